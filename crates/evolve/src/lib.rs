@@ -1,0 +1,20 @@
+//! Evolutionary search over problems that have many instances. It knows nothing of robots.
+//!
+//! A [`Search`] asks for a [`Batch`] of trials and is told their [`Outcome`]s. A [`Run`] holds a search
+//! to its budget and keeps its history. [`Infusion`] wraps any search, and seeds it with specialists.
+//! Higher fitness is always better. Every state is plain serde data, so a checkpoint is just that state.
+
+mod ga;
+mod infusion;
+pub mod network;
+mod problem;
+mod run;
+mod search;
+mod seed;
+
+pub use ga::{Ga, GaSettings, Replacement};
+pub use infusion::Infusion;
+pub use problem::{Batch, Outcome, Problem, Trial};
+pub use run::{Limits, Record, Run, Stop};
+pub use search::{Scope, Search, Standing, WORST, is_scored};
+pub use seed::{derive_seed, seed_from_name};

@@ -1,0 +1,65 @@
+//! The interface of every algorithm.
+
+use serde::{Deserialize, Serialize};
+
+use crate::problem::{Batch, Outcome};
+
+/// Stands for a fitness that was not finite. It drags any mean below every real score, yet unlike an
+/// infinity it survives arithmetic and JSON.
+pub const WORST: f64 = -1e100;
+pub(crate) const LARGEST_FITNESS: f64 = 1e50;
+
+/// Whether a mean is made of finite scores only.
+pub fn is_scored(fitness: f64) -> bool {
+    fitness >= -LARGEST_FITNESS
+}
+
+/// What a search needs to know of its problem before it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub instances: usize,
+    /// The most that one trial can cost.
+    pub steps_per_trial: u64,
+    /// `None` when only a number of generations ends the search.
+    pub budget: Option<u64>,
+    pub seed: u64,
+}
+
+/// A search's own, and so optimistic, estimate of where it stands. `None` where nothing finite was scored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub best: Option<f64>,
+    pub mean: Option<f64>,
+}
+
+impl Standing {
+    pub fn of(best: Option<f64>, population: impl IntoIterator<Item = f64>) -> Self {
+        let scored: Vec<_> = population.into_iter().filter(|&fitness| is_scored(fitness)).collect();
+        let mean = (!scored.is_empty()).then(|| scored.iter().sum::<f64>() / scored.len() as f64);
+        Self { best: best.filter(|&fitness| is_scored(fitness)), mean }
+    }
+}
+
+pub trait Search {
+    type Genome: Clone + PartialEq;
+
+    /// The next trials to run; never none. Each `ask` is followed by one `tell`.
+    fn ask(&mut self) -> Batch<Self::Genome>;
+
+    /// Takes the outcomes of the batch just asked for, and says whether that ended a generation.
+    /// Every fitness must be finite: [`crate::Run`] puts [`WORST`] in place of any other.
+    fn tell(&mut self, outcomes: &[Outcome]) -> bool;
+
+    /// Adds a genome from elsewhere, before the first `ask`.
+    fn infuse(&mut self, genome: Self::Genome);
+
+    /// The genome that the search would hand over now. There is one from the first `tell` on.
+    fn champion(&self) -> Option<Self::Genome>;
+
+    fn standing(&self) -> Standing;
+
+    /// A new search with the same settings.
+    fn restarted(&self, scope: Scope) -> Self
+    where
+        Self: Sized;
+}

@@ -1,0 +1,93 @@
+use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::*;
+
+use crate::toys::*;
+
+/// Tells one constant score to each genome of the next batch, and returns its trials per genome and instance.
+fn score(ga: &mut Ga, fitness: [f64; 2]) -> (usize, Vec<Network>) {
+    let batch = ga.ask();
+    let outcomes: Vec<_> =
+        batch.trials.iter().map(|trial| Outcome { fitness: fitness[trial.genome], ..Outcome::default() }).collect();
+    ga.tell(&outcomes);
+    (batch.trials.len() / batch.genomes.len() / 9, batch.genomes)
+}
+
+fn paper_ga(settings: GaSettings) -> Ga {
+    Ga::new(GaSettings { retest_above: Some(250.0), ..settings }, TOPOLOGY, scope(9, 0, 0))
+}
+
+#[test]
+fn a_child_gets_one_ten_or_a_hundred_trials() {
+    let mut ga = paper_ga(GaSettings::default());
+    let mut trials = |scores: &[f64]| scores.iter().map(|&fitness| score(&mut ga, [fitness; 2]).0).collect::<Vec<_>>();
+    assert_eq!(trials(&[300.0, 300.0, 300.0]), [1, 9, 90]);
+    assert_eq!(trials(&[249.0]), [1]);
+    assert_eq!(trials(&[251.0, 251.0]), [1, 9]);
+    // A lucky start earns the hundred trials, which then show it to be no better.
+    assert_eq!(trials(&[400.0, 400.0, 200.0]), [1, 9, 90]);
+    assert_eq!(ga.population().map(|(_, fitness)| fitness).collect::<Vec<_>>(), [300.0, 249.0, 251.0, 220.0]);
+}
+
+#[test]
+fn only_the_better_of_two_children_joins_and_the_best_never_leaves() {
+    let mut ga = paper_ga(GaSettings { population: 5, trials: [1, 1, 1], ..GaSettings::default() });
+    let best = score(&mut ga, [200.0; 2]).1.remove(0);
+    let mut crossovers = 0;
+    for round in 0..600 {
+        let scores = if round % 2 == 0 { [f64::from(-round), -1e4] } else { [-1e4, f64::from(-round)] };
+        let children = score(&mut ga, scores).1;
+        if children.len() == 2 {
+            crossovers += 1;
+            assert!(ga.population().any(|member| member == (&children[round as usize % 2], f64::from(-round))));
+        }
+        assert_eq!(ga.champion().as_ref(), Some(&best));
+    }
+    assert!((160..240).contains(&crossovers), "two operators in six are crossovers, not {crossovers} in 600");
+}
+
+#[test]
+fn crowding_replaces_the_most_similar_or_the_worst() {
+    for (replacement, survivors) in
+        [(Replacement::Similar, [9.0, 1.0, 0.0, 3.0]), (Replacement::Worst, [9.0, 0.0, 2.0, 3.0])]
+    {
+        let mut ga = paper_ga(GaSettings { population: 4, trials: [1, 1, 1], replacement, ..GaSettings::default() });
+        for (weight, fitness) in [(5.0, 9.0), (1.0, 1.0), (4.0, 2.0), (8.0, 3.0), (5.0, 0.0)] {
+            ga.infuse(Network::from_weights([weight; 9]));
+            score(&mut ga, [fitness; 2]);
+        }
+        assert_eq!(ga.population().map(|(_, fitness)| fitness).collect::<Vec<_>>(), survivors);
+    }
+}
+
+#[test]
+fn a_tournament_of_two_picks_by_rank() {
+    let mut first = paper_ga(GaSettings { population: 4, trials: [1, 1, 1], ..GaSettings::default() });
+    let mut wins = [0; 4];
+    for seed in 0..3000 {
+        first = first.restarted(scope(9, 0, seed));
+        for rank in 0..4 {
+            first.infuse(Network::from_weights([10.0 * rank as f32 + 1.0; 9]));
+            score(&mut first, [f64::from(rank); 2]);
+        }
+        if let [mutant] = &first.ask().genomes[..] {
+            wins[(mutant.genes[0].weight / 10.0) as usize] += 1;
+        }
+    }
+    // Of the six pairs, a member wins one for each that is worse.
+    let total: i32 = wins.iter().sum();
+    assert!(
+        (0..4).all(|rank| (f64::from(wins[rank]) / f64::from(total) - rank as f64 / 6.0).abs() < 0.035),
+        "{wins:?}"
+    );
+}
+
+#[test]
+fn a_generation_is_as_many_births_as_members() {
+    let mut run = Run::new(paper_ga(GaSettings { trials: [1, 1, 1], ..GaSettings::default() }), limits(Some(35), None));
+    let (mut births, mut problem) = (0, toy(|network, instance, _| bowl(network, instance)));
+    while let Some(batch) = run.ask() {
+        run.tell(problem.evaluate(&batch));
+        births += 1;
+    }
+    assert_eq!((births, run.history().len(), run.stop()), (100 + 3500, 36, Some(Stop::Generations)));
+}

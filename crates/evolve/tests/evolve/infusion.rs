@@ -1,0 +1,44 @@
+use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::*;
+
+use crate::toys::*;
+
+/// Instance 0 pays for negative weights. Instance 1 pays far more, but its slope toward that is faint.
+fn deceptive(network: &Network, instance: usize, _: u64) -> f64 {
+    let sum = f64::from(network.weights().sum::<f32>());
+    if instance == 0 { -sum.clamp(-5.0, 5.0) } else { sum.min(9.0) / 100.0 + if sum > 8.0 { 100.0 } else { 0.0 } }
+}
+
+#[test]
+fn a_specialist_for_the_hard_instance_rescues_a_deceived_search() {
+    let solved = |specialists: &[usize]| {
+        let solves = |&seed: &u64| {
+            let scope = scope(2, 200_000, seed);
+            let mut run =
+                Run::new(Infusion::new(small_ga(scope), scope, specialists.to_vec(), 75), limits(None, scope.budget));
+            deceptive(&run.solve(&mut toy(deceptive)).unwrap(), 1, 0) > 50.0
+        };
+        (0..10).filter(solves).count()
+    };
+    assert_eq!([solved(&[]), solved(&[0]), solved(&[1]), solved(&[0, 1])], [0, 0, 10, 10]);
+}
+
+#[test]
+fn specialists_train_on_their_own_instance_with_at_most_half_of_the_budget() {
+    let scope = scope(40, 100_000, 0);
+    let mut run = Run::new(Infusion::new(small_ga(scope), scope, (10..30).collect(), 1000), limits(None, scope.budget));
+    let mut instances = Vec::new();
+    run.solve(&mut toy(|network, instance, _| {
+        instances.push(instance);
+        bowl(network, instance)
+    }));
+    let spent = run.search().specialist_steps();
+    assert!((45_000..=50_000).contains(&spent));
+    let (specialised, general) = instances.split_at((spent / STEPS_PER_TRIAL) as usize);
+    assert!(
+        (0..40)
+            .all(|instance| specialised.contains(&instance) == (10..30).contains(&instance)
+                && general.contains(&instance))
+    );
+    assert!(run.history()[0].steps > spent);
+}

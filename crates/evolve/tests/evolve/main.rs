@@ -1,0 +1,5 @@
+mod ga;
+mod infusion;
+mod network;
+mod suite;
+mod toys;

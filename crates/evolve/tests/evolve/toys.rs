@@ -1,0 +1,49 @@
+//! Small problems without robots.
+
+use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_evolve::*;
+
+pub const STEPS_PER_TRIAL: u64 = 10;
+
+/// A function of the genome, the instance and the seed.
+pub struct Toy<G, F>(F, std::marker::PhantomData<G>);
+
+pub fn toy<G, F: FnMut(&G, usize, u64) -> f64>(fitness: F) -> Toy<G, F> {
+    Toy(fitness, std::marker::PhantomData)
+}
+
+impl<G, F: FnMut(&G, usize, u64) -> f64> Problem for Toy<G, F> {
+    type Genome = G;
+
+    fn evaluate(&mut self, batch: &Batch<G>) -> Vec<Outcome> {
+        let outcome = |trial: &Trial| Outcome {
+            fitness: self.0(&batch.genomes[trial.genome], trial.instance, trial.seed),
+            steps: STEPS_PER_TRIAL,
+        };
+        batch.trials.iter().map(outcome).collect()
+    }
+}
+
+pub const TOPOLOGY: Topology = Topology { inputs: 2, hidden: 2, outputs: 1, recurrent: false, odd_activation: false };
+
+/// Uniform between -0.5 and 0.5.
+pub fn noise(seed: u64) -> f64 {
+    (derive_seed(seed, &[]) >> 11) as f64 / (1u64 << 53) as f64 - 0.5
+}
+
+/// Instance `k` wants every weight to be 1 + k / 10.
+pub fn bowl(network: &Network, instance: usize) -> f64 {
+    -network.weights().map(|weight| (f64::from(weight) - 1.0 - instance as f64 / 10.0).powi(2)).sum::<f64>()
+}
+
+pub fn scope(instances: usize, budget: u64, seed: u64) -> Scope {
+    Scope { instances, steps_per_trial: STEPS_PER_TRIAL, budget: Some(budget), seed }
+}
+
+pub fn limits(generations: Option<u32>, budget: Option<u64>) -> Limits {
+    Limits { generations, budget, steps_per_trial: STEPS_PER_TRIAL }
+}
+
+pub fn small_ga(scope: Scope) -> Ga {
+    Ga::new(GaSettings { population: 20, trials: [1, 2, 4], ..GaSettings::default() }, TOPOLOGY, scope)
+}

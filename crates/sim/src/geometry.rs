@@ -1,0 +1,73 @@
+//! Plain geometry for building and checking a world. Nothing here runs during a step.
+
+pub type Point = [f64; 2];
+
+pub fn distance(a: Point, b: Point) -> f64 {
+    let (dx, dy) = (a[0] - b[0], a[1] - b[1]);
+    (dx * dx + dy * dy).sqrt()
+}
+
+/// The unit vector at an angle, exact at multiples of 90 degrees and mirror-exact about the x axis.
+pub fn direction(degrees: f64) -> Point {
+    let (sin, cos) = libm::sincos(libm::remainder(degrees, 360.0).to_radians());
+    [cos, sin].map(|value| if value.abs() < 1e-12 { 0.0 } else { value })
+}
+
+/// The corners of a square, counter-clockwise.
+pub fn square_corners(centre: Point, [cos, sin]: Point, side: f64) -> [Point; 4] {
+    [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].map(|[x, y]: Point| {
+        [centre[0] + side / 2.0 * (x * cos - y * sin), centre[1] + side / 2.0 * (x * sin + y * cos)]
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Segment {
+    pub from: Point,
+    pub to: Point,
+}
+
+impl Segment {
+    pub fn length(&self) -> f64 {
+        distance(self.from, self.to)
+    }
+
+    pub fn point_at(&self, share: f64) -> Point {
+        [0, 1].map(|axis| self.from[axis] + share * (self.to[axis] - self.from[axis]))
+    }
+
+    pub fn distance_to(&self, point: Point) -> f64 {
+        let along: f64 = (0..2).map(|axis| (point[axis] - self.from[axis]) * (self.to[axis] - self.from[axis])).sum();
+        let length = self.length();
+        let share = if length > 0.0 { (along / (length * length)).clamp(0.0, 1.0) } else { 0.0 };
+        distance(point, self.point_at(share))
+    }
+
+    /// Whether the two cross at a point inside both.
+    pub fn crosses(&self, other: &Segment) -> bool {
+        self.side_of(other.from) * self.side_of(other.to) < 0.0
+            && other.side_of(self.from) * other.side_of(self.to) < 0.0
+    }
+
+    /// Positive on the left.
+    fn side_of(&self, [x, y]: Point) -> f64 {
+        (self.to[0] - self.from[0]) * (y - self.from[1]) - (self.to[1] - self.from[1]) * (x - self.from[0])
+    }
+}
+
+/// The edges of a polygon, the closing one included.
+pub fn polygon_edges(points: &[Point]) -> impl Iterator<Item = Segment> + '_ {
+    points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| Segment { from, to })
+}
+
+/// By the even-odd rule.
+pub fn polygon_contains(points: &[Point], point: Point) -> bool {
+    let crossings = polygon_edges(points).filter(|edge| {
+        let rising = edge.to[1] > point[1];
+        (edge.from[1] > point[1]) != rising && (edge.side_of(point) > 0.0) == rising
+    });
+    crossings.count() % 2 == 1
+}
+
+pub(crate) fn narrow(point: Point) -> [f32; 2] {
+    point.map(|value| value as f32)
+}

@@ -1,0 +1,78 @@
+//! The spatial index: for each square cell, the things within reach of any point in it.
+
+use crate::geometry::{Point, Segment};
+
+/// Bounds the index's memory in very large worlds, where cells grow instead.
+const MAX_CELLS: f64 = 4e6;
+
+#[derive(Debug)]
+pub(crate) struct Grid {
+    pub origin: [f32; 2],
+    pub cells_per_mm: f32,
+    pub columns: usize,
+    pub rows: usize,
+    /// Cell `c` lists `members[starts[c]..starts[c + 1]]`, in ascending order.
+    starts: Vec<u32>,
+    members: Vec<u32>,
+}
+
+impl Grid {
+    /// Indexes `things`, each a segment and how far it reaches, over a rectangle.
+    pub fn new(origin: Point, size: Point, cell_mm: f64, things: &[(Segment, f64)]) -> Self {
+        let cell_mm = if things.is_empty() { size[0].max(size[1]) } else { cell_mm };
+        let cell_mm = cell_mm.max((size[0] * size[1] / MAX_CELLS).sqrt());
+        let [columns, rows] = size.map(|side| (side / cell_mm).ceil().max(1.0) as usize);
+        let mut pairs = Vec::new();
+        for (index, (segment, reach)) in things.iter().enumerate() {
+            let in_cells = |point: Point| [0, 1].map(|axis| (point[axis] - origin[axis]) / cell_mm);
+            let segment = Segment { from: in_cells(segment.from), to: in_cells(segment.to) };
+            // The extra millimetre covers the rounding of a lane's position to its cell.
+            let cells = cells_near(segment, (reach + 1.0) / cell_mm, [columns, rows]);
+            pairs.extend(cells.map(|cell| (cell as u32, index as u32)));
+        }
+        pairs.sort_unstable();
+        let mut starts = vec![0; columns * rows + 1];
+        pairs.iter().for_each(|&(cell, _)| starts[cell as usize + 1] += 1);
+        (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
+        Self {
+            origin: crate::geometry::narrow(origin),
+            cells_per_mm: (1.0 / cell_mm) as f32,
+            columns,
+            rows,
+            starts,
+            members: pairs.into_iter().map(|(_, index)| index).collect(),
+        }
+    }
+
+    pub fn members(&self, cell: usize) -> &[u32] {
+        &self.members[self.starts[cell] as usize..self.starts[cell + 1] as usize]
+    }
+
+    pub fn near(&self, point: Point) -> &[u32] {
+        let index = |axis: usize, count: usize| {
+            (((point[axis] as f32 - self.origin[axis]) * self.cells_per_mm) as usize).min(count - 1)
+        };
+        self.members(index(1, self.rows) * self.columns + index(0, self.columns))
+    }
+}
+
+/// Goes row by row, so that a long diagonal costs its length and not the area of its bounding box.
+fn cells_near(segment: Segment, reach: f64, [columns, rows]: [usize; 2]) -> impl Iterator<Item = usize> {
+    let span =
+        move |a: f64, b: f64, count: usize| (a.min(b) - reach) as usize..((a.max(b) + reach + 1.0) as usize).min(count);
+    let Segment { from, to } = segment;
+    span(from[1], to[1], rows).flat_map(move |row| {
+        let x_at = |y: f64| segment.point_at(((y - from[1]) / (to[1] - from[1])).clamp(0.0, 1.0))[0];
+        let [a, b] = if from[1] == to[1] {
+            [from[0], to[0]]
+        } else {
+            [x_at(row as f64 - reach), x_at(row as f64 + 1.0 + reach)]
+        };
+        span(a, b, columns)
+            .filter(move |&column| {
+                let centre = [column as f64 + 0.5, row as f64 + 0.5];
+                segment.distance_to(centre) <= reach + std::f64::consts::FRAC_1_SQRT_2
+            })
+            .map(move |column| row * columns + column)
+    })
+}

@@ -1,0 +1,44 @@
+//! A 2D simulator for small wheeled robots that runs sixteen episodes at once.
+//!
+//! A [`World`] and a [`Robot`] compile into a [`Model`], which never changes. A [`Simulator`] holds
+//! the state of one episode in each of its [`LANES`] lanes. An episode depends only on its model,
+//! its [`Placement`], its seed and its wheel commands: never on the lane, on the other lanes or on
+//! the instruction set.
+//!
+//! Lengths are in millimetres and angles in degrees. The y axis points up, and headings turn
+//! counter-clockwise from +x.
+//!
+//! ```
+//! use dungbeetle_sim::{InstructionSet, Model, Placement, Pose, Robot, Simulator, Wheels, World};
+//!
+//! let robot = Robot::model("khepera-sim2").unwrap();
+//! let model = Model::new(&World::empty([500.0, 500.0]), &robot, 62.5, InstructionSet::best());
+//! let mut simulator = Simulator::new(model.into());
+//! simulator.place(0, &Placement::of_robot(Pose::new([250.0, 250.0], 0.0)), 7);
+//! for _ in 0..100 {
+//!     simulator.drive(&Wheels::splat(10.0, 10.0));
+//! }
+//! simulator.sense();
+//! assert_eq!(simulator.state().readings[2][0], 1023.0);
+//! ```
+
+mod curve;
+pub mod geometry;
+mod grid;
+pub mod lanes;
+mod model;
+mod motion;
+mod nearby;
+mod noise;
+mod robot;
+mod sense;
+mod simulator;
+mod state;
+mod world;
+
+pub use lanes::{InstructionSet, LANES, Lanes};
+pub use model::Model;
+pub use robot::{Mount, ROBOT_MODELS, Ray, Robot, Sense};
+pub use simulator::Simulator;
+pub use state::{Placement, Pose, State, Wheels};
+pub use world::{BoxShape, Clearance, Outline, Post, World};

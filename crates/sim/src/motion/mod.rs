@@ -1,0 +1,92 @@
+//! From wheel commands to a move: half the turn, a straight line, then the other half of the turn.
+
+mod contact;
+mod square;
+
+use fearless_simd::prelude::*;
+
+pub(crate) use contact::MAX_OVERLAP_MM;
+
+use crate::lanes::{Floats, Vector, bound, keep, splat};
+use crate::noise::{Noise, channel};
+use crate::robot::Robot;
+use crate::state::{State, Wheels};
+use crate::world::BoxShape;
+
+/// Up to this angle, [`Vector::at_small_angle`] is as exact as an `f32`.
+const SMALL_RADIANS: f64 = 0.3;
+
+#[derive(Debug)]
+pub(crate) struct Motion {
+    max_speed: f32,
+    whole_speeds: bool,
+    /// Travel in mm is `(left + right) * travel_per_unit`.
+    travel_per_unit: f32,
+    /// Half the turn is `(right - left) * angle_per_unit`, doubled `doublings` times.
+    angle_per_unit: f32,
+    doublings: u32,
+    wheel_noise: f32,
+    travel_noise: f32,
+    turn_noise: f32,
+    pub contact: contact::Contact,
+}
+
+impl Motion {
+    pub fn new(robot: &Robot, pushable: Option<BoxShape>, step_ms: f64) -> Self {
+        let mm_per_unit = robot.speed_unit * step_ms / 1000.0;
+        let mut largest_angle =
+            robot.max_travel_mm(step_ms) / robot.wheel_base * (1.0 + robot.noise * robot.turn_noise);
+        let mut angle_per_unit = mm_per_unit / robot.wheel_base / 2.0;
+        let mut doublings = 0;
+        while largest_angle > SMALL_RADIANS {
+            (largest_angle, angle_per_unit, doublings) = (largest_angle / 2.0, angle_per_unit / 2.0, doublings + 1);
+        }
+        Self {
+            max_speed: robot.max_speed as f32,
+            whole_speeds: robot.whole_speeds,
+            travel_per_unit: (mm_per_unit / 2.0) as f32,
+            angle_per_unit: angle_per_unit as f32,
+            doublings,
+            wheel_noise: (robot.noise * robot.wheel_noise) as f32,
+            travel_noise: (robot.noise * robot.travel_noise) as f32,
+            turn_noise: (robot.noise * robot.turn_noise) as f32,
+            contact: contact::Contact::new(robot.radius, pushable, robot.max_travel_mm(step_ms)),
+        }
+    }
+
+    /// Turns the robot, which nothing can prevent as it is round, and returns the move that it attempts.
+    #[inline(always)]
+    pub fn steer<S: Simd>(&self, simd: S, wheels: &Wheels, noise: &Noise, state: &mut State) -> Vector<S> {
+        let (mut left, mut right) = (self.accepted(wheels.left.load(simd)), self.accepted(wheels.right.load(simd)));
+        state.wheels.left.store(left);
+        state.wheels.right.store(right);
+        if self.wheel_noise > 0.0 {
+            let [for_left, for_right] = noise.pair(simd, channel::WHEELS);
+            left *= for_left * self.wheel_noise + 1.0;
+            right *= for_right * self.wheel_noise + 1.0;
+        }
+        let mut angle = (right - left) * self.angle_per_unit;
+        if self.turn_noise > 0.0 {
+            angle *= noise.pair(simd, channel::TURN)[0] * self.turn_noise + 1.0;
+        }
+        let mut half_turn = Vector::at_small_angle(angle);
+        for _ in 0..self.doublings {
+            half_turn = half_turn.turned(half_turn);
+        }
+        let course = state.heading.load(simd).turned(half_turn);
+        state.heading.store(course.turned(half_turn).renormalised());
+        let mut travel = course * ((left + right) * self.travel_per_unit);
+        if self.travel_noise > 0.0 {
+            let [for_x, for_y] = noise.pair(simd, channel::TRAVEL);
+            travel.x *= for_x * self.travel_noise + 1.0;
+            travel.y *= for_y * self.travel_noise + 1.0;
+        }
+        travel
+    }
+
+    #[inline(always)]
+    fn accepted<S: Simd>(&self, command: Floats<S>) -> Floats<S> {
+        let command = bound(keep(!command.is_nan(), command), splat(command.simd, self.max_speed));
+        if self.whole_speeds { command.round_ties_even() } else { command }
+    }
+}

@@ -1,0 +1,85 @@
+//! Noise as a hash of (seed, step, channel), so that it cannot depend on the lane or on what else is drawn.
+
+use fearless_simd::{i32x16, prelude::*, u32x16};
+
+use crate::lanes::{Floats, LANES};
+
+/// The odd number nearest to 2³² over the golden ratio, which spreads neighbouring counters apart.
+const SPREAD: u32 = 0x9E37_79B9;
+const CHANNELS_PER_STEP: u32 = 1024;
+
+/// The first channel of each source of noise. A channel gives two numbers a step.
+pub(crate) mod channel {
+    pub const WHEELS: u32 = 0;
+    pub const TRAVEL: u32 = 1;
+    pub const TURN: u32 = 2;
+    pub const INFRARED: u32 = 256;
+    pub const LIGHT: u32 = 512;
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Noise {
+    counter: [u32; LANES],
+    key: [u32; LANES],
+}
+
+impl Noise {
+    pub fn seed(&mut self, lane: usize, seed: u64) {
+        // Seeds 1, 2, 3 must differ in both halves, or their streams would be shifts of each other.
+        let spread = (seed ^ seed >> 32).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (self.counter[lane], self.key[lane]) = (spread as u32, (spread >> 32) as u32);
+    }
+
+    #[inline(always)]
+    pub fn next_step(&mut self) {
+        for counter in &mut self.counter {
+            *counter = counter.wrapping_add(SPREAD.wrapping_mul(CHANNELS_PER_STEP));
+        }
+    }
+
+    /// Two independent numbers per lane, uniform between -1 and 1.
+    #[inline(always)]
+    pub fn pair<S: Simd>(&self, simd: S, channel: u32) -> [Floats<S>; 2] {
+        // The multipliers are those of MurmurHash3's finaliser.
+        let mut bits = u32x16::load_array_ref(simd, &self.counter) + channel.wrapping_mul(SPREAD);
+        bits = (bits ^ (bits >> 16)) * 0x85EB_CA6B;
+        bits = (bits ^ (bits >> 13) ^ u32x16::load_array_ref(simd, &self.key)) * 0xC2B2_AE35;
+        let high: i32x16<S> = bits.bitcast();
+        let low: i32x16<S> = ((bits << 16) ^ bits).bitcast();
+        let scale = 1.0 / 2_147_483_648.0;
+        [high.to_float::<Floats<S>>() * scale, low.to_float::<Floats<S>>() * scale]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn draws_are_uniform_and_unrelated_across_seeds_steps_and_channels() {
+        let mut noise = Noise::default();
+        (0..LANES).for_each(|lane| noise.seed(lane, lane as u64));
+        // Streams: 16 neighbouring seeds by 2 channels by 2 halves, and one of them a step late.
+        let mut streams = vec![Vec::new(); 64];
+        for _ in 0..10_000 {
+            let draws = [0, 1]
+                .map(|channel| dispatch!(Level::new(), simd => noise.pair(simd, channel).map(|draw| draw.to_array())));
+            let values = draws.iter().flatten().flatten().copied();
+            streams.iter_mut().zip(values).for_each(|(stream, value)| stream.push(f64::from(value)));
+            noise.next_step();
+        }
+        streams.push(streams[0][1..].to_vec());
+        for (index, stream) in streams.iter().enumerate() {
+            let mut bins = [0.0f64; 20];
+            stream.iter().for_each(|value| bins[((value + 1.0) * 9.999_999) as usize] += 1.0);
+            let chi_squared: f64 = bins.iter().map(|count| (count - 500.0).powi(2) / 500.0).sum();
+            assert!(chi_squared < 55.0, "stream {index} is not uniform: {chi_squared}");
+            for other in &streams[..index] {
+                let correlation = 3.0 * stream.iter().zip(other).map(|(a, b)| a * b).sum::<f64>() / 10_000.0;
+                assert!(correlation.abs() < 0.045, "stream {index}: {correlation}");
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Ambient light. A sensor reads `dark - Σ brightness(distance) · cos(1.5 bearing)`, over the lamps
+//! within 60 degrees of its direction, and never less than its response's first reading.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use crate::curve::Polyline;
+use crate::geometry::{direction, narrow};
+use crate::lanes::{Lanes, Vector, splat};
+use crate::nearby::Slot;
+use crate::noise::{Noise, channel};
+use crate::robot::{Robot, Sense};
+use crate::state::State;
+
+#[derive(Debug)]
+pub(crate) struct Light {
+    /// Each sensor's place and direction.
+    sensors: Vec<[[f32; 2]; 2]>,
+    channels: std::ops::Range<usize>,
+    brightness: Polyline,
+    dark: f32,
+    brightest: f32,
+    noise: f32,
+    /// No lamp farther than this from the robot's centre affects a reading.
+    pub reach: f32,
+}
+
+impl Light {
+    pub fn new(robot: &Robot) -> Self {
+        let [dark, brightest] = robot.reading_range(Sense::Light);
+        let brightness: Vec<_> =
+            robot.lux_response.iter().map(|&[distance, reading]| [distance, dark - reading]).collect();
+        let sensors = robot
+            .mounts(Sense::Light)
+            .iter()
+            .map(|mount| [robot.position(mount), direction(mount.direction)].map(narrow));
+        Self {
+            sensors: sensors.collect(),
+            channels: robot.channels(Sense::Light),
+            brightness: Polyline::new(&brightness),
+            dark: dark as f32,
+            brightest: brightest as f32,
+            noise: (robot.lux_noise * robot.noise) as f32,
+            reach: (brightness.last().map_or(0.0, |point| point[0]) + robot.radius + 1.0) as f32,
+        }
+    }
+
+    #[simd]
+    pub fn read<S: Simd>(&self, simd: S, lamps: &[Slot], noise: &Noise, state: &mut State) {
+        let (position, heading) = (state.position.load(simd), state.heading.load(simd));
+        let readings = &mut state.readings[self.channels.clone()];
+        readings.fill(Lanes::splat(self.dark));
+        for lamp in lamps {
+            let lamp = (lamp.from.load(simd) - position).seen_from(heading);
+            for (&[at, facing], reading) in self.sensors.iter().zip(readings.iter_mut()) {
+                let offset = lamp - Vector::splat(simd, at);
+                let distance = offset.length_squared().sqrt().max(1e-3);
+                let cos = (offset.dot(Vector::splat(simd, facing)) / distance).max(0.5);
+                // cos(1.5 b) = cos(b / 2) · (2 cos b - 1), which is 0 from 60 degrees on.
+                let falloff = (cos * 0.5 + 0.5).sqrt() * (cos + cos - 1.0);
+                reading.store(reading.load(simd) - self.brightness.at_distance(simd, distance) * falloff);
+            }
+        }
+        let [low, high] =
+            [self.dark.min(self.brightest), self.dark.max(self.brightest)].map(|limit| splat(simd, limit));
+        for (pair, readings) in readings.chunks_mut(2).enumerate() {
+            for (reading, draw) in readings.iter_mut().zip(noise.pair(simd, channel::LIGHT + pair as u32)) {
+                let exact = reading.load(simd).max(low).min(high);
+                reading.store((exact * (draw * self.noise + 1.0) + 0.5).max(0.0).floor());
+            }
+        }
+    }
+}

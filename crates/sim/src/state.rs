@@ -1,0 +1,95 @@
+//! What changes during an episode.
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Point, direction, narrow};
+use crate::lanes::{Lanes, Points};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub at: [f32; 2],
+    /// A unit vector.
+    pub heading: [f32; 2],
+}
+
+impl Pose {
+    pub fn new(at: Point, degrees: f64) -> Self {
+        Self { at: narrow(at), heading: narrow(direction(degrees)) }
+    }
+
+    /// From 0 up to 360.
+    pub fn degrees(&self) -> f32 {
+        let degrees = libm::atan2(self.heading[1].into(), self.heading[0].into()).to_degrees();
+        (degrees.rem_euclid(360.0) as f32).abs() % 360.0
+    }
+}
+
+/// Where everything is in one episode. A world without a box ignores `pushable`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub robot: Pose,
+    pub pushable: Pose,
+    pub goal: [f32; 2],
+}
+
+impl Placement {
+    pub fn of_robot(robot: Pose) -> Self {
+        Self { robot, pushable: Pose::new([0.0, 0.0], 0.0), goal: [0.0, 0.0] }
+    }
+}
+
+/// Wheel commands, in the robot's speed units.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wheels {
+    pub left: Lanes,
+    pub right: Lanes,
+}
+
+impl Wheels {
+    pub fn splat(left: f32, right: f32) -> Self {
+        Self { left: Lanes::splat(left), right: Lanes::splat(right) }
+    }
+}
+
+/// The state of every lane.
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub position: Points,
+    pub heading: Points,
+    pub box_position: Points,
+    pub box_heading: Points,
+    pub goal: Points,
+    /// Raw, in the order of [`crate::Robot::channel_names`].
+    pub readings: Vec<Lanes>,
+    /// The last commands, as the motors took them: limited, and rounded if the robot rounds.
+    pub wheels: Wheels,
+    /// 1 where the robot touched a wall, block or post in the last step.
+    pub bumped: Lanes,
+    /// 1 where the box moved in the last step.
+    pub pushing: Lanes,
+    /// How many steps each lane has taken.
+    pub steps: Lanes,
+}
+
+impl State {
+    pub fn placement(&self, lane: usize) -> Placement {
+        Placement {
+            robot: Pose { at: self.position.get(lane), heading: self.heading.get(lane) },
+            pushable: Pose { at: self.box_position.get(lane), heading: self.box_heading.get(lane) },
+            goal: self.goal.get(lane),
+        }
+    }
+
+    pub(crate) fn place(&mut self, lane: usize, placement: &Placement) {
+        self.position.set(lane, placement.robot.at);
+        self.heading.set(lane, placement.robot.heading);
+        self.box_position.set(lane, placement.pushable.at);
+        self.box_heading.set(lane, placement.pushable.heading);
+        self.goal.set(lane, placement.goal);
+        for lanes in
+            [&mut self.wheels.left, &mut self.wheels.right, &mut self.bumped, &mut self.pushing, &mut self.steps]
+        {
+            lanes[lane] = 0.0;
+        }
+    }
+}

@@ -1,0 +1,120 @@
+use dungbeetle_sim::*;
+
+use crate::reference::{self, angle, at};
+use crate::scenes::{SHAPES, Scene, exact, simulator, wall};
+
+#[test]
+fn readings_agree_with_the_reference_in_random_worlds() {
+    let (mut compared, mut active, mut ambiguous) = (0, 0, 0);
+    for seed in 0..8 * ROBOT_MODELS.len() {
+        let robot = exact(ROBOT_MODELS[seed / 8].0);
+        let mut scene = Scene::new(seed as u64, SHAPES[seed % 4]);
+        let mut simulator = scene.simulator(&robot, 62.5);
+        for step in 0..60 {
+            simulator.drive(&scene.wheels());
+            simulator.sense();
+            for lane in (step % 4..LANES).step_by(4) {
+                let now = simulator.state().placement(lane);
+                let [x, y] = at(&now.robot);
+                // A ray that grazes an edge or a step of the response may fall on either side of it.
+                let nudged = [[0.02, 0.0], [-0.02, 0.0], [0.0, 0.02], [0.0, -0.02]].map(|[dx, dy]| {
+                    reference::readings(&scene.world, &robot, [x + dx, y + dy], angle(&now.robot), &now.pushable)
+                });
+                for (channel, reading) in simulator.state().readings.iter().enumerate() {
+                    let low = nudged.iter().map(|all| all[channel]).fold(f64::MAX, f64::min);
+                    let high = nudged.iter().map(|all| all[channel]).fold(f64::MIN, f64::max);
+                    let reading = f64::from(reading[lane]);
+                    assert!(
+                        (low - 0.6..=high + 0.6).contains(&reading),
+                        "seed {seed}, channel {channel}: {reading}, not {low} to {high}"
+                    );
+                    compared += 1;
+                    active += usize::from(reading != 0.0 && reading != 500.0);
+                    ambiguous += usize::from(high - low > 15.0);
+                }
+            }
+        }
+    }
+    assert!(
+        active > compared / 4 && ambiguous < compared / 100,
+        "{active} active, {ambiguous} ambiguous of {compared}"
+    );
+}
+
+/// The readings of a robot whose centre is `distance` short of the east wall.
+fn facing_wall(robot: &Robot, distance: f64, heading: f64) -> Vec<f32> {
+    let mut simulator = simulator(&World::empty([1000.0, 1000.0]), robot, 62.5);
+    simulator.place(0, &Placement::of_robot(Pose::new([1000.0 - distance, 500.0], heading)), 0);
+    simulator.sense();
+    simulator.state().readings.iter().map(|reading| reading[0]).collect()
+}
+
+#[test]
+fn khepera_sim2_reads_what_the_original_simulator_reads() {
+    for (distance, expected) in
+        [(5.0, 1023.0), (26.0, 1023.0), (30.0, 770.0), (37.0, 280.0), (43.0, 160.0), (57.0, 40.0), (59.0, 0.0)]
+    {
+        assert_eq!(facing_wall(&exact("khepera-sim2"), 24.5 + distance, 0.0)[2], expected, "at {distance} mm");
+    }
+}
+
+#[test]
+fn khepera_fits_the_hardware_at_and_between_the_measured_gaps() {
+    let robot = exact("khepera");
+    let measured =
+        [[5.0, 1023.0], [9.0, 1023.0], [17.0, 1023.0], [21.0, 825.0], [25.0, 419.0], [33.0, 24.0], [37.0, 4.0]];
+    for (sensor, mount) in robot.ir.iter().enumerate() {
+        let reading = |gap: f64, turn: f64| f64::from(facing_wall(&robot, 27.5 + gap, turn - mount.direction)[sensor]);
+        for gap in (5..=37).map(f64::from) {
+            let expected = reference::interpolate(&measured, gap, false).unwrap();
+            assert!((reading(gap, 0.0) - expected).abs() < 100.0, "sensor {sensor} at {gap} mm");
+        }
+        for (gap, expected) in [(5.0, 106.0), (9.0, 95.0), (13.0, 80.5), (17.0, 66.0), (21.0, 51.0), (25.0, 42.0)] {
+            let sweep: Vec<_> = (-90..90).map(|turn| reading(gap, turn.into())).collect();
+            let peak = sweep.iter().copied().fold(0.0, f64::max);
+            let width = sweep.iter().filter(|&&value| value > peak / 2.0).count() as f64;
+            assert!((width - expected).abs() < 15.0, "sensor {sensor} at {gap} mm is {width} degrees wide");
+        }
+    }
+}
+
+#[test]
+fn noise_has_the_documented_ranges() {
+    let robot = Robot::model("khepera-sim2").unwrap();
+    let mut simulator = simulator(&World::empty([1000.0, 1000.0]), &robot, 62.5);
+    let mut seen = [[f32::MAX, f32::MIN]; 5];
+    for seed in 0..4000 {
+        simulator.place(0, &Placement::of_robot(Pose::new([1000.0 - 24.5 - 37.0, 500.0], 0.0)), seed);
+        simulator.sense();
+        simulator.drive(&Wheels::splat(0.0, 10.0));
+        let (state, pose) = (simulator.state(), simulator.state().placement(0).robot);
+        let values = [
+            state.readings[2][0],
+            state.readings[6][0],
+            state.readings[8][0],
+            (pose.at[0] - 938.5) * 100.0,
+            pose.heading[1].asin() * 1e4,
+        ];
+        seen.iter_mut().zip(values).for_each(|(range, value)| *range = [range[0].min(value), range[1].max(value)]);
+    }
+    let expected = [[252.0, 308.0], [0.0, 6.0], [475.0, 525.0], [225.0, 275.0], [950.0, 1050.0]];
+    for (seen, expected) in seen.iter().zip(expected) {
+        assert!(
+            (seen[0] - expected[0]).abs() < 0.9 && (seen[1] - expected[1]).abs() < 0.9,
+            "{seen:?}, not {expected:?}"
+        );
+    }
+}
+
+#[test]
+fn a_ray_does_not_slip_between_two_walls_or_see_a_wall_in_line_behind_it() {
+    let walls = vec![
+        wall(&[[570.0, 400.0], [555.0, 505.5], [570.0, 600.0]], 0.0),
+        wall(&[[509.5, 430.0], [509.5, 470.0]], 0.0),
+    ];
+    let mut simulator = simulator(&World { walls, ..World::empty([1000.0, 1000.0]) }, &exact("khepera"), 62.5);
+    simulator.place(0, &Placement::of_robot(Pose::new([500.0, 500.0], 0.0)), 0);
+    simulator.sense();
+    assert!(simulator.state().readings[2][0] > 200.0);
+    assert_eq!(simulator.state().readings[0][0], 0.0);
+}
