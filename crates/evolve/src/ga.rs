@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{Network, Operator, Topology};
@@ -41,7 +42,7 @@ impl Default for GaSettings {
 }
 
 /// Which of the members drawn for crowding a child replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Replacement {
     Similar,

@@ -5,14 +5,18 @@
 //! Higher fitness is always better. Every state is plain serde data, so a checkpoint is just that state.
 
 mod ga;
+mod gp;
 mod infusion;
 pub mod network;
 mod problem;
+pub mod program;
 mod run;
 mod search;
 mod seed;
+pub mod statistics;
 
 pub use ga::{Ga, GaSettings, Replacement};
+pub use gp::{Gp, GpSettings};
 pub use infusion::Infusion;
 pub use problem::{Batch, Outcome, Problem, Trial};
 pub use run::{Limits, Record, Run, Stop};

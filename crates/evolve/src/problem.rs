@@ -42,6 +42,8 @@ pub struct Outcome {
     pub fitness: f64,
     /// What the trial cost, in the budget's unit.
     pub steps: u64,
+    /// For a program, how often each of its nodes ran. Empty for other genomes.
+    pub usage: Vec<u32>,
 }
 
 pub trait Problem {

@@ -30,13 +30,15 @@ pub struct Scope {
 pub struct Standing {
     pub best: Option<f64>,
     pub mean: Option<f64>,
+    /// For programs: the share of all crossover cuts so far that fell on a node which had run.
+    pub executed_cuts: Option<f64>,
 }
 
 impl Standing {
     pub fn of(best: Option<f64>, population: impl IntoIterator<Item = f64>) -> Self {
         let scored: Vec<_> = population.into_iter().filter(|&fitness| is_scored(fitness)).collect();
         let mean = (!scored.is_empty()).then(|| scored.iter().sum::<f64>() / scored.len() as f64);
-        Self { best: best.filter(|&fitness| is_scored(fitness)), mean }
+        Self { best: best.filter(|&fitness| is_scored(fitness)), mean, executed_cuts: None }
     }
 }
 

@@ -59,9 +59,20 @@ pub fn polygon_edges(points: &[Point]) -> impl Iterator<Item = Segment> + '_ {
     points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| Segment { from, to })
 }
 
-/// By the even-odd rule.
+/// The lowest and the highest corner of the rectangle around some points.
+pub fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
+    points.into_iter().fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], [x, y]| {
+        [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
+    })
+}
+
 pub fn polygon_contains(points: &[Point], point: Point) -> bool {
-    let crossings = polygon_edges(points).filter(|edge| {
+    encloses(polygon_edges(points), point)
+}
+
+/// By the even-odd rule. Edges that are wholly above or below the point may be left out.
+pub(crate) fn encloses(edges: impl Iterator<Item = Segment>, point: Point) -> bool {
+    let crossings = edges.filter(|edge| {
         let rising = edge.to[1] > point[1];
         (edge.from[1] > point[1]) != rising && (edge.side_of(point) > 0.0) == rising
     });

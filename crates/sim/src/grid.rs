@@ -4,6 +4,7 @@ use crate::geometry::{Point, Segment};
 
 /// Bounds the index's memory in very large worlds, where cells grow instead.
 const MAX_CELLS: f64 = 4e6;
+const MAX_ENTRIES: f64 = 1.6e7;
 
 #[derive(Debug)]
 pub(crate) struct Grid {
@@ -20,7 +21,16 @@ impl Grid {
     /// Indexes `things`, each a segment and how far it reaches, over a rectangle.
     pub fn new(origin: Point, size: Point, cell_mm: f64, things: &[(Segment, f64)]) -> Self {
         let cell_mm = if things.is_empty() { size[0].max(size[1]) } else { cell_mm };
-        let cell_mm = cell_mm.max((size[0] * size[1] / MAX_CELLS).sqrt());
+        let mut cell_mm = cell_mm.max((size[0] * size[1] / MAX_CELLS).sqrt());
+        let entries = |cell_mm: f64, (segment, reach): &(Segment, f64)| {
+            let width = 2.0 * reach / cell_mm + 1.0;
+            ((segment.length() / cell_mm + width) * width).min((size[0] / cell_mm + 1.0) * (size[1] / cell_mm + 1.0))
+        };
+        while things.iter().map(|thing| entries(cell_mm, thing)).sum::<f64>()
+            > MAX_ENTRIES.max(4.0 * things.len() as f64)
+        {
+            cell_mm *= 1.5;
+        }
         let [columns, rows] = size.map(|side| (side / cell_mm).ceil().max(1.0) as usize);
         let mut pairs = Vec::new();
         for (index, (segment, reach)) in things.iter().enumerate() {

@@ -22,6 +22,7 @@
 //! assert_eq!(simulator.state().readings[2][0], 1023.0);
 //! ```
 
+mod clearance;
 mod curve;
 pub mod geometry;
 mod grid;
@@ -34,11 +35,14 @@ mod robot;
 mod sense;
 mod simulator;
 mod state;
+mod variation;
 mod world;
 
+pub use clearance::Clearance;
 pub use lanes::{InstructionSet, LANES, Lanes};
 pub use model::Model;
-pub use robot::{Mount, ROBOT_MODELS, Ray, Robot, Sense};
+pub use robot::{Bumper, Channel, Laser, Mount, ROBOT_MODELS, Ray, Robot, Sense};
 pub use simulator::Simulator;
 pub use state::{Placement, Pose, State, Wheels};
-pub use world::{BoxShape, Clearance, Outline, Post, World};
+pub use variation::{Interval, Variation};
+pub use world::{BoxShape, Outline, Post, World};

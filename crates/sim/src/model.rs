@@ -6,6 +6,7 @@ use crate::motion::Motion;
 use crate::nearby::{Layer, Thing};
 use crate::robot::Robot;
 use crate::sense::Sensors;
+use crate::variation::Variation;
 use crate::world::{BoxShape, World};
 
 /// Smaller cells list fewer things, but a robot leaves them sooner.
@@ -21,6 +22,8 @@ pub struct Model {
     pub(crate) sensors: Sensors,
     pub(crate) motion: Motion,
     pub(crate) centre: Point,
+    pub(crate) variation: Option<Variation>,
+    pub(crate) ir_sensors: usize,
 }
 
 impl Model {
@@ -41,9 +44,15 @@ impl Model {
             lamps: layer(&lamps, sensors.light.reach.into()),
             pushable: world.pushable,
             sensors,
+            variation: None,
+            ir_sensors: robot.ir.len(),
             motion,
             centre: [0, 1].map(|axis| world.origin[axis] + world.size[axis] / 2.0),
         }
+    }
+
+    pub fn with_variation(self, variation: &Variation) -> Self {
+        Self { variation: Some(variation.clone()).filter(|variation| *variation != Variation::default()), ..self }
     }
 
     pub fn instruction_set(&self) -> InstructionSet {

@@ -6,7 +6,7 @@ use crate::lanes::{Floats, LANES};
 
 /// The odd number nearest to 2³² over the golden ratio, which spreads neighbouring counters apart.
 const SPREAD: u32 = 0x9E37_79B9;
-const CHANNELS_PER_STEP: u32 = 1024;
+const CHANNELS_PER_STEP: u32 = 4096;
 
 /// The first channel of each source of noise. A channel gives two numbers a step.
 pub(crate) mod channel {
@@ -15,6 +15,14 @@ pub(crate) mod channel {
     pub const TURN: u32 = 2;
     pub const INFRARED: u32 = 256;
     pub const LIGHT: u32 = 512;
+    pub const LASER: u32 = 1024;
+}
+
+/// The `index`th number, uniform from 0 to 1, that is drawn once for a whole episode.
+pub(crate) fn episode_draw(seed: u64, index: u64) -> f64 {
+    let start = seed.wrapping_add((index + 1).wrapping_mul(0xD1B5_4A32_D192_ED03));
+    let bits = (0..3).fold(start, |bits, _| (bits ^ bits >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Point, direction};
 
 /// The built-in robots: a name, and a [`Robot`] in TOML.
-pub const ROBOT_MODELS: [(&str, &str); 2] = [
+pub const ROBOT_MODELS: [(&str, &str); 3] = [
     ("khepera", include_str!("../robots/khepera.toml")),
     ("khepera-sim2", include_str!("../robots/khepera-sim2.toml")),
+    ("e-puck", include_str!("../robots/e-puck.toml")),
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Robot {
     /// The built-in robot that supplies the values which are not given.
@@ -33,6 +35,9 @@ pub struct Robot {
     /// Whether wheel commands are rounded to whole numbers.
     #[serde(default)]
     pub whole_speeds: bool,
+    /// Whether a robot that touches a wall never moves again in that episode.
+    #[serde(default)]
+    pub halts_on_contact: bool,
     /// Uniform noise on each wheel's speed, as a share of it.
     #[serde(default)]
     pub wheel_noise: f64,
@@ -58,6 +63,9 @@ pub struct Robot {
     /// Uniform noise on an unsaturated infra-red reading, as a share of it.
     #[serde(default)]
     pub ir_noise: f64,
+    /// Uniform noise on an unsaturated infra-red reading, in counts.
+    #[serde(default)]
+    pub ir_jitter: f64,
     /// An infra-red reading below this is replaced by a random one below it.
     #[serde(default)]
     pub ir_background: f64,
@@ -71,6 +79,19 @@ pub struct Robot {
     /// Uniform noise on a light reading, as a share of it.
     #[serde(default)]
     pub lux_noise: f64,
+
+    /// Range finders, which read millimetres.
+    #[serde(default)]
+    pub lasers: Vec<Laser>,
+    /// Uniform noise on a laser's hit, as a share of its distance.
+    #[serde(default)]
+    pub laser_noise: f64,
+    /// Touch sensors, which read 0 or 1.
+    #[serde(default)]
+    pub bumpers: Vec<Bumper>,
+    /// Whether the robot senses the goal's direction, as the cosine and the sine of its bearing.
+    #[serde(default)]
+    pub compass: bool,
 }
 
 fn one() -> f64 {
@@ -82,7 +103,7 @@ fn ten_bits() -> f64 {
 }
 
 /// Where a sensor sits on the robot, and which way it looks.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Mount {
     /// In mm from the robot's centre. By default on the rim, looking straight out.
@@ -93,7 +114,7 @@ pub struct Mount {
 }
 
 /// One ray of an infra-red sensor.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ray {
     /// In degrees from the sensor's direction.
@@ -106,22 +127,66 @@ pub struct Ray {
     pub stepped: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Laser {
+    /// In mm from the robot's centre, where it is by default.
+    #[serde(default)]
+    pub at: Point,
+    /// In degrees, counter-clockwise from straight ahead.
+    pub direction: f64,
+    /// In mm. It is also the reading when nothing is hit.
+    pub range: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Bumper {
+    /// The middle of its arc, in degrees counter-clockwise from straight ahead.
+    pub direction: f64,
+    /// Of its arc, in degrees.
+    pub width: f64,
+}
+
 /// A kind of sensor. Readings are laid out in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sense {
     Infrared,
     Light,
+    Laser,
+    Bumper,
+    Compass,
 }
 
 impl Sense {
-    pub const ALL: [Sense; 2] = [Sense::Infrared, Sense::Light];
+    pub const ALL: [Sense; 5] = [Self::Infrared, Self::Light, Self::Laser, Self::Bumper, Self::Compass];
 
-    /// As formulas and column headings spell it.
+    /// As formulas, column headings and exported C spell it.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Infrared => "ir",
-            Self::Light => "lux",
-        }
+        ["ir", "lux", "laser", "bumper", "compass"][self as usize]
+    }
+}
+
+/// One reading, described in the same way for every kind of sensor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    pub sense: Sense,
+    /// Among its own kind.
+    pub index: usize,
+    pub at: Point,
+    pub direction: f64,
+    /// A bumper's arc in degrees, and 0 for the rest.
+    pub width: f64,
+    /// The reading with nothing to sense.
+    pub idle: f64,
+    /// The reading at the strongest signal. For light and lasers it is below `idle`.
+    pub full: f64,
+}
+
+impl Channel {
+    /// Such as `ir2`.
+    pub fn name(&self) -> String {
+        format!("{}{}", self.sense.name(), self.index)
     }
 }
 
@@ -132,38 +197,57 @@ impl Robot {
         Some(toml::from_str(text).expect("the built-in robots are valid"))
     }
 
-    pub fn mounts(&self, sense: Sense) -> &[Mount] {
-        match sense {
-            Sense::Infrared => &self.ir,
-            Sense::Light if self.lux_response.is_empty() => &[],
-            Sense::Light => self.lux.as_deref().unwrap_or(&self.ir),
-        }
+    /// Every reading, in order.
+    pub fn channel_list(&self) -> Vec<Channel> {
+        Sense::ALL.into_iter().flat_map(|sense| self.sensors(sense)).collect()
     }
 
     /// Where the readings of one kind of sensor lie among all readings.
     pub fn channels(&self, sense: Sense) -> Range<usize> {
-        let start = Sense::ALL[..sense as usize].iter().map(|&earlier| self.mounts(earlier).len()).sum();
-        start..start + self.mounts(sense).len()
+        let start = Sense::ALL[..sense as usize].iter().map(|&earlier| self.sensors(earlier).len()).sum();
+        start..start + self.sensors(sense).len()
     }
 
-    /// `ir0`, `ir1` and so on, in the order of the readings.
-    pub fn channel_names(&self) -> Vec<String> {
-        let named = |sense: Sense| (0..self.channels(sense).len()).map(move |index| format!("{}{index}", sense.name()));
-        Sense::ALL.into_iter().flat_map(named).collect()
+    pub fn sensors(&self, sense: Sense) -> Vec<Channel> {
+        let blank = Channel { sense, index: 0, at: [0.0; 2], direction: 0.0, width: 0.0, idle: 0.0, full: 1.0 };
+        let on_rim = |degrees: f64| direction(degrees).map(|part| part * self.radius);
+        let mounted = |mounts: &[Mount], idle: f64, full: f64| {
+            let channel = |&Mount { at, direction }: &Mount| Channel {
+                at: at.unwrap_or(on_rim(direction)),
+                direction,
+                idle,
+                full,
+                ..blank
+            };
+            mounts.iter().map(channel).collect()
+        };
+        let mut channels: Vec<Channel> = match sense {
+            Sense::Infrared => mounted(&self.ir, 0.0, self.ir_max),
+            Sense::Light => match self.lux_response[..] {
+                [[_, brightest], .., [_, dark]] => mounted(self.lux.as_ref().unwrap_or(&self.ir), dark, brightest),
+                _ => Vec::new(),
+            },
+            Sense::Laser => self
+                .lasers
+                .iter()
+                .map(|&Laser { at, direction, range }| Channel { at, direction, idle: range, full: 0.0, ..blank })
+                .collect(),
+            Sense::Bumper => self
+                .bumpers
+                .iter()
+                .map(|&Bumper { direction, width }| Channel { at: on_rim(direction), direction, width, ..blank })
+                .collect(),
+            Sense::Compass if self.compass => vec![blank, Channel { direction: 90.0, ..blank }],
+            Sense::Compass => Vec::new(),
+        };
+        channels.iter_mut().enumerate().for_each(|(index, channel)| channel.index = index);
+        channels
     }
 
-    pub fn position(&self, mount: &Mount) -> Point {
-        mount.at.unwrap_or_else(|| direction(mount.direction).map(|part| part * self.radius))
-    }
-
-    /// The readings with nothing to sense and at the strongest signal. Light reads lower when brighter.
-    pub fn reading_range(&self, sense: Sense) -> [f64; 2] {
-        match sense {
-            Sense::Infrared => [0.0, self.ir_max],
-            Sense::Light => {
-                [self.lux_response.last(), self.lux_response.first()].map(|pair| pair.map_or(0.0, |pair| pair[1]))
-            }
-        }
+    /// A command as the motors take it: limited, and rounded if the robot rounds.
+    pub fn accepted(&self, command: f64) -> f32 {
+        let command = command.clamp(-self.max_speed, self.max_speed);
+        (if self.whole_speeds { command.round_ties_even() } else { command }) as f32 + 0.0
     }
 
     /// The farthest that the centre can move in one step, noise included.

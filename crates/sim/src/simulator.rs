@@ -9,12 +9,14 @@ use crate::model::Model;
 use crate::nearby::Surroundings;
 use crate::noise::Noise;
 use crate::state::{Placement, Pose, State, Wheels};
+use crate::variation::Quirks;
 
 #[derive(Clone, Debug)]
 pub struct Simulator {
     model: Arc<Model>,
     state: State,
     noise: Noise,
+    quirks: Quirks,
     near: Surroundings,
     /// Whether `near` was updated since the robots last moved.
     surveyed: bool,
@@ -29,6 +31,7 @@ impl Simulator {
         let mut simulator = Self {
             state: State { readings: vec![Lanes::default(); model.sensors.channels], ..State::default() },
             noise: Noise::default(),
+            quirks: Quirks::default(),
             near: Surroundings::default(),
             surveyed: false,
             nearness: vec![Lanes::default(); model.sensors.rays.count()],
@@ -53,6 +56,9 @@ impl Simulator {
     pub fn place(&mut self, lane: usize, placement: &Placement, seed: u64) {
         self.state.place(lane, placement);
         self.noise.seed(lane, seed);
+        if let Some(variation) = &self.model.variation {
+            self.quirks.draw(variation, self.model.ir_sensors, lane, seed);
+        }
         self.surveyed = false;
     }
 
@@ -69,9 +75,14 @@ impl Simulator {
     #[inline(always)]
     fn sense_with<S: Simd>(&mut self, simd: S) {
         self.survey(simd);
-        let Self { model, state, noise, near, nearness, .. } = self;
+        let Self { model, state, noise, near, nearness, quirks, .. } = self;
         model.sensors.rays.cast(simd, state, near, model.pushable, nearness);
-        model.sensors.infrared.read(simd, nearness, noise, &mut state.readings);
+        model.sensors.infrared.read(simd, nearness, &quirks.ir_gains, noise, &mut state.readings);
+        model.sensors.lasers.read(simd, nearness, noise, &mut state.readings);
+        if !model.sensors.bumpers.is_empty() {
+            model.sensors.bumpers.read(simd, near, model.pushable, state);
+        }
+        model.sensors.read_compass(simd, state);
         if self.senses_light {
             near.lamps.update(simd, &model.lamps, state.position.load(simd));
             model.sensors.light.read(simd, near.lamps.slots(), noise, state);
@@ -81,8 +92,8 @@ impl Simulator {
     #[inline(always)]
     fn drive_with<S: Simd>(&mut self, simd: S, wheels: &Wheels) {
         self.survey(simd);
-        let Self { model, state, noise, near, .. } = self;
-        let travel = model.motion.steer(simd, wheels, noise, state);
+        let Self { model, state, noise, near, quirks, .. } = self;
+        let travel = model.motion.steer(simd, wheels, model.variation.as_ref().map(|_| &*quirks), noise, state);
         model.motion.contact.advance(simd, travel, near, state);
         state.steps.store(state.steps.load(simd) + 1.0);
         noise.next_step();

@@ -59,7 +59,7 @@ pub struct State {
     pub box_position: Points,
     pub box_heading: Points,
     pub goal: Points,
-    /// Raw, in the order of [`crate::Robot::channel_names`].
+    /// Raw, in the order of [`crate::Robot::channel_list`].
     pub readings: Vec<Lanes>,
     /// The last commands, as the motors took them: limited, and rounded if the robot rounds.
     pub wheels: Wheels,

@@ -1,7 +1,7 @@
-//! The arena as its author describes it, and the check that a start is clear of it.
+//! The arena as its author describes it.
 
+use crate::clearance::Clearance;
 use crate::geometry::{Point, Segment, polygon_contains, polygon_edges, square_corners};
-use crate::grid::Grid;
 use crate::nearby::Thing;
 use crate::state::Pose;
 
@@ -11,11 +11,14 @@ pub struct World {
     /// The bottom left corner.
     pub origin: Point,
     pub size: Point,
+    /// Of the border, and of the floor's outlines.
     pub border_friction: f64,
     /// Polylines without thickness.
     pub walls: Vec<Outline>,
     /// Solid polygons.
     pub blocks: Vec<Outline>,
+    /// Closed outlines of the free space, by the even-odd rule. With none, the whole rectangle is free.
+    pub floor: Vec<Vec<Point>>,
     pub posts: Vec<Post>,
     /// Lamps hang above the arena: nothing collides with them and nothing shades them.
     pub lamps: Vec<Point>,
@@ -87,6 +90,7 @@ impl World {
             border_friction: 0.0,
             walls: Vec::new(),
             blocks: Vec::new(),
+            floor: Vec::new(),
             posts: Vec::new(),
             lamps: Vec::new(),
             pushable: None,
@@ -113,55 +117,11 @@ impl World {
         add(&border, 4, self.border_friction);
         self.walls.iter().for_each(|wall| add(&wall.points, wall.points.len().saturating_sub(1), wall.friction));
         self.blocks.iter().for_each(|block| add(&block.points, block.points.len(), block.friction));
+        self.floor.iter().for_each(|ring| add(ring, ring.len(), self.border_friction));
         things
     }
 
     pub(crate) fn round_things(&self) -> Vec<Thing> {
         self.posts.iter().map(|post| Thing::round(post.at, post.radius, post.friction)).collect()
-    }
-}
-
-/// Tells whether a body fits at a place.
-pub struct Clearance<'a> {
-    world: &'a World,
-    things: Vec<Thing>,
-    grid: Grid,
-    block_bounds: Vec<[Point; 2]>,
-}
-
-impl<'a> Clearance<'a> {
-    /// Bodies that overlap by less than this only touch.
-    pub const SLACK_MM: f64 = 0.01;
-
-    /// For bodies that reach up to `reach_mm` from their centre.
-    pub fn new(world: &'a World, reach_mm: f64) -> Self {
-        let things = [world.straight_things(), world.round_things()].concat();
-        let reaches: Vec<_> = things.iter().map(|thing| (thing.segment, reach_mm + thing.radius)).collect();
-        let grid = Grid::new(world.origin, world.size, 4.0 * reach_mm, &reaches);
-        let bounds = |block: &Outline| {
-            let extreme = |pick: fn(f64, f64) -> f64| {
-                [0, 1].map(|axis| block.points.iter().map(|point| point[axis]).fold(f64::NAN, pick))
-            };
-            [extreme(f64::min), extreme(f64::max)]
-        };
-        Self { world, things, grid, block_bounds: world.blocks.iter().map(bounds).collect() }
-    }
-
-    /// What is wrong with the place, to follow "the robot" or "the box". `None` if the body fits.
-    pub fn obstruction(&self, shape: BoxShape, pose: &Pose) -> Option<&'static str> {
-        let centre = pose.at.map(f64::from);
-        if !self.world.contains(centre) {
-            return Some("is outside the world");
-        }
-        let encloses = |(block, [low, high]): (&Outline, &[Point; 2])| {
-            (0..2).all(|axis| (low[axis]..=high[axis]).contains(&centre[axis]))
-                && polygon_contains(&block.points, centre)
-        };
-        if self.world.blocks.iter().zip(&self.block_bounds).any(encloses) {
-            return Some("is inside a block");
-        }
-        let mut near = self.grid.near(centre).iter().map(|&index| &self.things[index as usize]);
-        let hit = near.find(|thing| shape.gap_to(pose, &thing.segment) < thing.radius - Self::SLACK_MM)?;
-        Some(if hit.radius > 0.0 { "overlaps a post" } else { "overlaps a wall" })
     }
 }

@@ -11,6 +11,7 @@ use fearless_simd_macros::simd;
 use super::square::Square;
 use crate::lanes::{Floats, Mask, Vector, bound, flag, splat};
 use crate::nearby::{Slot, Surroundings};
+use crate::robot::Robot;
 use crate::state::State;
 use crate::world::BoxShape;
 
@@ -108,6 +109,8 @@ impl<S: Simd> Shape<S> for Disc<S> {
 #[derive(Debug)]
 pub(crate) struct Contact {
     radius: f32,
+    /// Whether a bump lasts for the rest of the episode.
+    pub halts: bool,
     pushable: Option<BoxShape>,
     /// A fast robot's move is made in this many equal parts.
     parts: u32,
@@ -120,7 +123,8 @@ pub(crate) struct Contact {
 }
 
 impl Contact {
-    pub fn new(radius: f64, pushable: Option<BoxShape>, max_travel: f64) -> Self {
+    pub fn new(robot: &Robot, pushable: Option<BoxShape>, max_travel: f64) -> Self {
+        let radius = robot.radius;
         let smallest = pushable.map_or(radius, |shape| radius.min(shape.inner_radius()));
         let parts = (max_travel / (STRIDE * smallest)).ceil().max(1.0);
         let longest_move = max_travel / parts * 1.1 + f64::from(MAX_OVERLAP_MM);
@@ -128,6 +132,7 @@ impl Contact {
         let box_reach = pushable.map_or(0.0, |shape| 2.0 * shape.outer_radius() + longest_move);
         Self {
             radius: radius as f32,
+            halts: robot.halts_on_contact,
             pushable,
             parts: parts as u32,
             longest_move: longest_move as f32,
@@ -141,7 +146,8 @@ impl Contact {
     pub fn advance<S: Simd>(&self, simd: S, travel: Vector<S>, near: &Surroundings, state: &mut State) {
         let travel = travel * splat(simd, 1.0 / self.parts as f32);
         let never = Mask::splat(simd, false);
-        let (mut bumped, mut pushing) = (never, never);
+        let mut bumped = if self.halts { state.bumped.load(simd).simd_gt(0.0) } else { never };
+        let mut pushing = never;
         for _ in 0..self.parts {
             let from = state.position.load(simd);
             let mut robot = Disc { centre: from + travel, radius: splat(simd, self.radius) };

@@ -11,6 +11,7 @@ use crate::lanes::{Floats, Vector, bound, keep, splat};
 use crate::noise::{Noise, channel};
 use crate::robot::Robot;
 use crate::state::{State, Wheels};
+use crate::variation::Quirks;
 use crate::world::BoxShape;
 
 /// Up to this angle, [`Vector::at_small_angle`] is as exact as an `f32`.
@@ -50,16 +51,33 @@ impl Motion {
             wheel_noise: (robot.noise * robot.wheel_noise) as f32,
             travel_noise: (robot.noise * robot.travel_noise) as f32,
             turn_noise: (robot.noise * robot.turn_noise) as f32,
-            contact: contact::Contact::new(robot.radius, pushable, robot.max_travel_mm(step_ms)),
+            contact: contact::Contact::new(robot, pushable, robot.max_travel_mm(step_ms)),
         }
     }
 
     /// Turns the robot, which nothing can prevent as it is round, and returns the move that it attempts.
     #[inline(always)]
-    pub fn steer<S: Simd>(&self, simd: S, wheels: &Wheels, noise: &Noise, state: &mut State) -> Vector<S> {
+    pub fn steer<S: Simd>(
+        &self,
+        simd: S,
+        wheels: &Wheels,
+        quirks: Option<&Quirks>,
+        noise: &Noise,
+        state: &mut State,
+    ) -> Vector<S> {
         let (mut left, mut right) = (self.accepted(wheels.left.load(simd)), self.accepted(wheels.right.load(simd)));
+        let (last_left, last_right) = (state.wheels.left.load(simd), state.wheels.right.load(simd));
         state.wheels.left.store(left);
         state.wheels.right.store(right);
+        if let Some(quirks) = quirks {
+            let late = quirks.delayed.load(simd).simd_gt(0.0);
+            left = late.select(last_left, left) * quirks.wheel_gains.left.load(simd);
+            right = late.select(last_right, right) * quirks.wheel_gains.right.load(simd);
+        }
+        if self.contact.halts {
+            let free = state.bumped.load(simd).simd_eq(0.0);
+            (left, right) = (keep(free, left), keep(free, right));
+        }
         if self.wheel_noise > 0.0 {
             let [for_left, for_right] = noise.pair(simd, channel::WHEELS);
             left *= for_left * self.wheel_noise + 1.0;

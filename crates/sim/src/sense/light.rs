@@ -27,15 +27,13 @@ pub(crate) struct Light {
 
 impl Light {
     pub fn new(robot: &Robot) -> Self {
-        let [dark, brightest] = robot.reading_range(Sense::Light);
+        let sensors = robot.sensors(Sense::Light);
+        let [dark, brightest] = sensors.first().map_or([0.0; 2], |sensor| [sensor.idle, sensor.full]);
         let brightness: Vec<_> =
             robot.lux_response.iter().map(|&[distance, reading]| [distance, dark - reading]).collect();
-        let sensors = robot
-            .mounts(Sense::Light)
-            .iter()
-            .map(|mount| [robot.position(mount), direction(mount.direction)].map(narrow));
+
         Self {
-            sensors: sensors.collect(),
+            sensors: sensors.iter().map(|sensor| [sensor.at, direction(sensor.direction)].map(narrow)).collect(),
             channels: robot.channels(Sense::Light),
             brightness: Polyline::new(&brightness),
             dark: dark as f32,

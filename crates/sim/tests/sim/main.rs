@@ -5,3 +5,4 @@ mod reference;
 mod repeatability;
 mod scenes;
 mod sensors;
+mod variation;

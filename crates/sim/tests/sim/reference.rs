@@ -1,6 +1,6 @@
 //! The simulator's rules again: scalar, in `f64`, in the world's frame, with angles, and with no index.
 
-use dungbeetle_sim::{BoxShape, Placement, Pose, Ray, Robot, Sense, World};
+use dungbeetle_sim::{BoxShape, Channel, Placement, Pose, Ray, Robot, Sense, World};
 
 pub type Point = [f64; 2];
 
@@ -100,39 +100,47 @@ pub fn interpolate(points: &[[f64; 2]], distance: f64, stepped: bool) -> Option<
 }
 
 /// Every reading without noise, for a robot at `centre`.
-pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, pushable: &Pose) -> Vec<f64> {
-    let solids = [fixed(world), box_solids(world, pushable, 0.0)].concat();
-    let mut readings = Vec::new();
-    for sense in Sense::ALL {
-        for mount in robot.mounts(sense) {
-            let local = robot.position(mount);
-            let origin = toward(centre, heading + bearing([0.0; 2], local), apart([0.0; 2], local));
-            let facing = heading + mount.direction.to_radians();
-            let cast = |radians: f64| {
-                solids.iter().filter_map(|solid| solid.hit(origin, radians)).fold(f64::INFINITY, f64::min)
-            };
-            readings.push(match sense {
-                Sense::Infrared => {
-                    let forward =
-                        apart([0.0; 2], local) * (bearing([0.0; 2], local) - mount.direction.to_radians()).cos();
-                    let inset = if robot.ir_from_rim { robot.radius - forward } else { 0.0 };
-                    let response = |ray: &Ray| {
-                        interpolate(&ray.response, cast(facing + ray.angle.to_radians()) - inset, ray.stepped)
-                    };
-                    robot.ir_rays.iter().filter_map(response).sum::<f64>().min(robot.ir_max)
-                }
-                Sense::Light => {
-                    let brightness = world.lamps.iter().filter_map(|&lamp| {
-                        let off_axis = (bearing(origin, lamp) - facing).cos().acos();
-                        let head_on = 500.0 - interpolate(&robot.lux_response, apart(origin, lamp), false)?;
-                        (off_axis < 60f64.to_radians()).then(|| head_on * (1.5 * off_axis).cos())
-                    });
-                    (500.0 - brightness.sum::<f64>()).max(50.0)
-                }
-            });
+pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, now: &Placement) -> Vec<f64> {
+    let solids = [fixed(world), box_solids(world, &now.pushable, 0.0)].concat();
+    let read = |channel: &Channel| {
+        let (around, out) = (bearing([0.0; 2], channel.at), apart([0.0; 2], channel.at));
+        let origin = toward(centre, heading + around, out.min(robot.radius - 0.3));
+        let facing = heading + channel.direction.to_radians();
+        let cast =
+            |radians: f64| solids.iter().filter_map(|solid| solid.hit(origin, radians)).fold(f64::INFINITY, f64::min);
+        let off_axis = |from: Point, to: Point| (bearing(from, to) - facing).cos().acos();
+        match channel.sense {
+            Sense::Infrared => {
+                let forward = out * (around - channel.direction.to_radians()).cos();
+                let inset = if robot.ir_from_rim { robot.radius - forward } else { 0.0 };
+                let response =
+                    |ray: &Ray| interpolate(&ray.response, cast(facing + ray.angle.to_radians()) - inset, ray.stepped);
+                robot.ir_rays.iter().filter_map(response).sum::<f64>().min(robot.ir_max)
+            }
+            Sense::Light => {
+                let brightness = world.lamps.iter().filter_map(|&lamp| {
+                    let head_on = 500.0 - interpolate(&robot.lux_response, apart(origin, lamp), false)?;
+                    (off_axis(origin, lamp) < 60f64.to_radians())
+                        .then(|| head_on * (1.5 * off_axis(origin, lamp)).cos())
+                });
+                (500.0 - brightness.sum::<f64>()).max(50.0)
+            }
+            Sense::Laser => cast(facing).min(channel.idle),
+            Sense::Bumper => {
+                // Only the box's nearest side counts.
+                let nearest_side = box_solids(world, &now.pushable, 0.0)
+                    .into_iter()
+                    .min_by(|a, b| a.gap(centre).total_cmp(&b.gap(centre)));
+                let mut touched =
+                    fixed(world).into_iter().chain(nearest_side).filter(|solid| solid.gap(centre) < robot.radius + 0.5);
+                touched
+                    .any(|solid| off_axis(centre, solid.nearest(centre)) <= (channel.width / 2.0).to_radians())
+                    .into()
+            }
+            Sense::Compass => off_axis(centre, now.goal.map(f64::from)).cos(),
         }
-    }
-    readings
+    };
+    robot.channel_list().iter().map(read).collect()
 }
 
 /// Puts a disc that moved from `from` to `to` back outside each solid in turn.

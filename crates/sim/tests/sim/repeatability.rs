@@ -1,6 +1,6 @@
 use dungbeetle_sim::*;
 
-use crate::scenes::{SHAPES, Scene};
+use crate::scenes::{SHAPES, Scene, equipped};
 
 fn snapshot(simulator: &Simulator, lane: usize) -> (Placement, Vec<f32>) {
     let state = simulator.state();
@@ -13,7 +13,7 @@ fn snapshot(simulator: &Simulator, lane: usize) -> (Placement, Vec<f32>) {
 #[test]
 fn an_episode_is_the_same_alone_in_another_lane_on_another_instruction_set() {
     for seed in 0..4 * ROBOT_MODELS.len() {
-        let robot = Robot::model(ROBOT_MODELS[seed / 4].0).unwrap();
+        let robot = equipped(seed / 4);
         let mut scene = Scene::new(seed as u64, SHAPES[seed % 4]);
         let mut batch = scene.simulator(&robot, 100.0);
         let mut alone: Vec<_> = (0..LANES)

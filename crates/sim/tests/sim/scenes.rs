@@ -10,6 +10,18 @@ pub fn exact(model: &str) -> Robot {
     Robot { noise: 0.0, ..Robot::model(model).unwrap() }
 }
 
+/// A built-in robot with every other kind of sensor added.
+pub fn equipped(model: usize) -> Robot {
+    let lasers = [([0.0, 0.0], -45.0), ([0.0, 0.0], 130.0), ([10.0, 5.0], 0.0)];
+    Robot {
+        lasers: lasers.map(|(at, direction)| Laser { at, direction, range: 200.0 }).to_vec(),
+        laser_noise: 0.02,
+        bumpers: [40.0, -100.0].map(|direction| Bumper { direction, width: 110.0 }).to_vec(),
+        compass: true,
+        ..Robot::model(ROBOT_MODELS[model].0).unwrap()
+    }
+}
+
 pub fn wall(points: &[[f64; 2]], friction: f64) -> Outline {
     Outline { points: points.to_vec(), friction }
 }

@@ -1,16 +1,16 @@
 use dungbeetle_sim::*;
 
 use crate::reference::{self, angle, at};
-use crate::scenes::{SHAPES, Scene, exact, simulator, wall};
+use crate::scenes::{SHAPES, Scene, equipped, exact, simulator, wall};
 
 #[test]
 fn readings_agree_with_the_reference_in_random_worlds() {
     let (mut compared, mut active, mut ambiguous) = (0, 0, 0);
     for seed in 0..8 * ROBOT_MODELS.len() {
-        let robot = exact(ROBOT_MODELS[seed / 8].0);
+        let robot = Robot { noise: 0.0, ..equipped(seed / 8) };
         let mut scene = Scene::new(seed as u64, SHAPES[seed % 4]);
         let mut simulator = scene.simulator(&robot, 62.5);
-        for step in 0..60 {
+        for step in 0..40 {
             simulator.drive(&scene.wheels());
             simulator.sense();
             for lane in (step % 4..LANES).step_by(4) {
@@ -18,14 +18,15 @@ fn readings_agree_with_the_reference_in_random_worlds() {
                 let [x, y] = at(&now.robot);
                 // A ray that grazes an edge or a step of the response may fall on either side of it.
                 let nudged = [[0.02, 0.0], [-0.02, 0.0], [0.0, 0.02], [0.0, -0.02]].map(|[dx, dy]| {
-                    reference::readings(&scene.world, &robot, [x + dx, y + dy], angle(&now.robot), &now.pushable)
+                    reference::readings(&scene.world, &robot, [x + dx, y + dy], angle(&now.robot), &now)
                 });
                 for (channel, reading) in simulator.state().readings.iter().enumerate() {
                     let low = nudged.iter().map(|all| all[channel]).fold(f64::MAX, f64::min);
                     let high = nudged.iter().map(|all| all[channel]).fold(f64::MIN, f64::max);
                     let reading = f64::from(reading[lane]);
+                    let rounding = if channel < robot.channels(Sense::Laser).start { 0.6 } else { 0.004 };
                     assert!(
-                        (low - 0.6..=high + 0.6).contains(&reading),
+                        (low - rounding..=high + rounding).contains(&reading),
                         "seed {seed}, channel {channel}: {reading}, not {low} to {high}"
                     );
                     compared += 1;
@@ -117,4 +118,14 @@ fn a_ray_does_not_slip_between_two_walls_or_see_a_wall_in_line_behind_it() {
     simulator.sense();
     assert!(simulator.state().readings[2][0] > 200.0);
     assert_eq!(simulator.state().readings[0][0], 0.0);
+}
+
+#[test]
+fn the_e_puck_follows_enkis_response() {
+    for gap in 1..120 {
+        let x = (f64::from(gap) + 0.3) / 10.0;
+        let expected = 3731.0 * (0.7 - 0.09) / (x * x - 0.6 * x + 0.7);
+        let reading = f64::from(facing_wall(&exact("e-puck"), 37.0 + f64::from(gap), 17.0)[0]);
+        assert!((reading - expected).abs() < 0.05 * expected + 5.0, "{reading} at {gap} mm, not {expected}");
+    }
 }

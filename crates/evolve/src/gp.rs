@@ -1,0 +1,151 @@
+//! The on-line genetic programming loop of Katagami and Yamada, section 4, after Nordin and Banzhaf:
+//! four programs run, the best two breed, and their children replace the worst two.
+
+use rand::seq::index;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::problem::{Batch, Outcome};
+use crate::program::{Crossover, Language, Parent, Program, TreeLimits};
+use crate::search::{Scope, Search, Standing};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GpSettings {
+    /// At least 4.
+    pub population: usize,
+    pub crossover: Crossover,
+    /// The chance that a child also gets a subtree mutation.
+    pub mutation: f64,
+    /// Of the deepest trees in the first population.
+    pub initial_depth: usize,
+    pub limits: TreeLimits,
+}
+
+impl Default for GpSettings {
+    fn default() -> Self {
+        Self { population: 50, crossover: Crossover::Random, mutation: 0.1, initial_depth: 4, limits: TreeLimits::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Member {
+    program: Program,
+    /// The largest count of any of its nodes in its last evaluation.
+    busiest: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Gp {
+    settings: GpSettings,
+    language: Language,
+    instances: usize,
+    random: ChaCha8Rng,
+    population: Vec<Member>,
+    infused: usize,
+    entrants: Vec<usize>,
+    /// The best single score so far, and the latest program to reach it.
+    best: Option<(f64, Program)>,
+    /// Every score of the current generation.
+    scores: Vec<f64>,
+    crossovers: u64,
+    executed_cuts: u64,
+}
+
+impl Gp {
+    pub fn new(settings: GpSettings, language: Language, scope: Scope) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64(scope.seed);
+        let member = |_| Member { program: language.ramped_tree(settings.initial_depth, settings.limits, &mut random), busiest: 0 };
+        Self {
+            population: (0..settings.population).map(member).collect(),
+            settings,
+            language,
+            instances: scope.instances,
+            random,
+            infused: 0,
+            entrants: Vec::new(),
+            best: None,
+            scores: Vec::new(),
+            crossovers: 0,
+            executed_cuts: 0,
+        }
+    }
+
+    pub fn population(&self) -> impl Iterator<Item = &Program> {
+        self.population.iter().map(|member| &member.program)
+    }
+
+    /// A generation is half as many tournaments as there are members.
+    fn generation_is_over(&self) -> bool {
+        self.scores.len() >= 4 * (self.population.len() / 2)
+    }
+}
+
+impl Search for Gp {
+    type Genome = Program;
+
+    fn ask(&mut self) -> Batch<Program> {
+        self.entrants = index::sample(&mut self.random, self.population.len(), 4).into_vec();
+        let mut batch = Batch::default();
+        for &entrant in &self.entrants {
+            let trial = (self.random.random_range(0..self.instances), self.random.next_u64());
+            batch.push(self.population[entrant].program.clone(), [trial]);
+        }
+        batch
+    }
+
+    fn tell(&mut self, outcomes: &[Outcome]) -> bool {
+        if self.generation_is_over() {
+            self.scores.clear();
+        }
+        let mut ranked: Vec<_> = self.entrants.iter().copied().zip(outcomes).collect();
+        for &(entrant, outcome) in &ranked {
+            let member = &mut self.population[entrant];
+            member.busiest = outcome.usage.iter().copied().max().unwrap_or(0);
+            self.scores.push(outcome.fitness);
+            if self.best.as_ref().is_none_or(|(best, _)| outcome.fitness >= *best) {
+                self.best = Some((outcome.fitness, member.program.clone()));
+            }
+        }
+        ranked.sort_by(|a, b| b.1.fitness.total_cmp(&a.1.fitness));
+
+        let GpSettings { crossover, mutation, limits, .. } = self.settings;
+        let largest_count = self.population.iter().map(|member| member.busiest).max().unwrap_or(0);
+        let parents = [0, 1].map(|rank| Parent { program: &self.population[ranked[rank].0].program, usage: &ranked[rank].1.usage });
+        let (children, executed_cuts) = crossover.apply(parents, largest_count, limits, &mut self.random);
+        self.crossovers += 1;
+        self.executed_cuts += executed_cuts;
+        for (mut program, &(loser, _)) in children.into_iter().zip(&ranked[2..]) {
+            if self.random.random_bool(mutation) {
+                let root = self.random.random_range(0..program.nodes().len());
+                program = self.language.mutated(&program, root, limits, &mut self.random);
+            }
+            self.population[loser] = Member { program, busiest: 0 };
+        }
+        self.generation_is_over()
+    }
+
+    fn infuse(&mut self, program: Program) {
+        let member = Member { program, busiest: 0 };
+        match self.population.get_mut(self.infused) {
+            Some(place) => *place = member,
+            None => self.population.push(member),
+        }
+        self.infused += 1;
+    }
+
+    fn champion(&self) -> Option<Program> {
+        self.best.as_ref().map(|(_, program)| program.clone())
+    }
+
+    fn standing(&self) -> Standing {
+        Standing {
+            executed_cuts: (self.crossovers > 0).then(|| self.executed_cuts as f64 / (2 * self.crossovers) as f64),
+            ..Standing::of(self.scores.iter().copied().reduce(f64::max), self.scores.iter().copied())
+        }
+    }
+
+    fn restarted(&self, scope: Scope) -> Self {
+        Self::new(self.settings.clone(), self.language.clone(), scope)
+    }
+}

@@ -1,0 +1,108 @@
+//! Statistics for comparing methods. Each value is one whole run, and none may be NaN.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+const RESAMPLES: usize = 10_000;
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+fn sorted(values: &[f64]) -> Vec<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted
+}
+
+/// The mean without the lowest and the highest quarter, each rounded down.
+pub fn interquartile_mean(values: &[f64]) -> f64 {
+    let quarter = values.len() / 4;
+    mean(&sorted(values)[quarter..values.len() - quarter])
+}
+
+/// By linear interpolation between the sorted values, for shares from 0 to 1.
+pub fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> [f64; N] {
+    let sorted = sorted(values);
+    shares.map(|share| {
+        let place = share * (sorted.len() - 1) as f64;
+        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+        below + (above - below) * place.fract()
+    })
+}
+
+fn resampled_means(values: &[f64], seed: u64) -> impl Iterator<Item = f64> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let count = values.len() as u32;
+    (0..RESAMPLES).map(move |_| (0..count).map(|_| values[random.random_range(0..count) as usize]).sum::<f64>() / f64::from(count))
+}
+
+/// The 95% percentile-bootstrap interval of the mean. The same values always give the same interval.
+pub fn mean_interval(values: &[f64]) -> [f64; 2] {
+    quantiles(&resampled_means(values, 0).collect::<Vec<_>>(), [0.025, 0.975])
+}
+
+/// The same for the mean of `a` minus the mean of `b`.
+pub fn difference_interval(a: &[f64], b: &[f64]) -> [f64; 2] {
+    quantiles(&resampled_means(a, 0).zip(resampled_means(b, 1)).map(|(a, b)| a - b).collect::<Vec<_>>(), [0.025, 0.975])
+}
+
+/// Mann and Whitney's U: the pairs in which `a` wins, with ties as halves.
+fn wins(a: &[f64], b: &[f64]) -> f64 {
+    let b = sorted(b);
+    a.iter().map(|value| (b.partition_point(|other| other < value) + b.partition_point(|other| other <= value)) as f64 / 2.0).sum()
+}
+
+/// Vargha and Delaney's effect size: the chance that a run of `a` beats a run of `b`.
+pub fn a12(a: &[f64], b: &[f64]) -> f64 {
+    wins(a, b) / (a.len() * b.len()) as f64
+}
+
+/// The two-sided p-value of the Mann-Whitney test. Like SciPy's, it is exact when a sample has at most eight
+/// values and nothing ties; otherwise it is normal, corrected for ties and for continuity.
+pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
+    let (pairs, count) = ((a.len() * b.len()) as f64, (a.len() + b.len()) as f64);
+    let fewer_wins = wins(a, b).min(wins(b, a));
+    let pooled = sorted(&[a, b].concat());
+    let ties: f64 = pooled.chunk_by(|a, b| a == b).map(|tied| (tied.len().pow(3) - tied.len()) as f64).sum();
+    let (small, large) = (a.len().min(b.len()), a.len().max(b.len()));
+    let tail = if small <= 8 && ties == 0.0 {
+        exact_tail(small, large, fewer_wins as usize)
+    } else {
+        let deviation = (pairs / 12.0 * (count + 1.0 - ties / (count * (count - 1.0)))).sqrt();
+        libm::erfc((pairs / 2.0 - fewer_wins - 0.5) / deviation / std::f64::consts::SQRT_2) / 2.0
+    };
+    (2.0 * tail).min(1.0)
+}
+
+/// The chance of at most `wins` by luck. The counts of U are the coefficients of Π (1 - q^(large + k)) / (1 - q^k).
+fn exact_tail(small: usize, large: usize, wins: usize) -> f64 {
+    let mut counts = vec![0.0; wins + 1];
+    counts[0] = 1.0;
+    let mut orders = 1.0;
+    for k in 1..=small {
+        (large + k..=wins).rev().for_each(|u| counts[u] -= counts[u - large - k]);
+        (k..=wins).for_each(|u| counts[u] += counts[u - k]);
+        orders *= (large + k) as f64 / k as f64;
+    }
+    counts.iter().sum::<f64>() / orders
+}
+
+/// Holm's step-down correction of a family of p-values, in their own order.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<_> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let (mut adjusted, mut floor) = (p_values.to_vec(), 0.0f64);
+    for (rank, index) in order.into_iter().enumerate() {
+        floor = floor.max(p_values[index] * (p_values.len() - rank) as f64).min(1.0);
+        adjusted[index] = floor;
+    }
+    adjusted
+}
+
+/// The steps that all runs spent, per run that reached the target: what restarting until success costs.
+/// Each run is its steps, up to the target or to its end, and whether it got there. `None` if none did.
+pub fn expected_steps(runs: &[(u64, bool)]) -> Option<f64> {
+    let successes = runs.iter().filter(|(_, reached)| *reached).count();
+    (successes > 0).then(|| runs.iter().map(|&(steps, _)| steps as f64).sum::<f64>() / successes as f64)
+}
