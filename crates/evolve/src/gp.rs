@@ -24,7 +24,13 @@ pub struct GpSettings {
 
 impl Default for GpSettings {
     fn default() -> Self {
-        Self { population: 50, crossover: Crossover::Random, mutation: 0.1, initial_depth: 4, limits: TreeLimits::default() }
+        Self {
+            population: 50,
+            crossover: Crossover::Random,
+            mutation: 0.1,
+            initial_depth: 4,
+            limits: TreeLimits::default(),
+        }
     }
 }
 
@@ -55,7 +61,10 @@ pub struct Gp {
 impl Gp {
     pub fn new(settings: GpSettings, language: Language, scope: Scope) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(scope.seed);
-        let member = |_| Member { program: language.ramped_tree(settings.initial_depth, settings.limits, &mut random), busiest: 0 };
+        let member = |_| Member {
+            program: language.ramped_tree(settings.initial_depth, settings.limits, &mut random),
+            busiest: 0,
+        };
         Self {
             population: (0..settings.population).map(member).collect(),
             settings,
@@ -111,7 +120,8 @@ impl Search for Gp {
 
         let GpSettings { crossover, mutation, limits, .. } = self.settings;
         let largest_count = self.population.iter().map(|member| member.busiest).max().unwrap_or(0);
-        let parents = [0, 1].map(|rank| Parent { program: &self.population[ranked[rank].0].program, usage: &ranked[rank].1.usage });
+        let parents = [0, 1]
+            .map(|rank| Parent { program: &self.population[ranked[rank].0].program, usage: &ranked[rank].1.usage });
         let (children, executed_cuts) = crossover.apply(parents, largest_count, limits, &mut self.random);
         self.crossovers += 1;
         self.executed_cuts += executed_cuts;

@@ -5,12 +5,16 @@ pub fn derive_seed(seed: u64, labels: &[u64]) -> u64 {
     labels.iter().fold(scramble(seed), |state, &label| scramble(state ^ label))
 }
 
-pub fn seed_from_name(name: &str) -> u64 {
-    name.bytes().fold(0, |state, byte| scramble(state ^ u64::from(byte)))
+pub const fn seed_from_name(name: &str) -> u64 {
+    let (mut state, mut bytes) = (0, name.as_bytes());
+    while let [byte, rest @ ..] = bytes {
+        (state, bytes) = (scramble(state ^ *byte as u64), rest);
+    }
+    state
 }
 
 /// The output function of SplitMix64 (Steele, Lea and Flood, 2014).
-fn scramble(state: u64) -> u64 {
+const fn scramble(state: u64) -> u64 {
     let mut bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);

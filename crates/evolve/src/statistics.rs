@@ -34,7 +34,9 @@ pub fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> [f64; N] {
 fn resampled_means(values: &[f64], seed: u64) -> impl Iterator<Item = f64> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let count = values.len() as u32;
-    (0..RESAMPLES).map(move |_| (0..count).map(|_| values[random.random_range(0..count) as usize]).sum::<f64>() / f64::from(count))
+    (0..RESAMPLES).map(move |_| {
+        (0..count).map(|_| values[random.random_range(0..count) as usize]).sum::<f64>() / f64::from(count)
+    })
 }
 
 /// The 95% percentile-bootstrap interval of the mean. The same values always give the same interval.
@@ -50,7 +52,11 @@ pub fn difference_interval(a: &[f64], b: &[f64]) -> [f64; 2] {
 /// Mann and Whitney's U: the pairs in which `a` wins, with ties as halves.
 fn wins(a: &[f64], b: &[f64]) -> f64 {
     let b = sorted(b);
-    a.iter().map(|value| (b.partition_point(|other| other < value) + b.partition_point(|other| other <= value)) as f64 / 2.0).sum()
+    a.iter()
+        .map(|value| {
+            (b.partition_point(|other| other < value) + b.partition_point(|other| other <= value)) as f64 / 2.0
+        })
+        .sum()
 }
 
 /// Vargha and Delaney's effect size: the chance that a run of `a` beats a run of `b`.

@@ -149,9 +149,12 @@ pub struct Bumper {
 }
 
 /// A kind of sensor. Readings are laid out in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Sense {
+    #[serde(rename = "ir")]
     Infrared,
+    #[serde(rename = "lux")]
     Light,
     Laser,
     Bumper,

@@ -59,16 +59,25 @@ impl Crossover {
         });
         let [first, second] = sorted.each_ref().map(|sorted| sorted.chunk_by(|a, b| a.0 == b.0).collect::<Vec<_>>());
         let rate = |group: &[(u32, usize)]| f64::from(group[0].0) / f64::from(largest_count.max(1));
-        let weights = first.iter().flat_map(|a| second.iter().map(|b| self.weight(rate(a), rate(b)) * (a.len() * b.len()) as f64));
+        let weights = first
+            .iter()
+            .flat_map(|a| second.iter().map(|b| self.weight(rate(a), rate(b)) * (a.len() * b.len()) as f64));
         match WeightedIndex::new(weights).map(|wheel| wheel.sample(random)) {
-            Ok(slot) => [first[slot / second.len()], second[slot % second.len()]].map(|group| group[random.random_range(0..group.len())].1),
+            Ok(slot) => [first[slot / second.len()], second[slot % second.len()]]
+                .map(|group| group[random.random_range(0..group.len())].1),
             Err(_) => usage.map(|counts| random.random_range(0..counts.len())),
         }
     }
 
     /// Swaps two subtrees, and says how many of the two cuts fell on a node that had run.
     /// A child that would break the limits is a copy of its parent.
-    pub fn apply(self, parents: [Parent; 2], largest_count: u32, limits: TreeLimits, random: &mut impl Rng) -> ([Program; 2], u64) {
+    pub fn apply(
+        self,
+        parents: [Parent; 2],
+        largest_count: u32,
+        limits: TreeLimits,
+        random: &mut impl Rng,
+    ) -> ([Program; 2], u64) {
         let cuts = self.cuts(parents.map(|parent| parent.usage), largest_count, random);
         let children = [0, 1].map(|own| {
             let (receiver, donor) = (parents[own].program, parents[1 - own].program);

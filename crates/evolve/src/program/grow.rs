@@ -28,7 +28,8 @@ impl TreeLimits {
 impl Language {
     /// A random evolved primitive whose arity passes the test, if there is one.
     pub fn random_node(&self, fits: impl Fn(usize) -> bool, random: &mut impl Rng) -> Option<Node> {
-        let candidates = || self.primitives.iter().enumerate().filter(|(_, primitive)| primitive.evolved && fits(primitive.arity()));
+        let candidates =
+            || self.primitives.iter().enumerate().filter(|(_, primitive)| primitive.evolved && fits(primitive.arity()));
         let count = candidates().count();
         candidates().nth(random.random_range(0..count.max(1))).map(|(symbol, _)| self.node(symbol))
     }
@@ -37,9 +38,14 @@ impl Language {
     pub fn random_tree(&self, limits: TreeLimits, full: bool, random: &mut impl Rng) -> Program {
         let (mut nodes, mut waiting) = (Vec::new(), vec![1]);
         while let Some(depth) = waiting.pop() {
-            let room = if depth < limits.max_depth { limits.max_nodes.saturating_sub(nodes.len() + waiting.len() + 1) } else { 0 };
+            let room = if depth < limits.max_depth {
+                limits.max_nodes.saturating_sub(nodes.len() + waiting.len() + 1)
+            } else {
+                0
+            };
             let node = self.random_node(|arity| arity <= room && (arity > 0 || !full), random);
-            let node = node.or_else(|| self.random_node(|arity| arity == 0, random)).expect("a language has a terminal");
+            let node =
+                node.or_else(|| self.random_node(|arity| arity == 0, random)).expect("a language has a terminal");
             waiting.extend(std::iter::repeat_n(depth + 1, node.arity.into()));
             nodes.push(node);
         }

@@ -28,7 +28,8 @@ impl Machine {
             Role::Condition { bit } => 1 << bit,
             _ => 0,
         };
-        let entry = |node: usize| (node..).find(|&node| nodes[node].arity == 0 || mask(node) != 0).unwrap_or(node) as u16;
+        let entry =
+            |node: usize| (node..).find(|&node| nodes[node].arity == 0 || mask(node) != 0).unwrap_or(node) as u16;
         let start = entry(0);
         // What follows each subtree that is still to come, the next one on top.
         let mut followers = vec![start];

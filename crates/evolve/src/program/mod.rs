@@ -60,9 +60,15 @@ pub struct Language {
 impl Language {
     /// For an agent that looks at up to 32 conditions and takes one action a step.
     pub fn reactive(conditions: &[impl AsRef<str>], actions: &[impl AsRef<str>]) -> Self {
-        let conditions = conditions.iter().zip(0..).map(|(name, bit)| Primitive::new(name.as_ref(), Role::Condition { bit }));
+        let conditions =
+            conditions.iter().zip(0..).map(|(name, bit)| Primitive::new(name.as_ref(), Role::Condition { bit }));
         let actions = actions.iter().map(|name| Primitive::new(name.as_ref(), Role::Terminal { constants: 0 }));
-        Self { primitives: conditions.chain([Primitive::new("prog3", Role::Sequence { arity: 3 })]).chain(actions).collect() }
+        Self {
+            primitives: conditions
+                .chain([Primitive::new("prog3", Role::Sequence { arity: 3 })])
+                .chain(actions)
+                .collect(),
+        }
     }
 
     pub fn primitive(&self, node: &Node) -> &Primitive {
@@ -138,7 +144,12 @@ impl Program {
         self.evaluate_from(0, usage, apply)
     }
 
-    fn evaluate_from<T>(&self, root: usize, usage: &mut [u32], apply: &impl Fn(&Node, &mut dyn FnMut(usize) -> T) -> T) -> T {
+    fn evaluate_from<T>(
+        &self,
+        root: usize,
+        usage: &mut [u32],
+        apply: &impl Fn(&Node, &mut dyn FnMut(usize) -> T) -> T,
+    ) -> T {
         usage[root] += 1;
         apply(&self.nodes[root], &mut |argument| {
             self.evaluate_from(self.children(root).nth(argument).expect("the node has that argument"), usage, apply)

@@ -36,7 +36,8 @@ impl Language {
         let Role::Condition { bit } = self.primitive(&node).role else {
             // An action takes a step, after which nothing is known.
             let known = |place: usize| if place == 0 { known } else { Known::default() };
-            let arguments = children.iter().enumerate().flat_map(|(place, &child)| self.reduced(program, child, known(place)));
+            let arguments =
+                children.iter().enumerate().flat_map(|(place, &child)| self.reduced(program, child, known(place)));
             return std::iter::once(node).chain(arguments).collect();
         };
         if known.tested >> bit & 1 == 1 {

@@ -52,11 +52,14 @@ impl<'a> Reader<'a> {
             return Err(self.fault(if bracketed { "expected a name after `(`".into() } else { wanted() }));
         }
         if depth > MAX_DEPTH || self.nodes.len() == MAX_NODES {
-            return Err(self.fault(format!("a program may be at most {MAX_DEPTH} levels deep and have at most {MAX_NODES} nodes")));
+            return Err(self.fault(format!(
+                "a program may be at most {MAX_DEPTH} levels deep and have at most {MAX_NODES} nodes"
+            )));
         }
         let primitives = &self.language.primitives;
         let exact = primitives.iter().position(|known| known.name == word);
-        let Some(symbol) = exact.or_else(|| primitives.iter().position(|known| known.name.eq_ignore_ascii_case(word))) else {
+        let Some(symbol) = exact.or_else(|| primitives.iter().position(|known| known.name.eq_ignore_ascii_case(word)))
+        else {
             return Err(ParseError { unknown_name: Some(word.into()), ..self.fault(format!("unknown name `{word}`")) });
         };
         let mut node = self.language.node(symbol);
@@ -67,7 +70,8 @@ impl<'a> Reader<'a> {
             return Err(self.fault(format!("{}: write ({word} ...)", takes())));
         }
         for constant in &mut node.constants[..constants] {
-            *constant = self.token().parse().ok().filter(|value: &f32| value.is_finite()).ok_or_else(|| self.fault(takes()))?;
+            *constant =
+                self.token().parse().ok().filter(|value: &f32| value.is_finite()).ok_or_else(|| self.fault(takes()))?;
         }
         self.nodes.push(node);
         for _ in 0..node.arity {
@@ -92,7 +96,11 @@ impl Language {
     pub fn parse(&self, text: &str) -> Result<Program, ParseError> {
         let mut reader = Reader { text, language: self, span: 0..0, nodes: Vec::new() };
         reader.tree(1, &|| "expected a program".into())?;
-        if reader.token().is_empty() { Ok(Program { nodes: reader.nodes }) } else { Err(reader.fault("text after the end of the program")) }
+        if reader.token().is_empty() {
+            Ok(Program { nodes: reader.nodes })
+        } else {
+            Err(reader.fault("text after the end of the program"))
+        }
     }
 
     /// One node without its arguments, such as `if-front` or `wheels 10 -4`.
@@ -108,7 +116,12 @@ impl Language {
 
     fn print_from(&self, program: &Program, root: usize) -> String {
         let node = &program.nodes[root];
-        let arguments: String = program.children(root).map(|child| format!(" {}", self.print_from(program, child))).collect();
-        if arguments.is_empty() && constants(self, node) == 0 { self.label(node) } else { format!("({}{arguments})", self.label(node)) }
+        let arguments: String =
+            program.children(root).map(|child| format!(" {}", self.print_from(program, child))).collect();
+        if arguments.is_empty() && constants(self, node) == 0 {
+            self.label(node)
+        } else {
+            format!("({}{arguments})", self.label(node))
+        }
     }
 }

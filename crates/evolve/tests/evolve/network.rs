@@ -137,8 +137,8 @@ fn outputs(topology: &Topology, network: &Network, activation: fn(f64) -> f64) -
 #[test]
 fn the_flip_and_sort_leave_the_outputs_unchanged() {
     let mut random = ChaCha8Rng::seed_from_u64(3);
-    let cases: [(Topology, fn(f64) -> f64); 3] = [
-        (PAPER, |x| x),
+    let cases = [
+        (PAPER, (|x| x) as fn(f64) -> f64),
         (Topology { outputs: 2, recurrent: false, ..PAPER }, f64::tanh),
         (Topology { hidden: 7, odd_activation: false, ..PAPER }, |x| x.max(0.0)),
     ];

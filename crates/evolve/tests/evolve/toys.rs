@@ -19,7 +19,7 @@ impl<G, F: FnMut(&G, usize, u64) -> f64> Problem for Toy<G, F> {
         let outcome = |trial: &Trial| Outcome {
             fitness: self.0(&batch.genomes[trial.genome], trial.instance, trial.seed),
             steps: STEPS_PER_TRIAL,
-usage: Vec::new(),
+            ..Outcome::default()
         };
         batch.trials.iter().map(outcome).collect()
     }

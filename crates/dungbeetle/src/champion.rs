@@ -1,0 +1,136 @@
+//! Controllers on disk: a `champion.json`, which carries its experiment, or a program as text.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::controller::{Design, Genome};
+use crate::diagnostic::Source;
+use crate::error::{Error, Result, suggestion};
+use crate::experiment::{ControllerSpec, Layers};
+use crate::files;
+use crate::task::Task;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
+pub enum StoredController {
+    Network {
+        /// In the order of the genes, with 0 for an absent connection.
+        weights: Vec<f32>,
+    },
+    Program {
+        /// Its text.
+        program: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Champion {
+    pub format: u32,
+    pub arm: String,
+    pub seed: u64,
+    /// The mean over the training instances, on fresh noise. `None` if that is not finite.
+    pub fitness: Option<f64>,
+    /// What its run cost.
+    pub steps: u64,
+    pub controller: StoredController,
+    pub experiment: toml::Table,
+}
+
+impl Champion {
+    pub fn save(&self, path: &Path) -> Result<()> {
+        files::write_with(path, |out| Ok(serde_json::to_writer_pretty(out, self)?))
+    }
+}
+
+pub struct ControllerFile {
+    source: Source,
+    /// `None` for a program as text.
+    champion: Option<Champion>,
+}
+
+impl ControllerFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::from_source(Source { name: path.display().to_string(), text: files::read_text(path)? })
+    }
+
+    pub fn from_source(source: Source) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let path = Path::new(&source.name);
+        if files::extension(path) != "json" && !source.text.trim_start().starts_with('{') {
+            return Ok(Self { source, champion: None });
+        }
+        let unreadable = |cause| Error::cannot_read(path, format!("it is not a whole champion file: {cause}"));
+        if let Some(why) =
+            files::newer_format(serde_json::from_str::<Versioned>(&source.text).map_err(unreadable)?.format)
+        {
+            return Err(Error::cannot_read(path, why));
+        }
+        Ok(Self { champion: Some(serde_json::from_str(&source.text).map_err(unreadable)?), source })
+    }
+
+    /// The task to run this controller on: its own or another, with `KEY=VALUE` settings. The controller
+    /// keeps its own design either way.
+    pub fn task(&self, experiment: Option<Layers>, settings: &[impl AsRef<str>]) -> Result<(Task, Genome)> {
+        let mut layers = match (experiment, &self.champion) {
+            (Some(layers), _) => layers.first_arm()?,
+            (None, Some(champion)) => {
+                let source = Source {
+                    name: format!("the experiment in {}", self.source.name),
+                    text: champion.experiment.to_string(),
+                };
+                Layers::from_source(source, "".into())?
+            }
+            (None, None) => {
+                let help = "name one with `--experiment`, such as `--experiment obstacle-avoidance`";
+                return Err(Error::Input(format!("{} is a program without an experiment: {help}", self.source.name)));
+            }
+        };
+        match self.champion.as_ref().and_then(|champion| champion.experiment.get("controller")) {
+            Some(design) => layers.set_value("controller", design.clone()),
+            None => layers.set_value("controller.kind", if self.champion.is_some() { "network" } else { "program" }),
+        }
+        let (_, task) = layers.with(settings)?.task()?;
+        let genome = self.genome(&task.design)?;
+        Ok((task, genome))
+    }
+
+    /// For infusion, where the weights must mean what they meant in their own run.
+    pub(crate) fn genome_for(&self, design: &Design, spec: &ControllerSpec) -> Result<Genome> {
+        let genome = self.genome(design)?;
+        let own = self.champion.as_ref().and_then(|champion| champion.experiment.get("controller"));
+        let wanted = toml::Table::try_from(spec).expect("a controller is a table");
+        let differs =
+            |(key, value): &(&String, &toml::Value)| own.and_then(|own| own.get(key)).is_some_and(|own| own != *value);
+        match wanted.iter().find(differs).filter(|_| matches!(genome, Genome::Network(_))) {
+            Some((key, value)) => Err(Error::Input(format!(
+                "its network differs from this experiment's, whose `controller.{key}` is {value}"
+            ))),
+            None => Ok(genome),
+        }
+    }
+
+    fn genome(&self, design: &Design) -> Result<Genome> {
+        let unfit = |why| Error::Input(format!("{} does not fit: {why}", self.source.name));
+        match (&self.champion, design) {
+            (Some(champion), _) => design.genome(&champion.controller).map_err(unfit),
+            (None, Design::Network(_)) => {
+                design.genome(&StoredController::Program { program: String::new() }).map_err(unfit)
+            }
+            (None, Design::Program(design)) => {
+                design.language.parse(&self.source.text).map(Genome::Program).map_err(|error| {
+                    let names = design.language.primitives.iter().map(|primitive| primitive.name.as_str());
+                    self.source.error(
+                        error.span,
+                        &error.message,
+                        &error.unknown_name.map(|name| suggestion(&name, names)).unwrap_or_default(),
+                    )
+                })
+            }
+        }
+    }
+}

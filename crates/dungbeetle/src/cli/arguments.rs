@@ -1,0 +1,159 @@
+//! The commands and their options. The doc comments are the `--help` text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, value_parser};
+
+use crate::champion::ControllerFile;
+use crate::controller::Genome;
+use crate::error::Result;
+use crate::experiment::Layers;
+use crate::study::Shard;
+use crate::task::Task;
+
+/// Evolves controllers for small wheeled robots. Start with `dungbeetle run box-pushing`.
+#[derive(Parser)]
+#[command(name = "dungbeetle", bin_name = "dungbeetle", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub output: Output,
+    /// How many threads to use; it never changes a result [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=4096), display_order = 100)]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Output {
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+    /// Show no progress
+    #[arg(long, short, global = true, display_order = 100)]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the presets
+    List,
+    /// Print a preset, with its comments, to start your own experiment from
+    Init {
+        /// One of the names that `list` prints
+        preset: String,
+    },
+    /// Check an experiment without running it
+    Check(Check),
+    /// Evolve controllers. The same command resumes a study that was stopped
+    Run(Run),
+    /// Rebuild the tables and the report from the stored runs, and name any that are missing
+    Report(Report),
+    /// Score a controller on fresh noise
+    Eval(Eval),
+    /// Record an episode of a controller
+    Replay(Replay),
+}
+
+#[derive(Args)]
+pub struct Settings {
+    /// Change one key of the experiment, as in --set episode.steps=200. May be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub assignments: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ExperimentArguments {
+    /// A preset's name or a TOML file
+    pub experiment: PathBuf,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+impl ExperimentArguments {
+    pub fn layers(&self) -> Result<Layers> {
+        Layers::open(&self.experiment)?.with(&self.settings.assignments)
+    }
+}
+
+#[derive(Args)]
+pub struct ControllerArguments {
+    /// A champion.json, or a program in a .prog file
+    pub controller: PathBuf,
+    /// The preset or file to run it in [default: the champion's own]
+    #[arg(long, value_name = "EXPERIMENT")]
+    pub experiment: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+impl ControllerArguments {
+    pub fn load(&self) -> Result<(Task, Genome)> {
+        let file = ControllerFile::open(&self.controller)?;
+        file.task(self.experiment.as_ref().map(Layers::open).transpose()?, &self.settings.assignments)
+    }
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub experiment: ExperimentArguments,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub experiment: ExperimentArguments,
+    /// The folder for the results [default: runs/ and the experiment's name]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The first seed [default: the experiment's, or 0]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
+    pub seed: Option<i64>,
+    /// How many seeds to run each arm from [default: the experiment's, or 1]
+    #[arg(long, value_name = "COUNT", value_parser = value_parser!(i64).range(1..))]
+    pub seeds: Option<i64>,
+    /// Do only every Nth run, from the Ith on, counting from 0. All shards share one folder
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// How often each unfinished run is saved
+    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    pub checkpoint_every: u64,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// A folder that `run` wrote
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// The training fitness for "steps to target" [default: the study's, or the mean that its first arm ends with]
+    #[arg(long, value_name = "FITNESS", allow_negative_numbers = true)]
+    pub target: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[command(flatten)]
+    pub controller: ControllerArguments,
+    /// Episodes per instance
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
+    pub trials: u32,
+    /// Decides the noise. A run's own seed gives the scores in its results.csv
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    #[command(flatten)]
+    pub controller: ControllerArguments,
+    /// The instance to start from [default: the training instances, or the first of them for .csv and .gif]
+    #[arg(long, value_name = "NAME")]
+    pub instance: Option<String>,
+    /// Decides the noise. The episode is the first trial of `eval` with this seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// The file to write: .csv, .svg, .gif or .html
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+}

@@ -1,0 +1,45 @@
+//! The command line. Results go to standard output, and progress to standard error.
+
+mod arguments;
+mod inspect;
+mod score;
+mod study;
+mod tables;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+
+use crate::error::{Error, Result};
+
+/// Runs one command, and returns the exit status: 2 for bad input, and 1 for any other failure.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            usage.print().ok();
+            return usage.exit_code() as u8;
+        }
+    };
+    let Err(error) = execute(arguments) else { return 0 };
+    let advice =
+        if error == Error::Interrupted { ". The work so far is saved: the same command goes on from here" } else { "" };
+    writeln!(std::io::stderr(), "error: {error}{advice}").ok();
+    if matches!(error, Error::Input(_)) { 2 } else { 1 }
+}
+
+fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).stack_size(8 << 20).build();
+    pool.map_err(|error| Error::Failure(format!("cannot start threads: {error}")))?.install(|| match command {
+        Command::List => inspect::list(output),
+        Command::Init { preset } => inspect::init(&preset, output),
+        Command::Check(arguments) => inspect::check(&arguments, output),
+        Command::Run(arguments) => study::run(&arguments, output),
+        Command::Report(arguments) => study::report(&arguments, output),
+        Command::Eval(arguments) => score::eval(&arguments, output),
+        Command::Replay(arguments) => score::replay(&arguments, output),
+    })
+}

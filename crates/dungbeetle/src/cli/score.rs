@@ -1,0 +1,80 @@
+//! `eval` and `replay`.
+
+use dungbeetle_evolve::statistics::mean;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Eval, Output, Replay};
+use super::tables;
+use crate::error::{Error, Result};
+use crate::experiment::Split;
+use crate::task::evenly;
+use crate::{files, numbers, picture};
+
+pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
+    let (task, genome) = arguments.controller.load()?;
+    let scores =
+        task.score(&[genome], &(0..task.instances.len()).collect::<Vec<_>>(), arguments.trials, arguments.seed);
+    let over = |split: Split, value: &dyn Fn(usize) -> f64| {
+        mean(&task.split(split).iter().map(|&index| value(index)).collect::<Vec<_>>())
+    };
+    let measure =
+        |split: Split, measure: usize| over(split, &|index| scores.measures[index * task.measures.len() + measure]);
+    let [train, test] = Split::ALL.map(|split| over(split, &|index| scores.fitness[index]));
+    let named = |names: &mut dyn Iterator<Item = &String>, value: &dyn Fn(usize) -> f64| -> Map<String, Value> {
+        names.enumerate().map(|(index, name)| (name.clone(), value(index).into())).collect()
+    };
+    let data = json!({
+        "fitness": train,
+        "test": test,
+        "instances": named(&mut task.instances.iter().map(|instance| &instance.name), &|index| scores.fitness[index]),
+        "measures": named(&mut task.measures.iter(), &|index| measure(Split::Train, index)),
+        "steps": scores.steps,
+        "non_finite": scores.non_finite,
+    });
+    if scores.non_finite > 0 {
+        eprintln!("warning: {} episodes had a fitness that is not finite", scores.non_finite);
+    }
+    output.print(&data, || {
+        let table = tables::fitness_per_instance(&task, &scores.fitness, |split, index| Some(measure(split, index)));
+        format!(
+            "{table}\n{} trials per instance, {} steps.",
+            arguments.trials,
+            numbers::steps(Some(scores.steps as f64))
+        )
+    })
+}
+
+pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
+    let (path, format) = (&arguments.out, files::extension(&arguments.out));
+    let at_most = match format.as_str() {
+        "csv" => 1,
+        "svg" => 24,
+        _ => {
+            return Err(Error::Input(format!(
+                "cannot tell what to write to {}: end its name in .csv, .svg, .gif or .html",
+                path.display()
+            )));
+        }
+    };
+    let (task, genome) = arguments.controller.load()?;
+    let instances = match &arguments.instance {
+        Some(name) => vec![task.instance_named(name)?],
+        None => evenly(task.split(Split::Train), at_most),
+    };
+    let replays = task.replay(&genome, &instances, arguments.seed);
+    match format.as_str() {
+        "csv" => files::write_with(path, |out| replays[0].write_csv(&task, out)),
+        _ => files::write(path, picture::trajectories(&task, &replays)),
+    }?;
+    let names = || replays.iter().map(|replay| task.instances[replay.instance].name.clone());
+    let fitness: Vec<_> = replays.iter().map(|replay| replay.fitness).collect();
+    let instances: Map<_, _> = names().zip(fitness.iter().map(|&fitness| fitness.into())).collect();
+    output.print(&json!({ "file": path.to_string_lossy(), "fitness": mean(&fitness), "instances": instances }), || {
+        let rows = names().zip(&fitness).map(|(name, &fitness)| vec![name, numbers::fitness(Some(fitness))]);
+        format!(
+            "{}\nWrote {}.",
+            tables::table([vec!["instance".into(), "fitness".into()]].into_iter().chain(rows)),
+            path.display()
+        )
+    })
+}

@@ -1,0 +1,85 @@
+//! Standard output, the progress bar and signals.
+
+use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::arguments::Output;
+use crate::error::{Error, Result};
+use crate::numbers;
+use crate::study::{Monitor, Progress};
+
+const TICKS: u64 = 100_000;
+static SIGNALLED: AtomicBool = AtomicBool::new(false);
+
+impl Output {
+    /// Prints the result in the form that was asked for.
+    pub fn print(self, data: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let result =
+            if self.json { serde_json::to_string_pretty(data).expect("results are plain data") } else { text() };
+        match writeln!(std::io::stdout(), "{}", result.trim_end()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::Failure(format!("cannot print the result: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A remark on standard error.
+    pub fn note(self, message: &str) {
+        if !self.quiet {
+            writeln!(std::io::stderr(), "{message}").ok();
+        }
+    }
+}
+
+pub struct Terminal {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Terminal {
+    pub fn new(output: Output) -> Self {
+        let style = ProgressStyle::with_template("{bar:30.cyan/blue} {percent:>3}%  {eta} left  {wide_msg}")
+            .expect("the template is valid");
+        let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(TICKS).with_style(style) };
+        Self { bar, started: Instant::now() }
+    }
+
+    /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it.
+    pub fn catching_signals(self) -> Result<Self> {
+        let caught = ctrlc::set_handler(|| SIGNALLED.store(true, Ordering::Relaxed));
+        caught.map(|()| self).map_err(|error| Error::Failure(format!("cannot catch signals: {error}")))
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Monitor for Terminal {
+    fn progress(&self, Progress { finished, runs, share, steps, best }: Progress) {
+        let rate = numbers::steps(Some(steps as f64 / self.started.elapsed().as_secs_f64()));
+        let standing =
+            if runs == 1 { format!("best {}", numbers::fitness(best)) } else { format!("{finished} of {runs} runs") };
+        self.bar.set_message(format!("{standing}, {} steps, {rate} a second", numbers::steps(Some(steps as f64))));
+        self.bar.set_position((share * TICKS as f64) as u64);
+    }
+
+    fn warn(&self, message: &str) {
+        self.bar.suspend(|| writeln!(std::io::stderr(), "warning: {message}").ok());
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        SIGNALLED.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,155 @@
+//! How a network's genes connect one robot's sensors to its wheels.
+
+use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_sim::geometry::{direction, distance};
+use dungbeetle_sim::{Channel, Robot, Sense};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Bounds weights and hidden values, so that no sum can overflow.
+pub const LIMIT: f32 = 1e6;
+/// Infra-red sensors that follow each other in the robot's list are neighbours up to this angle around the body.
+const NEIGHBOUR_DEGREES: f64 = 65.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Activation {
+    Linear,
+    Tanh,
+    Relu,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NetworkShape {
+    pub hidden: usize,
+    pub activation: Activation,
+    pub mirror: bool,
+    pub recurrent: bool,
+    pub edges: bool,
+    pub slope: f64,
+}
+
+/// `(reading - idle) * scale`, which runs from 0 with nothing to sense to 1 at the strongest signal.
+#[derive(Clone, Copy, Debug)]
+pub struct Input {
+    pub channel: usize,
+    pub idle: f32,
+    pub scale: f32,
+    /// The input that takes this one's place for the right wheel of a mirrored network, and its sign there.
+    pub image: (usize, f32),
+}
+
+#[derive(Clone, Debug)]
+pub struct NetworkDesign {
+    pub shape: NetworkShape,
+    /// Of the genome, whose inputs are `inputs` and then `edges`.
+    pub topology: Topology,
+    /// Of the network that runs, in which the edges are folded into the weights of their two sensors.
+    pub folded: Topology,
+    pub inputs: Vec<Input>,
+    /// Each is the first input minus the second.
+    pub edges: Vec<[usize; 2]>,
+    /// Of the genome's inputs.
+    pub input_names: Vec<String>,
+    pub max_speed: f32,
+    pub whole_speeds: bool,
+}
+
+fn chosen(robot: &Robot, senses: &[Sense]) -> Vec<(usize, Channel)> {
+    robot.channel_list().into_iter().enumerate().filter(|(_, channel)| senses.contains(&channel.sense)).collect()
+}
+
+/// For each input, its twin on the other side and that twin's sign; or a sensor that has none.
+pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)>, Channel> {
+    let channels = chosen(robot, senses);
+    let image = |(index, (_, own)): (usize, &(usize, Channel))| {
+        if own.sense == Sense::Compass {
+            return Ok((index, if own.index == 0 { 1.0 } else { -1.0 }));
+        }
+        let is_twin = |(_, other): &(usize, Channel)| {
+            (other.sense, other.idle, other.width) == (own.sense, own.idle, own.width)
+                && distance(other.at, [own.at[0], -own.at[1]]) < 0.02 * robot.radius
+                && distance(direction(other.direction), direction(-own.direction)) < 0.02
+        };
+        channels.iter().position(is_twin).map(|twin| (twin, 1.0)).ok_or(*own)
+    };
+    channels.iter().enumerate().map(image).collect()
+}
+
+impl NetworkDesign {
+    /// A mirrored shape needs a robot for which [`mirror_images`] succeeds.
+    pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
+        let channels = chosen(robot, senses);
+        let images = mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
+        let input = |(&(channel, Channel { idle, full, .. }), image)| Input {
+            channel,
+            idle: idle as f32,
+            scale: (1.0 / (full - idle)) as f32,
+            image,
+        };
+        let inputs: Vec<_> = channels.iter().zip(images).map(input).collect();
+
+        let ring = if shape.edges && senses.contains(&Sense::Infrared) { robot.ir.len() } else { 0 };
+        let around = |sensor: usize| libm::atan2(channels[sensor].1.at[1], channels[sensor].1.at[0]).to_degrees();
+        let pairs =
+            (0..if ring > 2 { ring } else { ring.saturating_sub(1) }).map(|sensor| [sensor, (sensor + 1) % ring]);
+        let edges: Vec<_> =
+            pairs.filter(|&[a, b]| libm::remainder(around(a) - around(b), 360.0).abs() <= NEIGHBOUR_DEGREES).collect();
+
+        let folded = Topology {
+            inputs: inputs.len(),
+            hidden: shape.hidden,
+            outputs: if shape.mirror { 1 } else { 2 },
+            recurrent: shape.recurrent,
+            odd_activation: shape.activation != Activation::Relu,
+        };
+        Self {
+            shape,
+            topology: Topology { inputs: inputs.len() + edges.len(), ..folded },
+            folded,
+            input_names: channels
+                .iter()
+                .map(|(_, channel)| channel.name())
+                .chain(edges.iter().map(|[a, b]| format!("ir{a}-ir{b}")))
+                .collect(),
+            inputs,
+            edges,
+            max_speed: robot.max_speed as f32,
+            whole_speeds: robot.whole_speeds,
+        }
+    }
+
+    /// The genome with these weights, or why they do not fit.
+    pub fn network(&self, weights: &[f32]) -> Result<Network, String> {
+        if weights.len() != self.topology.genes() {
+            return Err(format!(
+                "it has {} weights, and this experiment's network on this robot has {}",
+                weights.len(),
+                self.topology.genes()
+            ));
+        }
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err("it has a weight that is not a finite number".into());
+        }
+        Ok(Network::from_weights(weights.iter().copied()))
+    }
+
+    /// Puts the weights of the [folded](Self::folded) network into `weights`.
+    pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
+        weights.clear();
+        for node in 0..self.topology.nodes() {
+            let genes = network.genes[self.topology.incoming(node)].iter();
+            // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow subnormals.
+            let mut genes = genes.map(|gene| (gene.effective().clamp(-LIMIT, LIMIT) + 1e-12) - 1e-12);
+            if node < self.topology.hidden || self.topology.hidden == 0 {
+                let first = weights.len();
+                weights.extend(genes.by_ref().take(self.inputs.len()));
+                for (&[a, b], weight) in self.edges.iter().zip(genes.by_ref()) {
+                    weights[first + a] += weight;
+                    weights[first + b] -= weight;
+                }
+            }
+            weights.extend(genes);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The robot's programming language, and the controller that runs a different program in each lane.
+
+use dungbeetle_evolve::program::{Language, Machine, Node, Primitive, Role};
+use dungbeetle_sim::lanes::lanes_in;
+use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Wheels};
+use fearless_simd::{dispatch, prelude::*, u32x16};
+
+use super::{Controller, Genome};
+
+const TOPICS: [&str; 3] = ["", "light-", "goal-"];
+const SIDES: [&str; 4] = ["front", "right", "left", "back"];
+/// Wheel commands as shares of the top speed. Each lasts one step.
+const ACTIONS: [(&str, [f64; 2]); 5] = [
+    ("forward", [1.0, 1.0]),
+    ("right", [1.0, 0.2]),
+    ("left", [0.2, 1.0]),
+    ("right-round", [0.5, -0.5]),
+    ("left-round", [-0.5, 0.5]),
+];
+
+/// Sets the bits `mask` of the situation when `reading * sign > threshold`.
+#[derive(Clone, Copy, Debug)]
+pub struct Test {
+    pub channel: usize,
+    pub sign: f32,
+    pub threshold: f32,
+    pub mask: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProgramDesign {
+    /// The same names in the same order for every robot. A condition without sensors is never true, nor evolved.
+    pub language: Language,
+    pub tests: Vec<Test>,
+    robot: Robot,
+}
+
+/// An index into `SIDES`.
+fn side(degrees: f64) -> usize {
+    match libm::remainder(degrees, 360.0) {
+        angle if angle.abs() < 30.0 => 0,
+        angle if angle.abs() > 135.0 => 3,
+        angle => 1 + usize::from(angle > 0.0),
+    }
+}
+
+impl ProgramDesign {
+    /// `near` and `bright` are shares of a sensor's range.
+    pub fn new(robot: &Robot, senses: &[Sense], near: f64, bright: f64) -> Self {
+        let mut tests = Vec::new();
+        for (channel, Channel { sense, direction, idle, full, .. }) in robot.channel_list().into_iter().enumerate() {
+            let mut test = |topic: usize, direction: f64, idle: f64, full: f64, share: f64| {
+                let sign = (full - idle).signum();
+                let threshold = (sign * (idle + share * (full - idle))) as f32;
+                tests.push(Test { channel, sign: sign as f32, threshold, mask: 1 << (4 * topic + side(direction)) });
+            };
+            match sense {
+                _ if !senses.contains(&sense) => {}
+                Sense::Infrared | Sense::Laser | Sense::Bumper => test(0, direction, idle, full, near),
+                Sense::Light => test(1, direction, idle, full, bright),
+                Sense::Compass => {
+                    test(2, direction, 0.0, 1.0, 0.5);
+                    test(2, direction + 180.0, 0.0, -1.0, 0.5);
+                }
+            }
+        }
+        let conditions: Vec<_> =
+            TOPICS.iter().flat_map(|topic| SIDES.map(|side| format!("if-{topic}{side}"))).collect();
+        let mut language = Language::reactive(&conditions, &ACTIONS.map(|(name, _)| name));
+        language.primitives.push(Primitive::new("wheels", Role::Terminal { constants: 2 }));
+        for primitive in &mut language.primitives {
+            if let Role::Condition { bit } = primitive.role {
+                primitive.evolved = tests.iter().any(|test| test.mask == 1 << bit);
+            }
+        }
+        Self { language, tests, robot: robot.clone() }
+    }
+
+    /// What a terminal tells the wheels.
+    pub fn command(&self, node: &Node) -> [f32; 2] {
+        let action =
+            usize::from(node.symbol).checked_sub(TOPICS.len() * SIDES.len() + 1).and_then(|action| ACTIONS.get(action));
+        let speeds = action
+            .map_or(node.constants.map(f64::from), |(_, shares)| shares.map(|share| share * self.robot.max_speed));
+        speeds.map(|speed| self.robot.accepted(speed))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Leaf {
+    command: [f32; 2],
+    runs: u32,
+}
+
+#[derive(Clone, Default)]
+struct Lane {
+    machine: Machine,
+    position: u16,
+    /// One per node.
+    leaves: Vec<Leaf>,
+}
+
+pub(super) struct ProgramController<'a> {
+    design: &'a ProgramDesign,
+    instruction_set: InstructionSet,
+    lanes: [Option<Lane>; LANES],
+}
+
+impl<'a> ProgramController<'a> {
+    pub fn new(design: &'a ProgramDesign, instruction_set: InstructionSet) -> Self {
+        Self { design, instruction_set, lanes: Default::default() }
+    }
+
+    #[inline(always)]
+    fn situations<S: Simd>(&self, simd: S, readings: &[Lanes]) -> [u32; LANES] {
+        let mut bits = u32x16::splat(simd, 0);
+        for test in &self.design.tests {
+            bits =
+                (readings[test.channel].load(simd) * test.sign).simd_gt(test.threshold).select(bits | test.mask, bits);
+        }
+        bits.to_array()
+    }
+}
+
+impl Controller for ProgramController<'_> {
+    fn load(&mut self, lanes: u64, genome: &Genome) {
+        let Genome::Program(program) = genome else { panic!("a program controller runs programs") };
+        let leaf = |node: &Node| {
+            if node.arity == 0 { Leaf { command: self.design.command(node), runs: 0 } } else { Leaf::default() }
+        };
+        let loaded = Lane {
+            machine: Machine::new(&self.design.language, program),
+            position: 0,
+            leaves: program.nodes().iter().map(leaf).collect(),
+        };
+        for (lane, loaded) in lanes_in(lanes).zip(std::iter::repeat_n(loaded, lanes.count_ones() as usize)) {
+            self.lanes[lane] = Some(loaded);
+        }
+    }
+
+    fn reset(&mut self, lane: usize) {
+        if let Some(lane) = &mut self.lanes[lane] {
+            lane.position = lane.machine.start();
+            lane.leaves.iter_mut().for_each(|leaf| leaf.runs = 0);
+        }
+    }
+
+    fn act(&mut self, readings: &[Lanes], wheels: &mut Wheels) {
+        let situations = dispatch!(self.instruction_set.level(), simd => self.situations(simd, readings));
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            if let Some(lane) = lane {
+                let leaf = &mut lane.leaves[lane.machine.step(&mut lane.position, situations[index])];
+                leaf.runs += 1;
+                [wheels.left[index], wheels.right[index]] = leaf.command;
+            }
+        }
+    }
+
+    fn usage(&self, lane: usize, genome: &Genome) -> Vec<u32> {
+        let (Some(lane), Genome::Program(program)) = (&self.lanes[lane], genome) else { return Vec::new() };
+        let mut usage: Vec<_> = lane.leaves.iter().map(|leaf| leaf.runs).collect();
+        lane.machine.complete_usage(program, &mut usage);
+        usage
+    }
+}

@@ -1,0 +1,121 @@
+//! The `[controller]` section.
+
+use dungbeetle_sim::{Robot, Sense, World};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::invalid::{Checked, Invalid, within};
+use crate::controller::{Activation, Design, NetworkDesign, NetworkShape, ProgramDesign, mirror_images};
+use crate::error::suggestion;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Network,
+    Program,
+}
+
+/// What is evolved. Keys for the other kind are ignored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ControllerSpec {
+    /// `network` by default, or `program`.
+    pub kind: Kind,
+    /// The kinds of sensor that it reads: `ir`, `lux`, `laser`, `bumper`, `compass`. By default all that the robot
+    /// has, but `lux` only in a world with lights.
+    pub inputs: Option<Vec<Sense>>,
+    /// Networks: hidden nodes, 4 by default. With 0 the inputs drive the wheels directly.
+    pub hidden: Option<usize>,
+    /// Networks: of the hidden nodes. `linear` by default, `tanh` or `relu`.
+    pub activation: Option<Activation>,
+    /// Networks: whether one network runs once per wheel, on mirrored inputs. By default, if the robot is symmetric.
+    pub mirror: Option<bool>,
+    /// Networks: whether hidden nodes also read their own layer's last values; true by default.
+    pub recurrent: Option<bool>,
+    /// Networks: whether the differences between neighbouring infra-red sensors are inputs too; true by default.
+    pub edges: Option<bool>,
+    /// Networks: of the output's sigmoid. 1 by default, the standard logistic; 2 makes it tanh.
+    pub slope: Option<f64>,
+    /// Programs: the functions and terminals that evolution may use. By default all that the inputs allow.
+    pub primitives: Option<Vec<String>>,
+    /// Programs: the share of its range above which a sensor detects an obstacle; 0.1 by default.
+    pub near: Option<f64>,
+    /// Programs: the share of its range above which a sensor detects light; 0.1 by default.
+    pub bright: Option<f64>,
+}
+
+impl ControllerSpec {
+    /// Fills in the defaults, and drops the keys of the other kind.
+    pub(super) fn resolve(&mut self, world: &World, robot: &Robot) -> Checked<Design> {
+        let has = |sense: &Sense| !robot.sensors(*sense).is_empty();
+        let useful = |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lamps.is_empty());
+        let inputs = self.inputs.clone().unwrap_or_else(|| Sense::ALL.into_iter().filter(useful).collect());
+        if let Some(missing) = inputs.iter().find(|sense| !has(sense)) {
+            let message = format!("the controller reads `{}` sensors, and this robot has none", missing.name());
+            return Err(Invalid::new(
+                "controller.inputs",
+                message,
+                "add them to [robot], or change `controller.inputs`",
+            ));
+        }
+        let given = std::mem::replace(self, Self { kind: self.kind, inputs: Some(inputs.clone()), ..Self::default() });
+        match self.kind {
+            Kind::Network => self.network(&given, robot, &inputs).map(Design::Network),
+            Kind::Program => self.program(given, robot, &inputs).map(Design::Program),
+        }
+    }
+
+    fn network(&mut self, given: &Self, robot: &Robot, inputs: &[Sense]) -> Checked<NetworkDesign> {
+        let mirror = match (given.mirror, mirror_images(robot, inputs)) {
+            (Some(true), Err(lonely)) => {
+                let message = format!(
+                    "a mirrored network needs a symmetric robot, and sensor {} has no mirror image",
+                    lonely.name()
+                );
+                return Err(Invalid::new(
+                    "controller.mirror",
+                    message,
+                    "set `mirror = false`, or add a like sensor on the other side",
+                ));
+            }
+            (mirror, images) => mirror.unwrap_or(images.is_ok()),
+        };
+        let shape = NetworkShape {
+            hidden: within("controller.hidden", *self.hidden.insert(given.hidden.unwrap_or(4)), 0..=256)?,
+            activation: *self.activation.insert(given.activation.unwrap_or(Activation::Linear)),
+            mirror: *self.mirror.insert(mirror),
+            recurrent: *self.recurrent.insert(given.recurrent.unwrap_or(true)),
+            edges: *self.edges.insert(given.edges.unwrap_or(true)),
+            slope: within("controller.slope", *self.slope.insert(given.slope.unwrap_or(1.0)), 0.001..=1000.0)?,
+        };
+        Ok(NetworkDesign::new(robot, inputs, shape))
+    }
+
+    fn program(&mut self, given: Self, robot: &Robot, inputs: &[Sense]) -> Checked<ProgramDesign> {
+        let near = within("controller.near", *self.near.insert(given.near.unwrap_or(0.1)), 0.0..=1.0)?;
+        let bright = within("controller.bright", *self.bright.insert(given.bright.unwrap_or(0.1)), 0.0..=1.0)?;
+        let mut design = ProgramDesign::new(robot, inputs, near, bright);
+        let primitives = &mut design.language.primitives;
+        if let Some(chosen) = &given.primitives {
+            let known = || primitives.iter().map(|primitive| primitive.name.as_str()).filter(|&name| name != "wheels");
+            if let Some(unknown) = chosen.iter().find(|name| !known().any(|known| known == *name)) {
+                return Err(Invalid::new(
+                    "controller.primitives",
+                    format!("unknown primitive `{unknown}`"),
+                    suggestion(unknown, known()),
+                ));
+            }
+            primitives.iter_mut().for_each(|primitive| primitive.evolved = chosen.contains(&primitive.name));
+        }
+        if !primitives.iter().any(|primitive| primitive.evolved && primitive.arity() == 0) {
+            return Err(Invalid::new(
+                "controller.primitives",
+                "a program needs at least one terminal",
+                "add `forward`, say",
+            ));
+        }
+        self.primitives = given.primitives;
+        Ok(design)
+    }
+}

@@ -1,0 +1,76 @@
+//! The `[episode]` section.
+
+use dungbeetle_sim::{Robot, World};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::invalid::{Checked, Invalid, at_most, within};
+use super::values::OrFalse;
+use crate::formula::{Compiler, FormulaError, Formulas};
+
+pub const MAX_STEPS: u32 = 1_000_000;
+
+/// One run of the robot from one start.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EpisodeSpec {
+    /// Control steps.
+    pub steps: u32,
+    /// The length of a step; 62.5 by default.
+    #[serde(default = "default_step_ms")]
+    pub step_ms: f64,
+    /// A formula. Higher is better.
+    pub fitness: String,
+    /// With `false`, an on-line learner starts each episode where the last one ended.
+    #[serde(default = "yes")]
+    pub reset: bool,
+    /// A formula that ends the episode early once it is true. `false` removes an inherited one.
+    pub until: Option<OrFalse<String>>,
+    /// Formulas that describe an episode without affecting its fitness.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub measures: Vec<String>,
+}
+
+fn default_step_ms() -> f64 {
+    62.5
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl EpisodeSpec {
+    pub(super) fn resolve(&mut self, world: &World, robot: &Robot) -> Checked<Formulas> {
+        within("episode.steps", self.steps, 1..=MAX_STEPS)?;
+        within("episode.step_ms", self.step_ms, 0.1..=60_000.0)?;
+        at_most("episode.measures", self.measures.len(), 64, "measures")?;
+        let travel = robot.max_travel_mm(self.step_ms);
+        if travel > 100.0 * world.pushable.map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius)) {
+            let message = format!(
+                "the robot would move up to {travel:.0} mm in one step, over 100 times its own or the box's radius"
+            );
+            return Err(Invalid::new(
+                "episode.step_ms",
+                message,
+                "shorten the step, or lower `robot.max_speed` or `robot.speed_unit`",
+            ));
+        }
+        self.until = self.until.take().filter(|until| until.value().is_some());
+
+        let at = |key: String| {
+            move |error: FormulaError| Invalid {
+                part: Some(error.span),
+                ..Invalid::new(&key, error.message, error.help)
+            }
+        };
+        let mut compiler = Compiler::new(world, robot);
+        compiler.fitness(&self.fitness).map_err(at("episode.fitness".into()))?;
+        if let Some(until) = self.until.as_ref().and_then(OrFalse::value) {
+            compiler.until(until).map_err(at("episode.until".into()))?;
+        }
+        for (index, measure) in self.measures.iter().enumerate() {
+            compiler.measure(measure).map_err(at(format!("episode.measures.{index}")))?;
+        }
+        Ok(compiler.finish())
+    }
+}

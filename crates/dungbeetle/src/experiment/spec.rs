@@ -1,0 +1,121 @@
+//! The whole experiment file as data, and the checks that turn it into a task.
+
+use dungbeetle_sim::{InstructionSet, Model, Robot, Sense, Variation};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::controller::ControllerSpec;
+use super::episode::EpisodeSpec;
+use super::instances::{InstanceSpec, Placer};
+use super::invalid::Checked;
+use super::robot;
+use super::search::SearchSpec;
+use super::values::{Name, OrFalse};
+use super::world::WorldSpec;
+use crate::task::Task;
+
+/// A dungbeetle experiment. Lengths are in millimetres and angles in degrees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Spec {
+    /// A preset or a file to start from. Sections merge key by key, and a key's value is replaced whole.
+    #[serde(default, skip_serializing)]
+    pub extends: Option<String>,
+    /// The version of the file's format. Stored experiments have it.
+    #[serde(default, skip_serializing)]
+    pub format: Option<u32>,
+    pub world: WorldSpec,
+    #[schemars(with = "Robot")]
+    pub robot: Table,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variation: Variation,
+    #[serde(default)]
+    pub instances: Vec<InstanceSpec>,
+    pub episode: EpisodeSpec,
+    #[serde(default)]
+    pub controller: ControllerSpec,
+    #[serde(default)]
+    pub search: SearchSpec,
+    #[serde(default, skip_serializing)]
+    pub study: StudySpec,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Several runs, and the comparison of their results.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StudySpec {
+    /// Runs of each arm; 1 by default.
+    pub seeds: u64,
+    /// 0 by default.
+    pub first_seed: u64,
+    /// Of the final scoring, per instance; 100 by default. They are outside the budget.
+    pub trials: u32,
+    /// The training fitness for "steps to target". By default the mean that the first arm ends with.
+    pub target: Option<f64>,
+    /// The variants to compare. The first is the baseline.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arms: Vec<ArmSpec>,
+}
+
+impl Default for StudySpec {
+    fn default() -> Self {
+        Self { seeds: 1, first_seed: 0, trials: 100, target: None, arms: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ArmSpec {
+    /// Appears in every table.
+    pub name: Name,
+    /// The keys that this arm changes, as in `{ search.method = "ga" }`.
+    #[serde(default)]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub set: Table,
+}
+
+impl Spec {
+    /// Checks everything but the search, and fills in its defaults.
+    pub(super) fn resolve_task(&mut self, instruction_set: InstructionSet) -> Checked<Task> {
+        if let Some(OrFalse::False(_)) = self.world.pushable {
+            self.world.pushable = None;
+            self.instances.iter_mut().for_each(|instance| instance.pushable = None);
+        }
+        let robot = robot::resolve(&mut self.robot)?;
+        robot::check_variation(&self.variation, &robot)?;
+        let world = self.world.resolve()?;
+        let formulas = self.episode.resolve(&world, &robot)?;
+        let design = self.controller.resolve(&world, &robot)?;
+        let goal_reader =
+            if robot.compass { Some("the compass") } else { formulas.reads_goal().then_some("a formula") };
+        let instances = Placer::new(&world, robot.radius, goal_reader).resolve(&self.instances)?;
+        let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set).with_variation(&self.variation);
+        let light = robot.channels(Sense::Light);
+        Ok(Task {
+            model: model.into(),
+            splits: super::Split::ALL
+                .map(|split| (0..instances.len()).filter(|&index| instances[index].split == split).collect()),
+            has_goal: goal_reader.is_some() || self.instances.iter().any(|instance| instance.goal.is_some()),
+            needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
+            world,
+            robot,
+            instances,
+            steps: self.episode.steps,
+            step_ms: self.episode.step_ms,
+            reset: self.episode.reset,
+            measures: self.episode.measures.clone(),
+            formulas,
+            design,
+        })
+    }
+
+    /// Everything but the study.
+    pub fn to_table(&self) -> Table {
+        Table::try_from(self).expect("an experiment is a table")
+    }
+}

@@ -1,0 +1,128 @@
+//! A checked `[search]` section, and the searches that it starts.
+
+use dungbeetle_evolve::network::Topology;
+use dungbeetle_evolve::program::Language;
+use dungbeetle_evolve::*;
+use serde::{Deserialize, Serialize};
+
+use crate::controller::Genome;
+
+/// A run of any method, with its specialists.
+pub type Learner = Run<Infusion<AnySearch>>;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub settings: Settings,
+    pub limits: Limits,
+    /// Positions among the training instances.
+    pub specialists: Vec<usize>,
+    pub specialist_generations: u32,
+    pub infused: Vec<Genome>,
+}
+
+impl Plan {
+    pub fn start(&self, instances: usize, seed: u64) -> Learner {
+        let scope = self.scope(instances, seed);
+        let mut search =
+            Infusion::new(self.settings.start(scope), scope, self.specialists.clone(), self.specialist_generations);
+        self.infused.iter().for_each(|genome| search.infuse(genome.clone()));
+        Run::new(search, self.limits)
+    }
+
+    /// What it takes to have any champion at all.
+    pub fn least_budget(&self, instances: usize) -> u64 {
+        let first_batch =
+            self.settings.start(self.scope(instances, 0)).ask().trials.len() as u64 * self.limits.steps_per_trial;
+        if self.specialists.is_empty() { first_batch } else { 2 * first_batch }
+    }
+
+    /// Whether it runs so few episodes at a time that a real robot could.
+    pub fn is_on_line(&self) -> bool {
+        self.settings.evolves_programs()
+    }
+
+    /// How many runs to advance together, so that their batches add up to whole vectors.
+    pub fn runs_to_fill_lanes(&self) -> usize {
+        if self.is_on_line() { dungbeetle_sim::LANES } else { 8 }
+    }
+
+    fn scope(&self, instances: usize, seed: u64) -> Scope {
+        let seed = derive_seed(seed, &[seed_from_name("search")]);
+        Scope { instances, steps_per_trial: self.limits.steps_per_trial, budget: self.limits.budget, seed }
+    }
+}
+
+/// Each line gives a search's type, its settings, what describes its genomes, and their variant of [`Genome`].
+macro_rules! methods {
+    ($($search:ident($settings:ty, $shape:ty) -> $genome:ident,)*) => {
+        #[derive(Clone, Debug)]
+        pub enum Settings {
+            $($search($settings, $shape),)*
+        }
+
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub enum AnySearch {
+            $($search(Box<$search>),)*
+        }
+
+        impl Settings {
+            pub fn start(&self, scope: Scope) -> AnySearch {
+                match self.clone() {
+                    $(Self::$search(settings, shape) => AnySearch::$search($search::new(settings, shape, scope).into()),)*
+                }
+            }
+
+            fn evolves_programs(&self) -> bool {
+                match self {
+                    $(Self::$search(..) => stringify!($genome) == "Program",)*
+                }
+            }
+        }
+
+        impl Search for AnySearch {
+            type Genome = Genome;
+
+            fn ask(&mut self) -> Batch<Genome> {
+                match self {
+                    $(Self::$search(search) => search.ask().map(Genome::$genome),)*
+                }
+            }
+
+            fn tell(&mut self, outcomes: &[Outcome]) -> bool {
+                match self {
+                    $(Self::$search(search) => search.tell(outcomes),)*
+                }
+            }
+
+            fn infuse(&mut self, genome: Genome) {
+                match (self, genome) {
+                    $((Self::$search(search), Genome::$genome(genome)) => search.infuse(genome),)*
+                    _ => panic!("a search takes only its own kind of genome"),
+                }
+            }
+
+            fn champion(&self) -> Option<Genome> {
+                match self {
+                    $(Self::$search(search) => search.champion().map(Genome::$genome),)*
+                }
+            }
+
+            fn standing(&self) -> Standing {
+                match self {
+                    $(Self::$search(search) => search.standing(),)*
+                }
+            }
+
+            fn restarted(&self, scope: Scope) -> Self {
+                match self {
+                    $(Self::$search(search) => Self::$search(search.restarted(scope).into()),)*
+                }
+            }
+        }
+    };
+}
+
+methods! {
+    Ga(GaSettings, Topology) -> Network,
+    Gp(GpSettings, Language) -> Program,
+}

@@ -1,0 +1,54 @@
+//! A task, compiled once and never changed: everything that an episode needs but its controller's genome.
+
+use std::sync::Arc;
+
+use dungbeetle_sim::{Model, Robot, Simulator, World};
+
+use crate::controller::Design;
+use crate::error::{Error, Result, suggestion};
+use crate::experiment::{Instance, Split};
+use crate::formula::Formulas;
+
+#[derive(Debug)]
+pub struct Task {
+    pub world: World,
+    pub robot: Robot,
+    pub model: Arc<Model>,
+    pub instances: Vec<Instance>,
+    pub(crate) splits: [Vec<usize>; 2],
+    pub has_goal: bool,
+    pub(crate) needs_light: bool,
+    pub steps: u32,
+    pub step_ms: f64,
+    pub reset: bool,
+    /// Their text.
+    pub measures: Vec<String>,
+    pub formulas: Formulas,
+    pub design: Design,
+}
+
+impl Task {
+    /// Indices into `instances`.
+    pub fn split(&self, split: Split) -> &[usize] {
+        &self.splits[split as usize]
+    }
+
+    pub fn instance_named(&self, name: &str) -> Result<usize> {
+        let names = || self.instances.iter().map(|instance| instance.name.as_str());
+        names()
+            .position(|known| known == name)
+            .ok_or_else(|| Error::Input(format!("there is no instance `{name}`: {}", suggestion(name, names()))))
+    }
+
+    /// One that skips the sensors which neither the controller nor a formula reads.
+    pub(crate) fn lean_simulator(&self) -> Simulator {
+        let simulator = Simulator::new(self.model.clone());
+        if self.needs_light { simulator } else { simulator.without_light() }
+    }
+}
+
+/// At most `limit` of `items`, evenly spaced.
+pub fn evenly<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
+    let count = limit.min(items.len());
+    (0..count).map(|index| items[index * items.len() / count]).collect()
+}
