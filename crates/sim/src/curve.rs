@@ -2,40 +2,45 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::{Floats, splat};
+use crate::lanes::{Floats, keep, splat};
 
-#[derive(Clone, Debug)]
-pub(crate) enum Curve {
-    /// Pairs of a nearness (1 / distance) and the reading from there inward, farthest first.
-    Stepped(Vec<[f32; 2]>),
-    Linear(Polyline),
+/// A curve is a sum of pieces with this many points each, few enough to stay in registers.
+const POINTS: usize = 5;
+
+type Piece = [[f32; 2]; POINTS];
+
+fn pieces(points: Vec<[f32; 2]>, padding: [f32; 2]) -> Vec<Piece> {
+    points
+        .chunks(POINTS)
+        .map(|chunk| std::array::from_fn(|index| chunk.get(index).copied().unwrap_or(padding)))
+        .collect()
 }
 
-impl Curve {
+/// Each reading holds up to its distance.
+#[derive(Clone, Debug)]
+pub(crate) struct Stairs {
+    /// Pairs of a nearness (1 / distance) and what the piece adds from there inward, farthest first.
+    pub pieces: Vec<Piece>,
+}
+
+impl Stairs {
     /// `points` are pairs of distance and reading, nearest first.
-    pub fn new(points: &[[f64; 2]], stepped: bool) -> Self {
-        if stepped {
-            Self::Stepped(
-                points.iter().rev().map(|&[distance, reading]| [(1.0 / distance) as f32, reading as f32]).collect(),
-            )
-        } else {
-            Self::Linear(Polyline::new(points))
-        }
+    pub fn new(points: &[[f64; 2]]) -> Self {
+        let inward: Vec<_> = points.iter().rev().collect();
+        let step = |(index, point): (usize, &&[f64; 2])| {
+            let before = (index - index % POINTS).checked_sub(1).map_or(0.0, |last| inward[last][1]);
+            [(1.0 / point[0]) as f32, (point[1] - before) as f32]
+        };
+        Self { pieces: pieces(inward.iter().enumerate().map(step).collect(), [f32::INFINITY, 0.0]) }
     }
 
-    /// `nearness` is 1 / distance, and 0 for nothing in sight.
     #[inline(always)]
-    pub fn at_nearness<S: Simd>(&self, simd: S, nearness: Floats<S>) -> Floats<S> {
-        match self {
-            Self::Stepped(steps) => {
-                let mut reading = splat(simd, 0.0);
-                for &[threshold, value] in steps {
-                    reading = nearness.simd_ge(threshold).select(splat(simd, value), reading);
-                }
-                reading
-            }
-            Self::Linear(line) => line.at_distance(simd, splat(simd, 1.0) / (nearness + 1e-20)),
+    pub fn piece_at<S: Simd>(simd: S, piece: Piece, nearness: Floats<S>) -> Floats<S> {
+        let mut reading = splat(simd, 0.0);
+        for [threshold, value] in piece {
+            reading = nearness.simd_ge(threshold).select(splat(simd, value), reading);
         }
+        reading
     }
 }
 
@@ -47,6 +52,7 @@ pub(crate) struct Polyline {
 }
 
 impl Polyline {
+    /// `points` are pairs of distance and reading, nearest first.
     pub fn new(points: &[[f64; 2]]) -> Self {
         let mut slopes = vec![0.0];
         slopes.extend(points.windows(2).map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])));
@@ -58,7 +64,7 @@ impl Polyline {
 
     #[inline(always)]
     pub fn at_distance<S: Simd>(&self, simd: S, distance: Floats<S>) -> Floats<S> {
-        let mut reading = crate::lanes::keep(distance.simd_le(self.end[0]), splat(simd, self.end[1]));
+        let mut reading = keep(distance.simd_le(self.end[0]), splat(simd, self.end[1]));
         for &[knot, bend] in &self.bends {
             reading += (splat(simd, knot) - distance).max(0.0) * bend;
         }

@@ -37,6 +37,13 @@ impl Lanes {
     }
 }
 
+impl<S: Simd> From<Floats<S>> for Lanes {
+    #[inline(always)]
+    fn from(value: Floats<S>) -> Self {
+        Self(value.to_array())
+    }
+}
+
 impl Deref for Lanes {
     type Target = [f32; LANES];
 
@@ -62,6 +69,13 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
 #[inline(always)]
 pub fn keep<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
     mask.select(value, splat(value.simd, 0.0))
+}
+
+/// Stores `value` where `mask` holds. Written as a plain select it would compile to a masked store, which
+/// takes dozens of cycles on AMD processors.
+#[inline(always)]
+pub(crate) fn store_where<S: Simd>(lanes: &mut Lanes, mask: Mask<S>, value: Floats<S>) {
+    lanes.store(keep(mask, value) + keep(!mask, lanes.load(value.simd)));
 }
 
 /// 1 where `mask` holds, and 0 elsewhere.
@@ -110,6 +124,12 @@ impl Points {
     pub(crate) fn store<S: Simd>(&mut self, value: Vector<S>) {
         self.x.store(value.x);
         self.y.store(value.y);
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_where<S: Simd>(&mut self, mask: Mask<S>, value: Vector<S>) {
+        store_where(&mut self.x, mask, value.x);
+        store_where(&mut self.y, mask, value.y);
     }
 }
 

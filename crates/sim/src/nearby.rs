@@ -129,7 +129,7 @@ impl Nearby {
         let cells = cell_index(in_cells.y, grid.rows) * grid.columns as f32 + cell_index(in_cells.x, grid.columns);
         let moved = cells.simd_ne(self.cells.load(simd)).to_bitmask();
         if moved != 0 {
-            self.enter(layer, moved, Lanes(cells.to_array()));
+            self.enter(layer, moved, cells.into());
         }
         for slot in &mut self.slots[..self.longest] {
             slot.distance_squared.store(slot.offset_to(simd, position).length_squared());

@@ -8,6 +8,7 @@ use crate::lanes::{LANES, Lanes};
 use crate::model::Model;
 use crate::nearby::Surroundings;
 use crate::noise::Noise;
+use crate::sense::Hits;
 use crate::state::{Placement, Pose, State, Wheels};
 use crate::variation::Quirks;
 
@@ -20,8 +21,7 @@ pub struct Simulator {
     near: Surroundings,
     /// Whether `near` was updated since the robots last moved.
     surveyed: bool,
-    /// 1 / distance along each ray.
-    nearness: Vec<Lanes>,
+    hits: Hits,
     senses_light: bool,
 }
 
@@ -34,7 +34,7 @@ impl Simulator {
             quirks: Quirks::default(),
             near: Surroundings::default(),
             surveyed: false,
-            nearness: vec![Lanes::default(); model.sensors.rays.count()],
+            hits: model.sensors.rays.no_hits(),
             senses_light: true,
             model,
         };
@@ -75,10 +75,10 @@ impl Simulator {
     #[inline(always)]
     fn sense_with<S: Simd>(&mut self, simd: S) {
         self.survey(simd);
-        let Self { model, state, noise, near, nearness, quirks, .. } = self;
-        model.sensors.rays.cast(simd, state, near, model.pushable, nearness);
-        model.sensors.infrared.read(simd, nearness, &quirks.ir_gains, noise, &mut state.readings);
-        model.sensors.lasers.read(simd, nearness, noise, &mut state.readings);
+        let Self { model, state, noise, near, hits, quirks, .. } = self;
+        model.sensors.rays.cast(simd, state, near, model.pushable, hits);
+        model.sensors.infrared.read(simd, &hits.nearness, &quirks.ir_gains, noise, &mut state.readings);
+        model.sensors.lasers.read(simd, &hits.nearness, noise, &mut state.readings);
         if !model.sensors.bumpers.is_empty() {
             model.sensors.bumpers.read(simd, near, model.pushable, state);
         }

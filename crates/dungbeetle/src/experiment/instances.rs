@@ -89,6 +89,9 @@ impl<'de> Deserialize<'de> for Place {
     }
 }
 
+/// The part that does not fit, and why.
+type Fault = (&'static str, &'static str);
+
 /// Ranges of x, y and heading.
 #[derive(Clone, Copy)]
 struct Region([Interval; 3]);
@@ -223,7 +226,7 @@ impl<'a> Placer<'a> {
     fn place(&self, key: &str, name: &str, regions: &[Option<Region>; 3]) -> Checked<Placement> {
         let seed = seed_from_name(name);
         let mut placement = Placement::of_robot(Pose::new([0.0; 2], 0.0));
-        let find = |parts: &[usize], fault: &dyn Fn(&[Pose]) -> Option<(&'static str, &'static str)>| {
+        let find = |parts: &[usize], fault: &dyn Fn(&[Pose]) -> Option<Fault>| {
             let regions: Vec<_> = parts.iter().filter_map(|&part| Some((part as u64, regions[part]?))).collect();
             let fixed = regions.iter().all(|(_, region)| region.is_point());
             let mut last = ("robot", "");
@@ -263,7 +266,7 @@ impl<'a> Placer<'a> {
         Ok(placement)
     }
 
-    fn fault(&self, bodies: &[Pose]) -> Option<(&'static str, &'static str)> {
+    fn fault(&self, bodies: &[Pose]) -> Option<Fault> {
         if let Some(why) = self.clearance.obstruction(self.robot, &bodies[0]) {
             return Some(("robot", why));
         }

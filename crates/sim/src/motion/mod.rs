@@ -1,6 +1,7 @@
 //! From wheel commands to a move: half the turn, a straight line, then the other half of the turn.
 
 mod contact;
+mod disc;
 mod square;
 
 use fearless_simd::prelude::*;

@@ -7,7 +7,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::contact::{Disc, MAX_OVERLAP_MM, Shape, Touch};
+use super::contact::{Escape, MAX_OVERLAP_MM, Obstacles, Shape, Touch};
+use super::disc::Disc;
 use crate::lanes::{Floats, Mask, Vector, bound, splat};
 use crate::nearby::Slot;
 use crate::state::State;
@@ -106,6 +107,30 @@ impl<S: Simd> Square<S> {
         Touch { normal: press.touch.normal.turned(self.axis), depth: press.touch.depth }
     }
 
+    /// Moves out of one thing where `close` holds, and returns where it touched.
+    #[inline(always)]
+    fn leave(&mut self, simd: S, thing: &Slot, from: Vector<S>, close: Mask<S>) -> Mask<S> {
+        let close = close & self.may_touch(simd, thing);
+        if !close.any_true() {
+            return close;
+        }
+        let press = self.pressed_by(simd, thing);
+        let touching = close & press.touch.depth.simd_gt(0.0);
+        self.turn(press, touching);
+        let touch = self.in_world(self.pressed_by(simd, thing));
+        let slid = touch.slide(from, self.centre, thing.friction.load(simd));
+        self.centre = slid.when(touching & touch.depth.simd_gt(0.0), self.centre);
+        touching
+    }
+
+    #[inline(always)]
+    fn overlaps(&self, simd: S, thing: &Slot) -> Mask<S> {
+        // A post thinner than the limit counts too, once its centre is inside.
+        let radius = thing.radius.load(simd);
+        let limit = radius.simd_gt(0.0).select((radius * 0.5).min(MAX_OVERLAP_MM), splat(simd, MAX_OVERLAP_MM));
+        self.may_touch(simd, thing) & self.pressed_by(simd, thing).touch.depth.simd_gt(limit)
+    }
+
     /// Where the circle around the square meets a thing.
     #[inline(always)]
     fn may_touch(&self, simd: S, thing: &Slot) -> Mask<S> {
@@ -120,26 +145,19 @@ impl<S: Simd> Shape<S> for Square<S> {
         self.centre
     }
 
-    #[inline(always)]
-    fn leave(&mut self, simd: S, thing: &Slot, from: Vector<S>, close: Mask<S>) -> Mask<S> {
-        let close = close & self.may_touch(simd, thing);
-        if !close.any_true() {
-            return close;
+    #[simd]
+    fn escape(&mut self, simd: S, Obstacles { near, reach }: Obstacles, from: Vector<S>) -> Escape<S> {
+        let things = near.walls.slots().iter().chain(near.posts.slots());
+        let (mut touched, mut stuck) = (Mask::splat(simd, false), Mask::splat(simd, false));
+        for thing in things.clone() {
+            touched |= self.leave(simd, thing, from, thing.within(simd, reach));
         }
-        let press = self.pressed_by(simd, thing);
-        let touching = close & press.touch.depth.simd_gt(0.0);
-        self.turn(press, touching);
-        let slid = self.in_world(self.pressed_by(simd, thing)).slide(from, self.centre, thing.friction.load(simd));
-        self.centre = slid.when(touching, self.centre);
-        touching
-    }
-
-    #[inline(always)]
-    fn overlaps(&self, simd: S, thing: &Slot) -> Mask<S> {
-        // A post thinner than the limit counts too, once its centre is inside.
-        let radius = thing.radius.load(simd);
-        let limit = radius.simd_gt(0.0).select((radius * 0.5).min(MAX_OVERLAP_MM), splat(simd, MAX_OVERLAP_MM));
-        self.may_touch(simd, thing) & self.pressed_by(simd, thing).touch.depth.simd_gt(limit)
+        if touched.any_true() {
+            for thing in things {
+                stuck |= self.overlaps(simd, thing);
+            }
+        }
+        Escape { touched, stuck }
     }
 
     #[inline(always)]
@@ -155,9 +173,9 @@ impl<S: Simd> Shape<S> for Square<S> {
     }
 
     #[inline(always)]
-    fn store(&self, simd: S, moved: Mask<S>, state: &mut State) {
-        state.box_position.store(self.centre.when(moved, state.box_position.load(simd)));
-        state.box_heading.store(self.axis.when(moved, state.box_heading.load(simd)));
+    fn store(&self, moved: Mask<S>, state: &mut State) {
+        state.box_position.store_where(moved, self.centre);
+        state.box_heading.store_where(moved, self.axis);
     }
 }
 

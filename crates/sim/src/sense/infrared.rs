@@ -3,27 +3,29 @@
 //! A sum below the background reads a random value below it. A sum at the maximum or more reads the
 //! maximum. Any other gets uniform noise.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::rays::Rays;
-use crate::curve::Curve;
+use crate::curve::{Polyline, Stairs};
 use crate::geometry::direction;
-use crate::lanes::{Lanes, splat};
+use crate::lanes::{Floats, Lanes, splat};
 use crate::noise::{Noise, channel};
 use crate::robot::{Robot, Sense};
 
 #[derive(Debug)]
-struct Sensor {
-    rays: Range<usize>,
-    curves: Vec<Curve>,
+enum Response {
+    Stepped(Stairs),
+    Smooth(Polyline),
 }
 
 #[derive(Debug)]
 pub(crate) struct Infrared {
-    sensors: Vec<Sensor>,
+    /// One for each ray of a sensor.
+    responses: Vec<Response>,
+    /// For each sensor, how far it is from where its response's distances start.
+    insets: Vec<f32>,
+    from_rim: bool,
     max: f32,
     noise: f32,
     jitter: f32,
@@ -31,24 +33,27 @@ pub(crate) struct Infrared {
 }
 
 impl Infrared {
+    /// Its rays must be the first.
     pub fn new(robot: &Robot, rays: &mut Rays) -> Self {
         let angles: Vec<_> = robot.ir_rays.iter().map(|ray| ray.angle).collect();
         let range = robot.ir_rays.iter().flat_map(|ray| &ray.response).map(|point| point[0]).fold(0.0, f64::max);
-        let sensors = robot.sensors(Sense::Infrared).into_iter().map(|mount| {
+        let insets = robot.sensors(Sense::Infrared).into_iter().map(|mount| {
             let (at, facing) = (mount.at, direction(mount.direction));
             let inset = if robot.ir_from_rim { robot.radius - at[0] * facing[0] - at[1] * facing[1] } else { 0.0 };
-            let curves = robot.ir_rays.iter().map(|ray| {
-                let points: Vec<_> =
-                    ray.response.iter().map(|&[distance, reading]| [distance + inset, reading]).collect();
-                Curve::new(&points, ray.stepped)
-            });
-            Sensor {
-                curves: curves.collect(),
-                rays: rays.add_fan(super::inside_rim(at, robot.radius), mount.direction, &angles, range + inset),
-            }
+            rays.add_fan(super::inside_rim(at, robot.radius), mount.direction, &angles, range + inset);
+            inset as f32
         });
+        let response = |ray: &crate::robot::Ray| {
+            if ray.stepped {
+                Response::Stepped(Stairs::new(&ray.response))
+            } else {
+                Response::Smooth(Polyline::new(&ray.response))
+            }
+        };
         Self {
-            sensors: sensors.collect(),
+            responses: robot.ir_rays.iter().map(response).collect(),
+            insets: insets.collect(),
+            from_rim: robot.ir_from_rim,
             max: robot.ir_max as f32,
             noise: (robot.ir_noise * robot.noise) as f32,
             jitter: (robot.ir_jitter * robot.noise) as f32,
@@ -59,23 +64,48 @@ impl Infrared {
     /// `gains` is empty when the sensors are as modelled.
     #[simd]
     pub fn read<S: Simd>(&self, simd: S, nearness: &[Lanes], gains: &[Lanes], noise: &Noise, readings: &mut [Lanes]) {
-        for (pair, (sensors, readings)) in self.sensors.chunks(2).zip(readings.chunks_mut(2)).enumerate() {
-            let draws = noise.pair(simd, channel::INFRARED + pair as u32);
-            for (index, ((sensor, reading), draw)) in sensors.iter().zip(readings).zip(draws).enumerate() {
-                let mut sum = splat(simd, 0.0);
-                for (curve, nearness) in sensor.curves.iter().zip(&nearness[sensor.rays.clone()]) {
-                    sum += curve.at_nearness(simd, nearness.load(simd));
+        let (readings, one) = (&mut readings[..self.insets.len()], splat(simd, 1.0));
+        readings.fill(Lanes::default());
+        for (ray, response) in self.responses.iter().enumerate() {
+            let nearness = |sensor: usize| &nearness[sensor * self.responses.len() + ray];
+            match response {
+                Response::Smooth(line) => {
+                    for (sensor, (sum, &inset)) in readings.iter_mut().zip(&self.insets).enumerate() {
+                        sum.store(
+                            sum.load(simd)
+                                + line.at_distance(simd, one / (nearness(sensor).load(simd) + 1e-20) - inset),
+                        );
+                    }
                 }
-                if let Some(gain) = gains.get(2 * pair + index) {
-                    sum *= gain.load(simd);
+                Response::Stepped(stairs) => {
+                    for &piece in &stairs.pieces {
+                        for (sensor, (sum, &inset)) in readings.iter_mut().zip(&self.insets).enumerate() {
+                            let mut nearness = nearness(sensor).load(simd);
+                            if self.from_rim {
+                                nearness /= (one - nearness * inset).max(1e-6);
+                            }
+                            sum.store(sum.load(simd) + Stairs::piece_at(simd, piece, nearness));
+                        }
+                    }
                 }
-                // Just under half, so that the largest draw still rounds down to below the background.
-                let idle = (draw + 1.0) * (self.background * 0.4999);
-                let noisy = sum + 0.5 + draw * (sum * self.noise + self.jitter);
-                let value = sum.simd_lt(self.background).select(idle, noisy);
-                let value = sum.simd_ge(self.max).select(splat(simd, self.max), value.min(self.max));
-                reading.store(value.max(0.0).floor());
             }
         }
+        for (reading, gain) in readings.iter_mut().zip(gains) {
+            reading.store(reading.load(simd) * gain.load(simd));
+        }
+        for (pair, readings) in readings.chunks_mut(2).enumerate() {
+            for (reading, draw) in readings.iter_mut().zip(noise.pair(simd, channel::INFRARED + pair as u32)) {
+                reading.store(self.noisy(simd, reading.load(simd), draw));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn noisy<S: Simd>(&self, simd: S, sum: Floats<S>, draw: Floats<S>) -> Floats<S> {
+        // Just under half, so that the largest draw still rounds down to below the background.
+        let (idle, half) = (sum.simd_lt(self.background), splat(simd, self.background * 0.4999));
+        let middle = idle.select(half, sum + 0.5);
+        let spread = crate::lanes::keep(sum.simd_lt(self.max), idle.select(half, sum * self.noise + self.jitter));
+        (middle + draw * spread).min(self.max).max(0.0).floor()
     }
 }

@@ -8,6 +8,8 @@ mod touch;
 
 use fearless_simd::prelude::*;
 
+pub(crate) use rays::Hits;
+
 use crate::geometry::{Point, distance};
 use crate::lanes::splat;
 use crate::motion::MAX_OVERLAP_MM;

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::geometry::{direction, narrow};
-use crate::lanes::{Floats, Lanes, Mask, Vector, bound, splat};
+use crate::lanes::{Floats, Lanes, Mask, Vector, bound, flag, splat};
 use crate::nearby::Surroundings;
 use crate::robot::{Robot, Sense};
 use crate::state::State;
@@ -67,7 +67,7 @@ impl Bumpers {
         let length: Floats<S> = toward.length_squared().sqrt();
         for (&(middle, cosine), reading) in self.arcs.iter().zip(readings) {
             let pressed = touching & toward.dot(Vector::splat(simd, middle)).simd_ge(length * cosine);
-            reading.store(pressed.select(splat(simd, 1.0), reading.load(simd)));
+            reading.store(flag(simd, pressed).max(reading.load(simd)));
         }
     }
 }

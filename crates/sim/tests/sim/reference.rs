@@ -143,11 +143,13 @@ pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, now: 
     robot.channel_list().iter().map(read).collect()
 }
 
-/// Puts a disc that moved from `from` to `to` back outside each solid in turn.
+/// Puts a disc that moved from `from` to `to` back outside the solid that it is deepest in, up to three times.
 fn slide(solids: &[Solid], radius: f64, from: Point, mut to: Point) -> Point {
-    for solid in solids {
+    for ignored in [0.0, 0.02, 0.02] {
+        let slack = |solid: &Solid| (solid.gap(to) + solid.radius).powi(2) - (radius + solid.radius - 0.25).powi(2);
+        let solid = solids.iter().min_by(|a, b| slack(a).total_cmp(&slack(b))).unwrap();
         let depth = radius - solid.gap(to);
-        if depth > 0.0 {
+        if depth > ignored {
             let outward = bearing(solid.nearest(to), to);
             let slip = apart(from, to) * (bearing(from, to) - outward).sin();
             let held = slip.abs().min(solid.friction * depth).copysign(slip);
@@ -166,7 +168,7 @@ pub fn step(world: &World, robot: &Robot, before: &Placement, [left, right]: [f6
         slide(&solids, robot.radius, from, toward(from, angle(&before.robot) + turn / 2.0, (left + right) / 4.0));
     let mut box_to = box_from;
     let overlaps = |centre: Point, radius: f64| solids.iter().any(|solid| solid.gap(centre) < radius - 0.25);
-    let mut stalled = false;
+    let mut stalled = overlaps(to, robot.radius) || apart(from, to) > 5.75;
     if let Some(BoxShape::Round { radius }) = world.pushable
         && apart(to, box_from) < robot.radius + radius
     {
@@ -177,7 +179,7 @@ pub fn step(world: &World, robot: &Robot, before: &Placement, [left, right]: [f6
             let approach = (bearing(from, to) - bearing(to, box_to)).cos().max(1e-9);
             to = toward(to, bearing(to, from), (depth / approach).min(apart(from, to)));
         }
-        stalled = overlaps(box_to, radius) || apart(to, box_to) < touching - 0.25 || apart(box_from, box_to) > 5.75;
+        stalled |= overlaps(box_to, radius) || apart(to, box_to) < touching - 0.25 || apart(box_from, box_to) > 5.75;
     }
     let heading = angle(&before.robot) + turn;
     if stalled || overlaps(to, robot.radius) || apart(from, to) > 5.75 {
