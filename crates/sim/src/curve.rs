@@ -66,7 +66,7 @@ impl Polyline {
     pub fn at_distance<S: Simd>(&self, simd: S, distance: Floats<S>) -> Floats<S> {
         let mut reading = keep(distance.simd_le(self.end[0]), splat(simd, self.end[1]));
         for &[knot, bend] in &self.bends {
-            reading += (splat(simd, knot) - distance).max(0.0) * bend;
+            reading = (splat(simd, knot) - distance).max(0.0).mul_add_precise(bend, reading);
         }
         reading
     }

@@ -1,8 +1,9 @@
 //! Sixteen numbers side by side, in memory and in registers.
 //!
 //! Results must have the same bits on every processor. So lane code uses only operations that
-//! IEEE 754 rounds exactly: no fused multiply-add and no approximate reciprocal. It may skip work
-//! when no lane needs it, but only if doing that work would have changed nothing.
+//! IEEE 754 rounds exactly: no approximate reciprocal, and a fused multiply-add only in its `_precise`
+//! form, which is emulated where the processor lacks it. It may skip work when no lane needs it, but
+//! only if doing that work would have changed nothing.
 
 use std::ops::{Add, Deref, DerefMut, Mul, Neg, Sub};
 
@@ -133,6 +134,13 @@ impl Points {
     }
 }
 
+impl<S: Simd> From<Vector<S>> for Points {
+    #[inline(always)]
+    fn from(value: Vector<S>) -> Self {
+        Self { x: value.x.into(), y: value.y.into() }
+    }
+}
+
 /// One point or direction per lane, in registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Vector<S: Simd> {
@@ -148,12 +156,12 @@ impl<S: Simd> Vector<S> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
-        self.x * other.x + self.y * other.y
+        self.x.mul_add_precise(other.x, self.y * other.y)
     }
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Floats<S> {
-        self.x * other.y - self.y * other.x
+        self.x.mul_sub_precise(other.y, self.y * other.x)
     }
 
     #[inline(always)]
@@ -170,7 +178,7 @@ impl<S: Simd> Vector<S> {
     /// Turned by the angle of the unit vector `by`.
     #[inline(always)]
     pub fn turned(self, by: Self) -> Self {
-        Self { x: self.x * by.x - self.y * by.y, y: self.x * by.y + self.y * by.x }
+        Self { x: self.x.mul_sub_precise(by.x, self.y * by.y), y: self.x.mul_add_precise(by.y, self.y * by.x) }
     }
 
     /// As seen in the frame whose x axis is the unit vector `heading`.

@@ -54,7 +54,7 @@ pub struct Robot {
     /// The rays of each infra-red sensor. Its reading is the sum of their responses.
     #[serde(default)]
     pub ir_rays: Vec<Ray>,
-    /// Whether a response's distances are gaps from the body, and not from the sensor.
+    /// Whether a response's distances are gaps from the body, and not from the sensor. Not for stepped responses.
     #[serde(default)]
     pub ir_from_rim: bool,
     /// The reading at which an infra-red sensor saturates.

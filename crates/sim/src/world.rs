@@ -47,6 +47,7 @@ pub enum BoxShape {
 }
 
 impl BoxShape {
+    #[inline]
     pub fn inner_radius(self) -> f64 {
         match self {
             Self::Round { radius } => radius,
@@ -54,6 +55,7 @@ impl BoxShape {
         }
     }
 
+    #[inline]
     pub fn outer_radius(self) -> f64 {
         match self {
             Self::Round { radius } => radius,

@@ -47,31 +47,27 @@ impl<'a> NetworkController<'a> {
         let (values, _) = self.values.as_chunks_mut::<PASSES>();
         let (next, _) = self.next.as_chunks_mut::<PASSES>();
         for (input, value) in inputs.iter().zip(values.iter_mut()) {
-            value[0].store((readings[input.channel].load(simd) - input.idle) * input.scale);
-        }
-        if PASSES == 2 {
-            for (index, input) in inputs.iter().enumerate() {
-                let image = values[input.image.0][0].load(simd) * input.image.1;
-                values[index][PASSES - 1].store(image);
+            for (value, (channel, scale)) in value.iter_mut().zip([(input.channel, input.scale), input.image]) {
+                value.store((readings[channel].load(simd) - input.idle) * scale);
             }
         }
 
-        let (hidden_weights, output_weights) = self.weights.split_at(folded.incoming(folded.hidden).start);
         let sources = &values[..folded.inputs + if folded.recurrent { folded.hidden } else { 0 }];
-        let mut blocks = hidden_weights.chunks_exact(2 * (sources.len() + 1));
+        let (row, mut weights) = (sources.len() + 1, &self.weights[..]);
         let (pairs, odd) = next.as_chunks_mut::<2>();
-        for (weights, nodes) in blocks.by_ref().zip(pairs) {
+        for nodes in pairs {
             activate(simd, shape.activation, weighted_sums(simd, weights, sources), nodes);
+            weights = &weights[2 * row..];
         }
         if let Some(node) = odd.first_chunk_mut::<1>() {
-            activate(simd, shape.activation, weighted_sums(simd, blocks.remainder(), sources), node);
+            activate(simd, shape.activation, weighted_sums(simd, weights, sources), node);
+            weights = &weights[row..];
         }
-        for (value, next) in values[folded.inputs..].iter_mut().zip(next.iter()) {
-            *value = *next;
+        if folded.recurrent {
+            values[folded.inputs..].iter_mut().zip(next.iter()).for_each(|(value, next)| *value = *next);
         }
 
-        let sums =
-            weighted_sums::<S, PASSES, NODES>(simd, output_weights, if folded.hidden == 0 { values } else { next });
+        let sums = weighted_sums::<S, PASSES, NODES>(simd, weights, if folded.hidden == 0 { values } else { next });
         for (sum, wheel) in sums.as_flattened().iter().zip([&mut wheels.left, &mut wheels.right]) {
             // A logistic stretched to -max..max is max · tanh(x / 2).
             let speed = tanh(simd, *sum * (shape.slope as f32 / 2.0)) * self.design.max_speed;
@@ -94,10 +90,10 @@ fn weighted_sums<S: Simd, const PASSES: usize, const NODES: usize>(
         rows[node] = &weights[node * (count + 1)..][..count];
         sums[node] = [weights[node * (count + 1) + count].load(simd); PASSES];
     }
-    for (index, source) in sources.iter().enumerate() {
-        for (sums, row) in sums.iter_mut().zip(rows) {
-            for (sum, value) in sums.iter_mut().zip(source) {
-                *sum += row[index].load(simd) * value.load(simd);
+    for index in 0..count {
+        for node in 0..NODES {
+            for pass in 0..PASSES {
+                sums[node][pass] += rows[node][index].load(simd) * sources[index][pass].load(simd);
             }
         }
     }

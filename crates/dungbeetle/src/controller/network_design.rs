@@ -35,7 +35,7 @@ pub struct Input {
     pub channel: usize,
     pub idle: f32,
     pub scale: f32,
-    /// The input that takes this one's place for the right wheel of a mirrored network, and its sign there.
+    /// The channel and the scale that take their place for the right wheel of a mirrored network.
     pub image: (usize, f32),
 }
 
@@ -81,11 +81,9 @@ impl NetworkDesign {
     pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
         let channels = chosen(robot, senses);
         let images = mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
-        let input = |(&(channel, Channel { idle, full, .. }), image)| Input {
-            channel,
-            idle: idle as f32,
-            scale: (1.0 / (full - idle)) as f32,
-            image,
+        let input = |(&(channel, Channel { idle, full, .. }), (twin, sign)): (_, (usize, f32))| {
+            let scale = (1.0 / (full - idle)) as f32;
+            Input { channel, idle: idle as f32, scale, image: (channels[twin].0, scale * sign) }
         };
         let inputs: Vec<_> = channels.iter().zip(images).map(input).collect();
 

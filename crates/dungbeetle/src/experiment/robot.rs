@@ -118,6 +118,14 @@ fn check_sensors(robot: &Robot) -> Checked {
     at_most("robot.ir_rays", robot.ir_rays.len(), 32, "rays to a sensor")?;
     for (index, ray) in robot.ir_rays.iter().enumerate() {
         within(&format!("robot.ir_rays.{index}.angle"), ray.angle, -90.0..=90.0)?;
+        if ray.stepped && robot.ir_from_rim {
+            let help = "set `ir_from_rim = false`, and give distances from the sensor";
+            return Err(Invalid::new(
+                &format!("robot.ir_rays.{index}.stepped"),
+                "a stepped response cannot be measured from the rim",
+                help,
+            ));
+        }
         check_response(&format!("robot.ir_rays.{index}.response"), &ray.response)?;
     }
     if let [first, .., last] = robot.lux_response[..]

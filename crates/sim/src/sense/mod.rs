@@ -29,11 +29,11 @@ pub(crate) struct Sensors {
 
 impl Sensors {
     pub fn new(robot: &Robot) -> Self {
-        let mut rays = rays::Rays::default();
+        let mut beams = Vec::new();
         Self {
-            infrared: infrared::Infrared::new(robot, &mut rays),
-            lasers: ranging::Lasers::new(robot, &mut rays),
-            rays,
+            infrared: infrared::Infrared::new(robot, &mut beams),
+            lasers: ranging::Lasers::new(robot, &mut beams),
+            rays: rays::Rays::new(&beams),
             light: light::Light::new(robot),
             bumpers: touch::Bumpers::new(robot),
             goal_channel: robot.channels(Sense::Compass).next(),

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::rays::Rays;
+use super::rays::Beam;
 use crate::lanes::{Lanes, splat};
 use crate::noise::{Noise, channel};
 use crate::robot::{Robot, Sense};
@@ -16,13 +16,14 @@ pub(crate) struct Lasers {
 }
 
 impl Lasers {
-    pub fn new(robot: &Robot, rays: &mut Rays) -> Self {
-        let first_ray = rays.count();
-        for group in robot.lasers.chunk_by(|a, b| a.at == b.at) {
-            let angles: Vec<_> = group.iter().map(|laser| laser.direction).collect();
-            let range = group.iter().map(|laser| laser.range).fold(0.0, f64::max);
-            rays.add_fan(super::inside_rim(group[0].at, robot.radius), 0.0, &angles, range);
-        }
+    pub fn new(robot: &Robot, beams: &mut Vec<Beam>) -> Self {
+        let first_ray = beams.len();
+        let beam = |laser: &crate::robot::Laser| Beam {
+            origin: super::inside_rim(laser.at, robot.radius),
+            degrees: laser.direction,
+            range: laser.range,
+        };
+        beams.extend(robot.lasers.iter().map(beam));
         Self {
             ranges: robot.lasers.iter().map(|laser| laser.range as f32).collect(),
             first_ray,

@@ -3,8 +3,8 @@
 //! A ray's result is its nearness, 1 / distance. Rays from one origin then share one division per
 //! obstacle, a hit behind the origin is negative, and the nearest hit is a plain maximum.
 //!
-//! Each obstacle takes one short loop over the origins and one over the rays. Their rounds do not depend on
-//! each other, so the processor overlaps them and never waits for a division.
+//! Each obstacle takes two short loops over the fans, the first for the divisions. Their rounds do not depend on
+//! each other, so the processor overlaps them, and they are small enough to stay in registers.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -20,19 +20,22 @@ const TINY: f32 = 1e-20;
 /// Walls are this much longer at each end, so that rounding opens no crack where two meet.
 const OVERHANG_MM: f32 = 0.01;
 
-/// Rays that share an origin.
-#[derive(Debug)]
-struct Fan {
-    origin: [f32; 2],
-    range: f32,
-    /// Every ray lies in the wedge behind these three unit vectors. They are zero for a fan too wide for that.
-    wedge: [[f32; 2]; 3],
+/// A ray as the robot's description gives it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Beam {
+    pub origin: Point,
+    pub degrees: f64,
+    pub range: f64,
 }
 
+/// `N` rays that share an origin.
 #[derive(Debug)]
-struct Ray {
-    direction: [f32; 2],
-    fan: usize,
+struct Fan<const N: usize> {
+    origin: [f32; 2],
+    directions: [[f32; 2]; N],
+    range: f32,
+    /// The outward normals of two half-planes that hold all the rays; zero for a fan too wide for that.
+    sides: [[f32; 2]; 2],
 }
 
 /// One obstacle as one fan's origin sees it.
@@ -41,48 +44,61 @@ struct Seen {
     vector: Points,
     size: Lanes,
     scale: Lanes,
-    in_view: bool,
 }
 
 /// The results of a cast, and room for its work.
 #[derive(Clone, Debug)]
 pub(crate) struct Hits {
-    /// Beyond a ray's range, its nearness may stand for any hit out of range, or for none.
+    /// In the order of the beams. Beyond a ray's range, it may stand for any hit out of range, or for none.
     pub nearness: Vec<Lanes>,
     seen: Vec<Seen>,
+    in_view: Vec<bool>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Rays {
-    fans: Vec<Fan>,
-    rays: Vec<Ray>,
+    /// As many of the first beams as come in threes, and then the rest.
+    triples: Vec<Fan<3>>,
+    singles: Vec<Fan<1>>,
     /// Nothing farther than this from the robot's centre affects a reading.
     pub reach: f32,
 }
 
-impl Rays {
-    /// Adds rays at `angles` from `facing`. Results lie in the order in which rays were added.
-    pub fn add_fan(&mut self, origin: Point, facing: f64, angles: &[f64], range: f64) {
-        let fan = self.fans.len();
-        self.rays.extend(angles.iter().map(|angle| Ray { direction: narrow(direction(facing + angle)), fan }));
-        let spread = angles.iter().fold(0.1, |spread: f64, angle| spread.max(angle.abs() + 0.1));
-        let wedge = [90.0 + spread, -90.0 - spread, 180.0]
-            .map(|angle| if spread < 90.0 { narrow(direction(facing + angle)) } else { [0.0; 2] });
-        // The margin keeps rounding from hiding a hit at the very end of the range.
-        let range = range + 0.5;
-        self.fans.push(Fan { origin: narrow(origin), range: range as f32, wedge });
-        self.reach = self.reach.max((distance(origin, [0.0; 2]) + range) as f32);
+impl<const N: usize> Fan<N> {
+    fn new(beams: &[Beam; N]) -> Self {
+        let turns = beams.map(|beam| libm::remainder(beam.degrees - beams[0].degrees, 360.0));
+        // The margins keep rounding from hiding a hit at the very edge, and a lone ray from seeing behind itself.
+        let margin = if N == 1 { 20.0 } else { 1.0 };
+        let [right, left] =
+            [turns.into_iter().fold(0.0, f64::min) - margin, turns.into_iter().fold(0.0, f64::max) + margin];
+        Self {
+            origin: narrow(beams[0].origin),
+            directions: beams.map(|beam| narrow(direction(beam.degrees))),
+            range: beams.iter().map(|beam| beam.range).fold(0.0, f64::max) as f32 + 0.5,
+            sides: [left + 90.0, right - 90.0]
+                .map(|turn| if left - right < 180.0 { narrow(direction(beams[0].degrees + turn)) } else { [0.0; 2] }),
+        }
     }
+}
 
-    pub fn count(&self) -> usize {
-        self.rays.len()
+impl Rays {
+    pub fn new(beams: &[Beam]) -> Self {
+        let share_origin = |three: &&[Beam; 3]| three.iter().all(|beam| beam.origin == three[0].origin);
+        let triples: Vec<_> = beams.as_chunks().0.iter().take_while(share_origin).map(Fan::new).collect();
+        Self {
+            singles: beams[3 * triples.len()..].as_chunks().0.iter().map(Fan::new).collect(),
+            triples,
+            reach: beams.iter().map(|beam| distance(beam.origin, [0.0; 2]) + beam.range + 0.5).fold(0.0, f64::max)
+                as f32,
+        }
     }
 
     pub fn no_hits(&self) -> Hits {
-        Hits { nearness: vec![Lanes::default(); self.count()], seen: vec![Seen::default(); self.fans.len()] }
+        let (rays, fans) = (3 * self.triples.len() + self.singles.len(), self.triples.len().max(self.singles.len()));
+        Hits { nearness: vec![Lanes::default(); rays], seen: vec![Seen::default(); fans], in_view: vec![false; fans] }
     }
 
-    #[simd]
+    #[inline(always)]
     pub fn cast<S: Simd>(
         &self,
         simd: S,
@@ -91,36 +107,55 @@ impl Rays {
         pushable: Option<BoxShape>,
         hits: &mut Hits,
     ) {
+        let Hits { nearness, seen, in_view } = hits;
+        let (threes, ones) = nearness.split_at_mut(3 * self.triples.len());
+        if !threes.is_empty() {
+            Caster { fans: &self.triples, nearness: threes.as_chunks_mut().0, seen, in_view, reach: self.reach }
+                .cast(simd, state, near, pushable);
+        }
+        if !ones.is_empty() {
+            Caster { fans: &self.singles, nearness: ones.as_chunks_mut().0, seen, in_view, reach: self.reach }
+                .cast(simd, state, near, pushable);
+        }
+    }
+}
+
+struct Caster<'a, const N: usize> {
+    fans: &'a [Fan<N>],
+    nearness: &'a mut [[Lanes; N]],
+    seen: &'a mut [Seen],
+    in_view: &'a mut [bool],
+    reach: f32,
+}
+
+impl<const N: usize> Caster<'_, N> {
+    #[simd]
+    fn cast<S: Simd>(mut self, simd: S, state: &State, near: &Surroundings, pushable: Option<BoxShape>) {
         let (position, heading) = (state.position.load(simd), state.heading.load(simd));
-        hits.nearness.fill(Lanes::default());
+        self.nearness.fill([Lanes::default(); N]);
         for wall in near.walls.slots() {
-            self.cast_at_wall(simd, wall, position, heading, hits);
+            self.at_wall(simd, wall, position, heading);
         }
         for post in near.posts.slots() {
             if post.within(simd, self.reach).any_true() {
-                self.cast_at_disc(
-                    simd,
-                    (post.from.load(simd) - position).seen_from(heading),
-                    post.radius.load(simd),
-                    hits,
-                );
+                self.at_disc(simd, (post.from.load(simd) - position).seen_from(heading), post.radius.load(simd));
             }
         }
         let Some(shape) = pushable else { return };
         let (centre, radius) =
             ((state.box_position.load(simd) - position).seen_from(heading), splat(simd, shape.outer_radius() as f32));
         match shape {
-            BoxShape::Round { .. } => self.cast_at_disc(simd, centre, radius, hits),
+            BoxShape::Round { .. } => self.at_disc(simd, centre, radius),
             BoxShape::Square { side } => {
-                self.look_at_disc(simd, centre, radius, &mut hits.seen);
-                self.cast_at_square(simd, state.box_heading.load(simd).seen_from(heading), side as f32 / 2.0, hits);
+                self.look_at_disc(simd, centre, radius);
+                self.at_square(simd, state.box_heading.load(simd).seen_from(heading), side as f32 / 2.0);
             }
         }
     }
 
     /// A ray from `o` along `d` meets the line through `a` along `u` at 1/t = (d × u) / ((a - o) × u).
     #[inline(always)]
-    fn cast_at_wall<S: Simd>(&self, simd: S, wall: &Slot, position: Vector<S>, heading: Vector<S>, hits: &mut Hits) {
+    fn at_wall<S: Simd>(&mut self, simd: S, wall: &Slot, position: Vector<S>, heading: Vector<S>) {
         let in_reach = wall.within(simd, self.reach);
         if !in_reach.any_true() {
             return;
@@ -128,28 +163,34 @@ impl Rays {
         let (from, along) = (wall.from.load(simd) - position, wall.along.load(simd));
         let (across, offset) = (from.cross(along), splat(simd, OVERHANG_MM) - from.dot(along));
         let length = wall.length.load(simd) + 2.0 * OVERHANG_MM;
+        let end_in_reach = (in_reach & offset.min(length - offset).simd_lt(self.reach)).any_true();
         // Without a direction, a wall out of reach has no nearness to any ray.
         let along = along.seen_from(heading) * flag(simd, in_reach);
-        for (fan, seen) in self.fans.iter().zip(&mut hits.seen) {
-            seen.scale.store(splat(simd, 1.0) / (across - Vector::splat(simd, fan.origin).cross(along) + TINY));
+        for (fan, seen) in self.fans.iter().zip(self.seen.iter_mut()) {
+            let [x, y] = fan.origin;
+            seen.scale
+                .store(splat(simd, 1.0) / (along.x.mul_add_precise(y, along.y.mul_add_precise(-x, across)) + TINY));
         }
-        let rays = self.rays.iter().zip(&mut hits.nearness);
-        if (in_reach & offset.min(length - offset).simd_lt(self.reach)).any_true() {
-            for (fan, seen) in self.fans.iter().zip(&mut hits.seen) {
-                seen.size.store(offset + Vector::splat(simd, fan.origin).dot(along));
-            }
-            for (ray, nearest) in rays {
-                let (direction, seen) = (Vector::splat(simd, ray.direction), &hits.seen[ray.fan]);
-                let hit = direction.cross(along) * seen.scale.load(simd);
-                // How far along the wall the hit lies, times its nearness.
-                let place = seen.size.load(simd) * hit + direction.dot(along);
-                nearest.store(keep(place.simd_ge(0.0) & place.simd_le(length * hit), hit).max(nearest.load(simd)));
+        let fans = self.fans.iter().zip(self.seen.iter()).zip(self.nearness.iter_mut());
+        if end_in_reach {
+            for ((fan, seen), nearness) in fans {
+                let (scaled, offset) =
+                    (along * seen.scale.load(simd), offset + Vector::splat(simd, fan.origin).dot(along));
+                for (&direction, nearest) in fan.directions.iter().zip(nearness) {
+                    let direction = Vector::splat(simd, direction);
+                    let hit = direction.cross(scaled);
+                    // How far along the wall the hit lies, times its nearness.
+                    let place = offset.mul_add_precise(hit, direction.dot(along));
+                    nearest.store(keep(place.simd_ge(0.0) & place.simd_le(length * hit), hit).max(nearest.load(simd)));
+                }
             }
         } else {
             // With both ends out of reach, the wall is as good as endless.
-            for (ray, nearest) in rays {
-                let hit = Vector::splat(simd, ray.direction).cross(along) * hits.seen[ray.fan].scale.load(simd);
-                nearest.store(hit.max(nearest.load(simd)));
+            for ((fan, seen), nearness) in fans {
+                let scaled = along * seen.scale.load(simd);
+                for (&direction, nearest) in fan.directions.iter().zip(nearness) {
+                    nearest.store(Vector::splat(simd, direction).cross(scaled).max(nearest.load(simd)));
+                }
             }
         }
     }
@@ -157,33 +198,33 @@ impl Rays {
     /// Finds a disc's centre `c` from each origin, and k = |c|² - r². It is in view unless, in every
     /// lane, it is out of range or outside the fan.
     #[inline(always)]
-    fn look_at_disc<S: Simd>(&self, simd: S, centre: Vector<S>, radius: Floats<S>, seen: &mut [Seen]) {
-        for (fan, seen) in self.fans.iter().zip(seen) {
-            let (centre, range) = (centre - Vector::splat(simd, fan.origin), radius + fan.range);
-            let ([left, right, back], square) = (fan.wedge, centre.length_squared());
-            let outside = centre
-                .dot(Vector::splat(simd, left))
-                .max(centre.dot(Vector::splat(simd, right)))
-                .max(centre.dot(Vector::splat(simd, back)));
-            seen.in_view = (outside.simd_lt(radius + 0.1) & square.simd_lt(range * range)).any_true();
-            if seen.in_view {
+    fn look_at_disc<S: Simd>(&mut self, simd: S, centre: Vector<S>, radius: Floats<S>) {
+        for ((fan, seen), in_view) in self.fans.iter().zip(self.seen.iter_mut()).zip(self.in_view.iter_mut()) {
+            let centre = centre - Vector::splat(simd, fan.origin);
+            let outside =
+                centre.dot(Vector::splat(simd, fan.sides[0])).max(centre.dot(Vector::splat(simd, fan.sides[1])));
+            let (square, range) = (centre.length_squared(), radius + fan.range);
+            *in_view = (outside.simd_lt(radius) & square.simd_lt(range * range)).any_true();
+            if *in_view {
                 let excess = (square - radius * radius).max(1e-3);
-                seen.vector.store(centre);
-                seen.size.store(excess);
-                seen.scale.store(splat(simd, 1.0) / excess);
+                *seen = Seen { vector: centre.into(), size: excess.into(), scale: (splat(simd, 1.0) / excess).into() };
             }
         }
     }
 
     /// With b = d · c, the nearer hit is at 1/t = (b + √(b² - k)) / k.
-    #[simd]
-    fn cast_at_disc<S: Simd>(&self, simd: S, centre: Vector<S>, radius: Floats<S>, hits: &mut Hits) {
-        self.look_at_disc(simd, centre, radius, &mut hits.seen);
-        for (ray, nearest) in self.rays.iter().zip(&mut hits.nearness) {
-            let seen = &hits.seen[ray.fan];
-            if seen.in_view {
-                let ahead = Vector::splat(simd, ray.direction).dot(seen.vector.load(simd));
-                let inside = ahead * ahead - seen.size.load(simd);
+    #[inline(always)]
+    fn at_disc<S: Simd>(&mut self, simd: S, centre: Vector<S>, radius: Floats<S>) {
+        self.look_at_disc(simd, centre, radius);
+        for (((fan, seen), nearness), in_view) in
+            self.fans.iter().zip(self.seen.iter()).zip(self.nearness.iter_mut()).zip(self.in_view.iter())
+        {
+            if !in_view {
+                continue;
+            }
+            for (&direction, nearest) in fan.directions.iter().zip(nearness) {
+                let ahead = Vector::splat(simd, direction).dot(seen.vector.load(simd));
+                let inside = ahead.mul_sub_precise(ahead, seen.size.load(simd));
                 let hit = (ahead + inside.sqrt()) * seen.scale.load(simd);
                 nearest.store(keep(inside.simd_ge(0.0), hit).max(nearest.load(simd)));
             }
@@ -191,13 +232,17 @@ impl Rays {
     }
 
     /// In the square's frame, a ray is inside it where it is between both pairs of sides.
-    #[simd]
-    fn cast_at_square<S: Simd>(&self, simd: S, axis: Vector<S>, half: f32, hits: &mut Hits) {
-        for (ray, nearest) in self.rays.iter().zip(&mut hits.nearness) {
-            let seen = &hits.seen[ray.fan];
-            if seen.in_view {
-                let (centre, ray) =
-                    (seen.vector.load(simd).seen_from(axis), Vector::splat(simd, ray.direction).seen_from(axis));
+    #[inline(always)]
+    fn at_square<S: Simd>(&mut self, simd: S, axis: Vector<S>, half: f32) {
+        for (((fan, seen), nearness), in_view) in
+            self.fans.iter().zip(self.seen.iter()).zip(self.nearness.iter_mut()).zip(self.in_view.iter())
+        {
+            if !in_view {
+                continue;
+            }
+            let centre = seen.vector.load(simd).seen_from(axis);
+            for (&direction, nearest) in fan.directions.iter().zip(nearness) {
+                let ray = Vector::splat(simd, direction).seen_from(axis);
                 let (per_x, per_y) = (splat(simd, 1.0) / (ray.x + TINY), splat(simd, 1.0) / (ray.y + TINY));
                 let (middle_x, middle_y) = (centre.x * per_x, centre.y * per_y);
                 let (spread_x, spread_y) = (per_x.abs() * half, per_y.abs() * half);
