@@ -6,6 +6,8 @@ use dungbeetle_evolve::*;
 use serde::{Deserialize, Serialize};
 
 use crate::controller::Genome;
+use crate::experiment::Split;
+use crate::task::Task;
 
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
@@ -14,26 +16,35 @@ pub type Learner = Run<Infusion<AnySearch>>;
 pub struct Plan {
     pub settings: Settings,
     pub limits: Limits,
-    /// Positions among the training instances.
-    pub specialists: Vec<usize>,
+    pub objective: Objective,
+    /// Its instances are positions among the training instances.
+    pub choice: Choice,
+    pub specialist_settings: Settings,
     pub specialist_generations: u32,
     pub infused: Vec<Genome>,
 }
 
 impl Plan {
-    pub fn start(&self, instances: usize, seed: u64) -> Learner {
-        let scope = self.scope(instances, seed);
+    pub fn start(&self, task: &Task, seed: u64) -> Learner {
+        let scope = self.scope(task, seed);
+        let [template, main] = [&self.specialist_settings, &self.settings].map(|settings| settings.start(scope));
         let mut search =
-            Infusion::new(self.settings.start(scope), scope, self.specialists.clone(), self.specialist_generations);
+            Infusion::with_template(template, main, scope, self.choice.clone(), self.specialist_generations);
         self.infused.iter().for_each(|genome| search.infuse(genome.clone()));
         Run::new(search, self.limits)
     }
 
+    pub fn has_specialists(&self) -> bool {
+        self.choice != Choice::These(Vec::new())
+    }
+
     /// What it takes to have any champion at all.
-    pub fn least_budget(&self, instances: usize) -> u64 {
-        let first_batch =
-            self.settings.start(self.scope(instances, 0)).ask().trials.len() as u64 * self.limits.steps_per_trial;
-        if self.specialists.is_empty() { first_batch } else { 2 * first_batch }
+    pub fn least_budget(&self, task: &Task) -> u64 {
+        let scope = self.scope(task, 0);
+        let mut search = self.settings.start(scope);
+        self.infused.iter().for_each(|genome| search.infuse(genome.clone()));
+        let first_batch = search.ask().trials.len() as u64 * self.limits.steps_per_trial;
+        if self.has_specialists() { 2 * first_batch } else { first_batch }
     }
 
     /// Whether it runs so few episodes at a time that a real robot could.
@@ -46,9 +57,15 @@ impl Plan {
         if self.is_on_line() { dungbeetle_sim::LANES } else { 8 }
     }
 
-    fn scope(&self, instances: usize, seed: u64) -> Scope {
-        let seed = derive_seed(seed, &[seed_from_name("search")]);
-        Scope { instances, steps_per_trial: self.limits.steps_per_trial, budget: self.limits.budget, seed }
+    pub fn scope(&self, task: &Task, seed: u64) -> Scope {
+        Scope {
+            instances: task.split(Split::Train).len(),
+            steps_per_trial: self.limits.steps_per_trial,
+            budget: self.limits.budget,
+            seed: derive_seed(seed, &[seed_from_name("search")]),
+            objective: self.objective,
+            noisy: task.noisy,
+        }
     }
 }
 
@@ -107,6 +124,12 @@ macro_rules! methods {
                 }
             }
 
+            fn elite(&self, count: usize) -> Vec<Genome> {
+                match self {
+                    $(Self::$search(search) => search.elite(count).into_iter().map(Genome::$genome).collect(),)*
+                }
+            }
+
             fn standing(&self) -> Standing {
                 match self {
                     $(Self::$search(search) => search.standing(),)*
@@ -124,5 +147,10 @@ macro_rules! methods {
 
 methods! {
     Ga(GaSettings, Topology) -> Network,
+    CmaEs(StrategySettings, Topology) -> Network,
+    OpenEs(StrategySettings, Topology) -> Network,
+    HillClimb(StrategySettings, Topology) -> Network,
+    Derby(DerbySettings, Topology) -> Network,
     Gp(GpSettings, Language) -> Program,
+    Thrifty(ThriftySettings, Language) -> Program,
 }

@@ -18,6 +18,8 @@ pub struct Task {
     pub(crate) splits: [Vec<usize>; 2],
     pub has_goal: bool,
     pub(crate) needs_light: bool,
+    /// Whether an episode depends on its seed.
+    pub noisy: bool,
     pub steps: u32,
     pub step_ms: f64,
     pub reset: bool,
@@ -49,6 +51,5 @@ impl Task {
 
 /// At most `limit` of `items`, evenly spaced.
 pub fn evenly<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
-    let count = limit.min(items.len());
-    (0..count).map(|index| items[index * items.len() / count]).collect()
+    dungbeetle_evolve::evenly_spaced(items.len(), limit).map(|index| items[index]).collect()
 }

@@ -39,6 +39,8 @@ struct Member {
     program: Program,
     /// The largest count of any of its nodes in its last evaluation.
     busiest: u32,
+    /// Of its last evaluation. The champion is the member for which this is highest.
+    score: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,8 +52,6 @@ pub struct Gp {
     population: Vec<Member>,
     infused: usize,
     entrants: Vec<usize>,
-    /// The best single score so far, and the latest program to reach it.
-    best: Option<(f64, Program)>,
     /// Every score of the current generation.
     scores: Vec<f64>,
     crossovers: u64,
@@ -64,6 +64,7 @@ impl Gp {
         let member = |_| Member {
             program: language.ramped_tree(settings.initial_depth, settings.limits, &mut random),
             busiest: 0,
+            score: None,
         };
         Self {
             population: (0..settings.population).map(member).collect(),
@@ -73,7 +74,6 @@ impl Gp {
             random,
             infused: 0,
             entrants: Vec::new(),
-            best: None,
             scores: Vec::new(),
             crossovers: 0,
             executed_cuts: 0,
@@ -112,9 +112,7 @@ impl Search for Gp {
             let member = &mut self.population[entrant];
             member.busiest = outcome.usage.iter().copied().max().unwrap_or(0);
             self.scores.push(outcome.fitness);
-            if self.best.as_ref().is_none_or(|(best, _)| outcome.fitness >= *best) {
-                self.best = Some((outcome.fitness, member.program.clone()));
-            }
+            member.score = Some(outcome.fitness);
         }
         ranked.sort_by(|a, b| b.1.fitness.total_cmp(&a.1.fitness));
 
@@ -130,13 +128,13 @@ impl Search for Gp {
                 let root = self.random.random_range(0..program.nodes().len());
                 program = self.language.mutated(&program, root, limits, &mut self.random);
             }
-            self.population[loser] = Member { program, busiest: 0 };
+            self.population[loser] = Member { program, busiest: 0, score: None };
         }
         self.generation_is_over()
     }
 
     fn infuse(&mut self, program: Program) {
-        let member = Member { program, busiest: 0 };
+        let member = Member { program, busiest: 0, score: None };
         match self.population.get_mut(self.infused) {
             Some(place) => *place = member,
             None => self.population.push(member),
@@ -145,7 +143,8 @@ impl Search for Gp {
     }
 
     fn champion(&self) -> Option<Program> {
-        self.best.as_ref().map(|(_, program)| program.clone())
+        let scored = self.population.iter().filter_map(|member| Some((member.score?, &member.program)));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, program)| program.clone())
     }
 
     fn standing(&self) -> Standing {

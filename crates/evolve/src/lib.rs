@@ -4,21 +4,39 @@
 //! to its budget and keeps its history. [`Infusion`] wraps any search, and seeds it with specialists.
 //! Higher fitness is always better. Every state is plain serde data, so a checkpoint is just that state.
 
+mod exam;
 mod ga;
 mod gp;
 mod infusion;
 pub mod network;
+mod objective;
 mod problem;
 pub mod program;
 mod run;
 mod search;
 mod seed;
+mod specialists;
 pub mod statistics;
+mod strategy;
+mod thrifty;
 
-pub use ga::{Ga, GaSettings, Replacement};
+pub use exam::evenly_spaced;
+pub use ga::{Ga, GaSettings, Replacement, Selection};
 pub use gp::{Gp, GpSettings};
-pub use infusion::Infusion;
+pub use infusion::{Choice, Infusion};
+pub use objective::Objective;
 pub use problem::{Batch, Outcome, Problem, Trial};
 pub use run::{Limits, Record, Run, Stop};
 pub use search::{Scope, Search, Standing, WORST, is_scored};
 pub use seed::{derive_seed, seed_from_name};
+pub use specialists::{Specialist, Specialists};
+pub use strategy::{CmaEs, Derby, DerbySettings, HillClimb, OpenEs, StrategySettings};
+pub use thrifty::{Ingredient, Thrifty, ThriftySettings};
+
+pub fn tune(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
+    let all = ALL.get_or_init(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("X_")?.to_string(), v.parse().ok()?))).collect()
+    });
+    all.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::exam::Exam;
+use crate::objective::Objective;
 use crate::problem::{Batch, Outcome};
 
 /// Stands for a fitness that was not finite. It drags any mean below every real score, yet unlike an
@@ -23,6 +25,21 @@ pub struct Scope {
     /// `None` when only a number of generations ends the search.
     pub budget: Option<u64>,
     pub seed: u64,
+    pub objective: Objective,
+    /// Whether a trial's fitness depends on its seed.
+    pub noisy: bool,
+}
+
+impl Scope {
+    /// For a noisy problem whose trials cost one step each, with no budget, and the mean as its objective.
+    pub fn new(instances: usize, seed: u64) -> Self {
+        Self { instances, steps_per_trial: 1, budget: None, seed, objective: Objective::Mean, noisy: true }
+    }
+
+    /// For genomes that each had one trial on every instance.
+    pub(crate) fn objective_of_each(&self, outcomes: &[Outcome]) -> Vec<f64> {
+        Exam::once(0..self.instances).marks(outcomes).iter().map(|marks| self.objective.of(marks)).collect()
+    }
 }
 
 /// A search's own, and so optimistic, estimate of where it stands. `None` where nothing finite was scored.
@@ -57,6 +74,11 @@ pub trait Search {
 
     /// The genome that the search would hand over now. There is one from the first `tell` on.
     fn champion(&self) -> Option<Self::Genome>;
+
+    /// Up to `count` of its best genomes, the champion first.
+    fn elite(&self, _count: usize) -> Vec<Self::Genome> {
+        self.champion().into_iter().collect()
+    }
 
     fn standing(&self) -> Standing;
 

@@ -247,6 +247,23 @@ impl Robot {
         channels
     }
 
+    pub fn is_noisy(&self) -> bool {
+        let Self {
+            wheel_noise,
+            travel_noise,
+            turn_noise,
+            ir_noise,
+            ir_jitter,
+            ir_background,
+            lux_noise,
+            laser_noise,
+            ..
+        } = *self;
+        self.noise
+            * (wheel_noise + travel_noise + turn_noise + ir_noise + ir_jitter + ir_background + lux_noise + laser_noise)
+            > 0.0
+    }
+
     /// A command as the motors take it: limited, and rounded if the robot rounds.
     pub fn accepted(&self, command: f64) -> f32 {
         let command = command.clamp(-self.max_speed, self.max_speed);

@@ -12,8 +12,8 @@ const SIDES: [&str; 4] = ["front", "right", "left", "back"];
 /// Wheel commands as shares of the top speed. Each lasts one step.
 const ACTIONS: [(&str, [f64; 2]); 5] = [
     ("forward", [1.0, 1.0]),
-    ("right", [1.0, 0.2]),
-    ("left", [0.2, 1.0]),
+    ("right", [1.0, -0.4]),
+    ("left", [-0.4, 1.0]),
     ("right-round", [0.5, -0.5]),
     ("left-round", [-0.5, 0.5]),
 ];

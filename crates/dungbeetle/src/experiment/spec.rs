@@ -102,6 +102,7 @@ impl Spec {
                 .map(|split| (0..instances.len()).filter(|&index| instances[index].split == split).collect()),
             has_goal: goal_reader.is_some() || self.instances.iter().any(|instance| instance.goal.is_some()),
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
+            noisy: robot.is_noisy() || self.variation != Variation::default(),
             world,
             robot,
             instances,

@@ -32,7 +32,7 @@ pub struct Job {
 
 impl Job {
     pub fn new(arm: &Arm, seed: u64) -> Self {
-        let learner = arm.plan.start(arm.task.split(Split::Train).len(), seed);
+        let learner = arm.plan.start(&arm.task, seed);
         let pending = None;
         let mut job = Self { seed, learner, pending, carried: None, milestones: Vec::new() };
         job.ask();
@@ -57,10 +57,11 @@ impl Job {
     pub fn progress(&self, arm: &Arm) -> f64 {
         let (plan, by_limits) = (&arm.plan, self.learner.progress());
         let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else { return by_limits };
-        let of_specialists = plan.specialists.len() as f64 * (f64::from(plan.specialist_generations) + 1.0);
+        let (count, progress) = self.learner.search().specialist_progress();
+        let of_specialists = count as f64 * (f64::from(plan.specialist_generations) + 1.0);
         let share = of_specialists
             / (of_specialists + (f64::from(generations) + 1.0) * arm.task.split(Split::Train).len() as f64);
-        share * self.learner.search().specialist_progress().unwrap_or(1.0) + (1.0 - share) * by_limits
+        share * progress + (1.0 - share) * by_limits
     }
 
     /// The episodes that can run now, with the instance of each. They do not depend on each other.

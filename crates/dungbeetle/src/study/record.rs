@@ -43,6 +43,12 @@ impl RunRecord {
         self.history.last()?.fresh[split as usize]
     }
 
+    /// What its search maximised, on fresh noise. Champions are compared by it.
+    pub fn merit(&self, arm: &Arm) -> Option<f64> {
+        let scores: Option<Vec<_>> = arm.task.split(Split::Train).iter().map(|&index| self.scores[index]).collect();
+        scores.map(|scores| arm.plan.objective.of(&scores))
+    }
+
     pub fn champion(&self, arm: &Arm) -> Champion {
         Champion {
             format: FORMAT,

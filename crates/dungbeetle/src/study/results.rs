@@ -56,7 +56,7 @@ pub struct ArmResults {
     pub specialist_steps: Average,
     pub executed_cuts: Average,
     pub non_finite: u64,
-    /// The run with the highest training score.
+    /// The run with the highest merit.
     pub best: Option<RunRecord>,
 }
 
@@ -83,7 +83,7 @@ impl ArmResults {
         self.specialist_steps.add(Some(record.specialist_steps as f64));
         self.executed_cuts.add(record.history.last().and_then(|row| row.record.standing.executed_cuts));
         self.non_finite += record.non_finite;
-        if self.best.as_ref().is_none_or(|best| record.score(Split::Train) > best.score(Split::Train)) {
+        if self.best.as_ref().is_none_or(|best| record.merit(arm) > best.merit(arm)) {
             self.best = Some(record);
         }
     }

@@ -1,5 +1,8 @@
 //! The steady-state genetic algorithm of Spronck, Sprinkhuizen-Kuyper and Postma, "Infused Evolutionary
-//! Learning", section 2.3.
+//! Learning", section 2.3. Two rival schemes for hard instances can take the place of its selection.
+
+mod lexicase;
+mod saw;
 
 use std::collections::VecDeque;
 
@@ -9,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::exam::best_first;
 use crate::network::{Network, Operator, Topology};
 use crate::problem::{Batch, Outcome};
 use crate::search::{Scope, Search, Standing};
@@ -17,6 +21,7 @@ use crate::search::{Scope, Search, Standing};
 pub struct GaSettings {
     /// At least 2.
     pub population: usize,
+    pub selection: Selection,
     pub tournament: usize,
     /// A child replaces one of this many members, drawn at random from all but the best.
     pub crowding: usize,
@@ -32,6 +37,7 @@ impl Default for GaSettings {
     fn default() -> Self {
         Self {
             population: 100,
+            selection: Selection::Tournament,
             tournament: 2,
             crowding: 3,
             replacement: Replacement::Similar,
@@ -39,6 +45,15 @@ impl Default for GaSettings {
             retest_above: None,
         }
     }
+}
+
+/// How parents are chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Selection {
+    Tournament,
+    Lexicase,
+    /// Tournaments, with weights on the instances that are adapted after each generation.
+    Saw,
 }
 
 /// Which of the members drawn for crowding a child replaces.
@@ -52,7 +67,8 @@ pub enum Replacement {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Individual {
     network: Network,
-    /// The mean over all instances and trials so far.
+    /// The mean on each instance over all trials so far, and the objective of those.
+    scores: Vec<f64>,
     fitness: f64,
     trials: u32,
     wanted: u32,
@@ -62,7 +78,8 @@ struct Individual {
 pub struct Ga {
     settings: GaSettings,
     topology: Topology,
-    instances: usize,
+    scope: Scope,
+    weights: saw::Weights,
     random: ChaCha8Rng,
     infused: VecDeque<Network>,
     population: Vec<Individual>,
@@ -77,7 +94,8 @@ impl Ga {
         Self {
             settings,
             topology,
-            instances: scope.instances,
+            scope,
+            weights: saw::Weights::equal(scope.instances),
             random: ChaCha8Rng::seed_from_u64(scope.seed),
             infused: VecDeque::new(),
             population: Vec::new(),
@@ -100,17 +118,21 @@ impl Ga {
             return vec![Network::random(&self.topology, &mut self.random)];
         }
         let operator = *Operator::ALL.choose(&mut self.random).expect("there are operators");
-        let parents = [self.tournament(), self.tournament()].map(|index| &self.population[index].network);
+        let parents = [self.select(), self.select()].map(|index| &self.population[index].network);
         operator.apply(&self.topology, parents, &mut self.random)
     }
 
-    fn tournament(&mut self) -> usize {
+    fn select(&mut self) -> usize {
+        let fitness = |index: &usize| match self.settings.selection {
+            Selection::Saw => self.weights.apply(&self.population[*index].scores),
+            _ => self.population[*index].fitness,
+        };
+        if self.settings.selection == Selection::Lexicase {
+            return lexicase::select(&score_rows(&self.population), &mut self.random);
+        }
         let size = self.population.len();
         let entrants = index::sample(&mut self.random, size, self.settings.tournament.min(size));
-        entrants
-            .into_iter()
-            .max_by(|&a, &b| self.population[a].fitness.total_cmp(&self.population[b].fitness))
-            .unwrap_or(0)
+        entrants.into_iter().max_by(|a, b| fitness(a).total_cmp(&fitness(b))).unwrap_or(0)
     }
 
     fn victim(&mut self, child: &Network) -> usize {
@@ -146,34 +168,48 @@ impl Ga {
     }
 }
 
+fn score_rows(population: &[Individual]) -> Vec<&[f64]> {
+    population.iter().map(|member| &member.scores[..]).collect()
+}
+
 impl Search for Ga {
     type Genome = Network;
 
     fn ask(&mut self) -> Batch<Network> {
         if self.newborn.is_empty() {
-            let wanted = self.settings.trials[0];
+            let wanted = if self.scope.noisy { self.settings.trials[0] } else { 1 };
             self.newborn = self
                 .give_birth()
                 .into_iter()
-                .map(|network| Individual { network, fitness: 0.0, trials: 0, wanted })
+                .map(|network| Individual {
+                    network,
+                    scores: vec![0.0; self.scope.instances],
+                    fitness: 0.0,
+                    trials: 0,
+                    wanted,
+                })
                 .collect();
         }
         let mut batch = Batch::default();
         for child in self.newborn.iter().filter(|child| child.trials < child.wanted) {
-            let instances = (child.trials..child.wanted).flat_map(|_| 0..self.instances);
+            let instances = (child.trials..child.wanted).flat_map(|_| 0..self.scope.instances);
             batch.push(child.network.clone(), instances.map(|instance| (instance, self.random.next_u64())));
         }
         batch
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        let [_, careful, certain] = self.settings.trials;
+        // Without noise, more trials would only repeat the first.
+        let [_, careful, certain] = if self.scope.noisy { self.settings.trials } else { [1; 3] };
         let threshold = self.settings.retest_above.or_else(|| self.standing().mean).unwrap_or(f64::MAX);
         let mut outcomes = outcomes.iter();
         for child in self.newborn.iter_mut().filter(|child| child.trials < child.wanted) {
-            let count = (child.wanted - child.trials) as usize * self.instances;
-            let sum = outcomes.by_ref().take(count).map(|outcome| outcome.fitness).sum::<f64>() / self.instances as f64;
-            child.fitness = (child.fitness * f64::from(child.trials) + sum) / f64::from(child.wanted);
+            child.scores.iter_mut().for_each(|score| *score *= f64::from(child.trials));
+            for _ in child.trials..child.wanted {
+                child.scores.iter_mut().zip(&mut outcomes).for_each(|(score, outcome)| *score += outcome.fitness);
+            }
+            child.scores.iter_mut().for_each(|score| *score /= f64::from(child.wanted));
+            child.fitness = self.scope.objective.of(&child.scores);
             child.trials = child.wanted;
             if child.fitness > threshold {
                 child.wanted = child.wanted.max(careful);
@@ -190,7 +226,11 @@ impl Search for Ga {
             return false;
         }
         self.admit(child);
-        self.arrivals.is_multiple_of(self.settings.population)
+        let generation_is_over = self.arrivals.is_multiple_of(self.settings.population);
+        if generation_is_over && self.settings.selection == Selection::Saw {
+            self.weights.adapt(&score_rows(&self.population));
+        }
+        generation_is_over
     }
 
     fn infuse(&mut self, network: Network) {
@@ -200,6 +240,13 @@ impl Search for Ga {
     fn champion(&self) -> Option<Network> {
         let best = self.population.get(self.best).or(self.newborn.first().filter(|child| child.trials > 0));
         best.map(|best| best.network.clone())
+    }
+
+    fn elite(&self, count: usize) -> Vec<Network> {
+        let order = best_first(&self.population.iter().map(|member| member.fitness).collect::<Vec<_>>());
+        let others =
+            order.into_iter().filter(|&index| index != self.best).map(|index| self.population[index].network.clone());
+        self.champion().into_iter().chain(others).take(count).collect()
     }
 
     fn standing(&self) -> Standing {

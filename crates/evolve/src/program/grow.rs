@@ -27,7 +27,7 @@ impl TreeLimits {
 
 impl Language {
     /// A random evolved primitive whose arity passes the test, if there is one.
-    pub fn random_node(&self, fits: impl Fn(usize) -> bool, random: &mut impl Rng) -> Option<Node> {
+    fn random_node(&self, fits: impl Fn(usize) -> bool, random: &mut impl Rng) -> Option<Node> {
         let candidates =
             || self.primitives.iter().enumerate().filter(|(_, primitive)| primitive.evolved && fits(primitive.arity()));
         let count = candidates().count();

@@ -1,5 +1,6 @@
 //! Program trees over any set of functions and terminals.
 
+mod behaviour;
 mod crossover;
 mod grow;
 mod machine;

@@ -1,0 +1,250 @@
+//! The default search for networks: several small evolution strategies start, and ever fewer go on, with
+//! ever larger samples.
+//!
+//! Which basin a run ends in is settled early and cheaply, and polishing is dear. So the budget goes first to
+//! breadth, on a few instances at a time, and then to the winner alone. An infused genome gets a strategy of its own,
+//! and so cannot trap the others. Every comparison is made on common noise.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::natural::Natural;
+use super::{normals, point};
+use crate::exam::{Exam, best_first, evenly_spaced};
+use crate::network::{Network, Topology};
+use crate::problem::{Batch, Outcome};
+use crate::search::{Scope, Search, Standing, WORST, is_scored};
+use crate::statistics::mean;
+use crate::tune;
+
+/// Without a budget, it plans for this many trials, then for twice as many, and so on.
+const FIRST_HORIZON: u64 = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DerbySettings {
+    /// The most strategies that start. A small budget gets fewer.
+    pub starters: usize,
+    /// The samples per generation of each, in the first round.
+    pub population: usize,
+    pub sigma: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Runner {
+    strategy: Natural,
+    /// The best sample of this round, for landscapes whose peaks are narrower than the samples' spread.
+    sprinter: Option<(f64, Network)>,
+    /// The running mean of its samples' scores.
+    form: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Derby {
+    settings: DerbySettings,
+    topology: Topology,
+    scope: Scope,
+    random: ChaCha8Rng,
+    infused: Vec<Network>,
+    runners: Vec<Runner>,
+    round: usize,
+    /// The steps spent so far, and those at which this series of rounds began and will end.
+    steps: u64,
+    began: u64,
+    horizon: u64,
+    /// Each instance's running mean score.
+    ease: Vec<Option<f64>>,
+    exam: Exam,
+    /// What is out. In a judging, the runners' centres and then the rest.
+    genomes: Vec<Network>,
+    judging: bool,
+    /// The winner of the last judging.
+    holder: Option<(f64, Network)>,
+    fresh_holder: bool,
+    scores: Vec<f64>,
+}
+
+fn ends() -> [f64; 3] {
+    [tune("E1", 0.25), tune("E2", 0.5), 0.98]
+}
+
+impl Derby {
+    pub fn new(settings: DerbySettings, topology: Topology, scope: Scope) -> Self {
+        Self {
+            settings,
+            topology,
+            scope,
+            random: ChaCha8Rng::seed_from_u64(scope.seed),
+            infused: Vec::new(),
+            runners: Vec::new(),
+            round: 0,
+            steps: 0,
+            began: 0,
+            horizon: scope.budget.unwrap_or(FIRST_HORIZON * scope.steps_per_trial),
+            ease: vec![None; scope.instances],
+            exam: Exam::default(),
+            genomes: Vec::new(),
+            judging: false,
+            holder: None,
+            fresh_holder: false,
+            scores: Vec::new(),
+        }
+    }
+
+    fn planned_trials(&self) -> f64 {
+        (self.horizon - self.began) as f64 / self.scope.steps_per_trial as f64
+    }
+
+    /// How many pairs of samples each runner draws, and on how many instances.
+    fn sizes(&self) -> (usize, usize) {
+        let growth =
+            libm::pow(tune("G", 2.0), self.round as f64).min((self.planned_trials() / tune("GT", 10000.0)).max(1.0));
+        let instances = (tune("M", 2.0) * libm::pow(tune("MG", 2.0), self.round as f64).min(growth)).round() as usize;
+        ((self.settings.population as f64 * growth / 2.0) as usize, instances.min(self.scope.instances))
+    }
+
+    fn line_up(&mut self) {
+        let (pairs, instances) = self.sizes();
+        let affordable = self.planned_trials() * ends()[0] / (tune("GEN", 40.0) * (2 * pairs * instances) as f64);
+        let starters = (affordable as usize).clamp(1, self.settings.starters);
+        let sigma = self.settings.sigma;
+        let fresh: Vec<_> = (0..starters)
+            .map(|_| {
+                normals(self.topology.genes(), &mut self.random)
+                    .into_iter()
+                    .map(|weight| weight * tune("INIT", 0.0))
+                    .collect()
+            })
+            .collect();
+        let centres = self.infused.iter().map(point).chain(fresh);
+        self.runners = centres
+            .map(|centre| Runner { strategy: Natural::new(centre, sigma), sprinter: None, form: WORST })
+            .collect();
+    }
+
+    /// Distinct instances, the hard ones more often.
+    fn draw_instances(&mut self, count: usize) -> Vec<usize> {
+        let mut drawn = Vec::new();
+        while drawn.len() < count {
+            let [a, b] = [0; 2].map(|_| self.random.random_range(0..self.scope.instances));
+            let instance =
+                if self.ease[b] < self.ease[a] && self.random.random_bool(tune("TILT", 0.5)) { b } else { a };
+            if !drawn.contains(&instance) {
+                drawn.push(instance);
+            }
+        }
+        drawn
+    }
+
+    fn learn(&mut self, marks: &[Vec<f64>]) {
+        for (place, &instance) in self.exam.instances.iter().enumerate() {
+            let score = mean(&marks.iter().map(|marks| marks[place]).collect::<Vec<_>>());
+            self.ease[instance] = Some(self.ease[instance].map_or(score, |before| 0.8 * before + 0.2 * score));
+        }
+        let share = self.scores.len() / self.runners.len();
+        let shrink = if self.round == 2 {
+            libm::exp(-tune("SH", 0.0) * (self.scores.len() * self.exam.trials()) as f64 / self.planned_trials())
+        } else {
+            1.0
+        };
+        for ((runner, scores), genomes) in
+            self.runners.iter_mut().zip(self.scores.chunks(share)).zip(self.genomes.chunks(share))
+        {
+            let best = best_first(scores)[0];
+            if runner.sprinter.as_ref().is_none_or(|(record, _)| scores[best] > *record) {
+                runner.sprinter = Some((scores[best], genomes[best].clone()));
+            }
+            runner.form = if is_scored(runner.form) { 0.8 * runner.form + 0.2 * mean(scores) } else { mean(scores) };
+            runner.strategy.update(scores, shrink);
+        }
+    }
+
+    fn promote(&mut self) {
+        let (best, count) = (best_first(&self.scores)[0], self.runners.len());
+        self.holder = Some((self.scores[best], self.genomes[best].clone()));
+        let merits: Vec<_> = (0..count).map(|runner| self.scores[runner].max(self.scores[count + runner])).collect();
+        self.round += 1;
+        let survivors = if self.round == 1 { count.div_ceil(tune("CUT", 3.0) as usize) } else { 1 };
+        self.runners = best_first(&merits)[..survivors]
+            .iter()
+            .map(|&runner| Runner { sprinter: None, ..self.runners[runner].clone() })
+            .collect();
+        if self.round == ends().len() && self.scope.budget.is_none() {
+            self.infused = vec![self.genomes[best].clone()];
+            (self.round, self.began, self.horizon) = (0, self.steps, self.steps + 2 * (self.horizon - self.began));
+            self.runners.clear();
+        }
+    }
+}
+
+impl Search for Derby {
+    type Genome = Network;
+
+    fn ask(&mut self) -> Batch<Network> {
+        if self.runners.is_empty() {
+            self.line_up();
+        }
+        let (pairs, instances) = self.sizes();
+        let after_next = self.steps + (2 * pairs * instances * self.runners.len()) as u64 * self.scope.steps_per_trial;
+        let round_is_over = ends()
+            .get(self.round)
+            .is_some_and(|end| (after_next - self.began) as f64 > end * (self.horizon - self.began) as f64);
+        self.judging = round_is_over && self.runners.iter().all(|runner| runner.sprinter.is_some());
+        if self.judging {
+            let centres = self.runners.iter().map(|runner| runner.strategy.settled());
+            let others = self
+                .runners
+                .iter()
+                .filter_map(|runner| runner.sprinter.as_ref())
+                .chain(&self.holder)
+                .map(|(_, genome)| genome.clone());
+            self.genomes = centres.chain(others).chain(self.infused.drain(..)).collect();
+            let trials = ((0.015 * self.planned_trials()) as usize / self.genomes.len()).max(1);
+            self.exam = Exam::once(evenly_spaced(self.scope.instances, trials));
+            self.exam.repeats = if self.scope.noisy { (trials / self.exam.trials()).min(100) } else { 1 };
+        } else {
+            self.exam = Exam::once(self.draw_instances(instances));
+            self.genomes =
+                self.runners.iter_mut().flat_map(|runner| runner.strategy.sample(pairs, &mut self.random)).collect();
+        }
+        self.exam.batch(self.genomes.iter().cloned(), &mut self.random)
+    }
+
+    fn tell(&mut self, outcomes: &[Outcome]) -> bool {
+        self.steps += outcomes.iter().map(|outcome| outcome.steps).sum::<u64>();
+        let marks = self.exam.marks(outcomes);
+        let mix = if self.judging { 0.0 } else { tune("MIX", 0.0) };
+        self.scores = marks
+            .iter()
+            .map(|marks| (1.0 - mix) * self.scope.objective.of(marks) + mix * crate::Objective::Worst.of(marks))
+            .collect();
+        self.fresh_holder = self.judging || self.round == ends().len();
+        if self.judging {
+            self.promote()
+        } else {
+            self.learn(&marks)
+        }
+        true
+    }
+
+    fn infuse(&mut self, genome: Network) {
+        self.infused.push(genome);
+    }
+
+    fn champion(&self) -> Option<Network> {
+        let leader =
+            self.runners.iter().filter(|runner| runner.sprinter.is_some()).max_by(|a, b| a.form.total_cmp(&b.form));
+        match (leader, &self.holder) {
+            (Some(leader), _) if !self.fresh_holder => Some(leader.strategy.settled()),
+            (_, holder) => holder.as_ref().map(|(_, genome)| genome.clone()),
+        }
+    }
+
+    fn standing(&self) -> Standing {
+        Standing::of(self.scores.iter().copied().reduce(f64::max), self.scores.iter().copied())
+    }
+
+    fn restarted(&self, scope: Scope) -> Self {
+        Self::new(self.settings, self.topology, scope)
+    }
+}

@@ -1,0 +1,90 @@
+//! Searches that move a point through the space of weights. A network has all its connections there.
+
+mod cma_es;
+mod derby;
+mod hill_climb;
+mod natural;
+mod open_es;
+
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
+
+pub use cma_es::CmaEs;
+pub use derby::{Derby, DerbySettings};
+pub use hill_climb::HillClimb;
+pub use open_es::OpenEs;
+
+use crate::exam::best_first;
+use crate::network::Network;
+use crate::search::{WORST, is_scored};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StrategySettings {
+    /// Samples per generation; at least 4, or 1 for hill climbing.
+    pub population: usize,
+    /// The standard deviation that sampling starts with.
+    pub sigma: f64,
+    /// Adam's step, for OpenAI's strategy.
+    pub learning_rate: f64,
+}
+
+fn normals(count: usize, random: &mut impl Rng) -> Vec<f64> {
+    (0..count).map(|_| random.sample(StandardNormal)).collect()
+}
+
+fn network(point: impl IntoIterator<Item = f64>) -> Network {
+    Network::from_weights(point.into_iter().map(|weight| weight.clamp(-1e30, 1e30) as f32))
+}
+
+fn point(network: &Network) -> Vec<f64> {
+    network.weights().map(f64::from).collect()
+}
+
+/// Hands out `by_rank`, best first. Equal scores share theirs, so a flat landscape pushes nowhere.
+fn utilities(scores: &[f64], by_rank: &[f64]) -> Vec<f64> {
+    let (mut utilities, mut rank) = (vec![0.0; scores.len()], 0);
+    for equals in best_first(scores).chunk_by(|&a, &b| scores[a] == scores[b]) {
+        let share = by_rank[rank..rank + equals.len()].iter().sum::<f64>() / equals.len() as f64;
+        equals.iter().for_each(|&index| utilities[index] = share);
+        rank += equals.len();
+    }
+    utilities
+}
+
+/// Picks a strategy's champion. Under noise that is its centre, since its best sample is mostly lucky.
+/// Without noise, or while the centre's own score is not finite, it is the best sample.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Podium {
+    sample: Option<(f64, Network)>,
+    /// With a running mean of its scores.
+    centre: Option<(f64, Network)>,
+    /// The best centre before a restart.
+    retired: Option<(f64, Network)>,
+}
+
+impl Podium {
+    /// The last genome is the centre.
+    fn note(&mut self, scores: &[f64], genomes: &[Network]) {
+        let (best, centre) = (best_first(scores)[0], scores.len() - 1);
+        if self.sample.as_ref().is_none_or(|(record, _)| scores[best] > *record) {
+            self.sample = Some((scores[best], genomes[best].clone()));
+        }
+        let before = self.centre.as_ref().map(|(score, _)| *score).filter(|&score| is_scored(score));
+        self.centre = Some((
+            before.map_or(scores[centre], |before| 0.8 * before + 0.2 * scores[centre]),
+            genomes[centre].clone(),
+        ));
+    }
+
+    fn retire(&mut self) {
+        self.retired = self.winner(true).cloned();
+        self.centre = None;
+    }
+
+    fn winner(&self, noisy: bool) -> Option<&(f64, Network)> {
+        let score = |entry: &Option<(f64, Network)>| entry.as_ref().map_or(2.0 * WORST, |(score, _)| *score);
+        let centre = if score(&self.retired) > score(&self.centre) { &self.retired } else { &self.centre };
+        if noisy && is_scored(score(centre)) { centre } else { &self.sample }.as_ref()
+    }
+}

@@ -1,0 +1,276 @@
+//! An on-line learner of programs for when every step is a real robot's time.
+//!
+//! It makes one program at a time, and races it against the leader: the newcomer runs again only while its mean
+//! keeps up. Each [`Ingredient`] can be left out, to measure what it contributes.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::gp::GpSettings;
+use crate::problem::{Batch, Outcome};
+use crate::program::{Crossover, Language, Parent, Program};
+use crate::search::{Scope, Search, Standing, WORST, is_scored};
+
+/// How many times an episode is held against a floor.
+const FLOORS: usize = 9;
+/// Tries to breed something new before settling for what comes.
+const ATTEMPTS: usize = 30;
+/// How many programs are kept as parents.
+const ELITE: usize = 10;
+/// The chance that a newcomer is a random tree, and no child.
+const IMMIGRATION: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ingredient {
+    /// A program's score is the mean of all its episodes, and a promising one runs again.
+    Racing,
+    /// Programs rank by their mean minus its standard error, so that luck in few episodes does not lead.
+    Caution,
+    /// A child that behaves like a program already tried is not run.
+    Novelty,
+    /// Mutations fall on nodes that ran.
+    UsedMutation,
+    /// A newcomer's episode ends once no ending seen so far could save it.
+    EarlyStopping,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThriftySettings {
+    /// `population` is the number of random programs that it starts with.
+    pub trees: GpSettings,
+    pub without: Vec<Ingredient>,
+}
+
+impl Default for ThriftySettings {
+    fn default() -> Self {
+        Self {
+            trees: GpSettings { crossover: Crossover::Used, mutation: 0.85, ..GpSettings::default() },
+            without: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Candidate {
+    program: Program,
+    /// Summed over its episodes.
+    usage: Vec<u32>,
+    first_instance: usize,
+    episodes: u32,
+    mean: f64,
+    /// The sum of squared deviations from the mean (Welford).
+    squares: f64,
+}
+
+impl Candidate {
+    fn record(&mut self, outcome: &Outcome) {
+        self.episodes += 1;
+        self.usage.iter_mut().zip(&outcome.usage).for_each(|(total, count)| *total = total.saturating_add(*count));
+        let before = outcome.fitness - self.mean;
+        self.mean += before / f64::from(self.episodes);
+        self.squares += before * (outcome.fitness - self.mean);
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Thrifty {
+    settings: ThriftySettings,
+    language: Language,
+    scope: Scope,
+    random: ChaCha8Rng,
+    infused: VecDeque<Program>,
+    /// The best so far, the leader first.
+    elite: Vec<Candidate>,
+    /// The one in the race, which is not among the elite meanwhile.
+    racer: Option<Candidate>,
+    /// Whether the episode under way is the leader's.
+    leader_runs: bool,
+    tried: BTreeSet<u64>,
+    newcomers: usize,
+    /// From each floor on, the most that any episode has gained.
+    best_endings: [f64; FLOORS],
+    /// The scores of the current generation's whole episodes, and the number of all its episodes.
+    scores: Vec<f64>,
+    episodes: usize,
+    cuts: [u64; 2],
+}
+
+impl Thrifty {
+    pub fn new(settings: ThriftySettings, language: Language, scope: Scope) -> Self {
+        Self {
+            settings,
+            language,
+            scope,
+            random: ChaCha8Rng::seed_from_u64(scope.seed),
+            infused: VecDeque::new(),
+            elite: Vec::new(),
+            racer: None,
+            leader_runs: false,
+            tried: BTreeSet::new(),
+            newcomers: 0,
+            best_endings: [WORST; FLOORS],
+            scores: Vec::new(),
+            episodes: 0,
+            cuts: [0; 2],
+        }
+    }
+
+    fn has(&self, ingredient: Ingredient) -> bool {
+        !self.settings.without.contains(&ingredient)
+    }
+
+    /// The standard deviation of one episode's fitness, pooled over the elite.
+    fn noise(&self) -> f64 {
+        let scored = self.elite.iter().filter(|candidate| is_scored(candidate.mean));
+        let (squares, freedom) = scored.fold((0.0, 0), |(squares, freedom), candidate| {
+            (squares + candidate.squares, freedom + candidate.episodes - 1)
+        });
+        (squares / f64::from(freedom.max(1))).sqrt()
+    }
+
+    fn rank(&mut self) {
+        let margin = if self.has(Ingredient::Caution) { self.noise() } else { 0.0 };
+        let bound = |candidate: &Candidate| candidate.mean - margin / f64::from(candidate.episodes).sqrt();
+        self.elite.sort_by(|a, b| bound(b).total_cmp(&bound(a)));
+        self.elite.truncate(ELITE);
+    }
+
+    /// Below these, even the best ending seen so far would not bring an episode into the elite.
+    fn floors(&self) -> Vec<f64> {
+        let bar = self.elite.get(ELITE - 1).map_or(WORST, |candidate| candidate.mean);
+        self.best_endings.iter().map(|ending| if is_scored(*ending) { bar - ending } else { WORST }).collect()
+    }
+
+    fn newcomer(&mut self) -> Candidate {
+        let mut program = self.infused.pop_front();
+        for attempt in 1..=ATTEMPTS {
+            let child = program.take().unwrap_or_else(|| self.breed());
+            let child = self.language.simplified(&child);
+            if !self.has(Ingredient::Novelty)
+                || self.tried.insert(self.language.behaviour(&child))
+                || attempt == ATTEMPTS
+            {
+                program = Some(child);
+                break;
+            }
+        }
+        let program = program.expect("the last attempt is always taken");
+        self.newcomers += 1;
+        Candidate {
+            usage: vec![0; program.nodes().len()],
+            program,
+            first_instance: self.random.random_range(0..self.scope.instances),
+            episodes: 0,
+            mean: 0.0,
+            squares: 0.0,
+        }
+    }
+
+    fn breed(&mut self) -> Program {
+        let GpSettings { population, crossover, mutation, initial_depth, limits } = self.settings.trees;
+        let random = &mut self.random;
+        if self.newcomers < population || self.elite.is_empty() || random.random_bool(IMMIGRATION) {
+            return self.language.ramped_tree(initial_depth, limits, random);
+        }
+        let mut pick =
+            || &self.elite[random.random_range(0..self.elite.len()).min(random.random_range(0..self.elite.len()))];
+        let parents = [pick(), pick()];
+        if random.random_bool(mutation) {
+            let parent = parents[0];
+            let by_usage = !self.settings.without.contains(&Ingredient::UsedMutation);
+            let weights = parent.usage.iter().map(|&count| if by_usage { f64::from(count).sqrt() } else { 1.0 });
+            let root = WeightedIndex::new(weights).map_or(0, |wheel| wheel.sample(random));
+            return self.language.mutated(&parent.program, root, limits, random);
+        }
+        let largest = parents.iter().flat_map(|parent| &parent.usage).copied().max().unwrap_or(0);
+        let parents = parents.map(|parent| Parent { program: &parent.program, usage: &parent.usage });
+        let ([child, _], executed) = crossover.apply(parents, largest, limits, random);
+        self.cuts = [self.cuts[0] + executed, self.cuts[1] + 2];
+        child
+    }
+
+    /// The leader's mean is the bar for everyone else, so it is made surer as the run goes on.
+    fn leader_is_due(&self) -> bool {
+        let wanted = 2.0 + 0.5 * (self.newcomers as f64).sqrt();
+        self.has(Ingredient::Racing)
+            && self.elite.first().is_some_and(|leader| f64::from(leader.episodes) < wanted && is_scored(leader.mean))
+    }
+}
+
+impl Search for Thrifty {
+    type Genome = Program;
+
+    fn ask(&mut self) -> Batch<Program> {
+        self.leader_runs = self.racer.is_none() && self.infused.is_empty() && self.leader_is_due();
+        if !self.leader_runs && self.racer.is_none() {
+            self.racer = Some(self.newcomer());
+        }
+        let mut batch = Batch::default();
+        if self.has(Ingredient::EarlyStopping) {
+            let is_new = self.racer.as_ref().is_some_and(|racer| racer.episodes == 0);
+            batch.floors = if is_new { self.floors() } else { vec![WORST; FLOORS] };
+        }
+        let runner = self.racer.as_ref().unwrap_or_else(|| &self.elite[0]);
+        // Taking the instances in turn keeps a short series of episodes fair.
+        let instance = (runner.first_instance + runner.episodes as usize) % self.scope.instances;
+        batch.push(runner.program.clone(), [(instance, self.random.next_u64())]);
+        batch
+    }
+
+    fn tell(&mut self, outcomes: &[Outcome]) -> bool {
+        if self.episodes == self.settings.trees.population {
+            (self.episodes, self.scores) = (0, Vec::new());
+        }
+        let outcome = &outcomes[0];
+        self.episodes += 1;
+        self.scores.extend((!outcome.abandoned).then_some(outcome.fitness));
+        if !outcome.abandoned {
+            for (ending, interim) in
+                self.best_endings.iter_mut().zip(&outcome.interim).filter(|(_, interim)| is_scored(**interim))
+            {
+                *ending = ending.max(outcome.fitness - interim);
+            }
+        }
+        match self.racer.take() {
+            None => self.elite[0].record(outcome),
+            Some(_) if outcome.abandoned => {}
+            Some(mut racer) => {
+                racer.record(outcome);
+
+                let keeps_up = self
+                    .elite
+                    .first()
+                    .is_some_and(|leader| racer.episodes < leader.episodes && racer.mean > leader.mean);
+                if keeps_up { self.racer = Some(racer) } else { self.elite.push(racer) }
+            }
+        }
+        self.rank();
+        self.episodes == self.settings.trees.population
+    }
+
+    fn infuse(&mut self, program: Program) {
+        self.infused.push_back(program);
+    }
+
+    fn champion(&self) -> Option<Program> {
+        self.elite.first().map(|leader| leader.program.clone())
+    }
+
+    fn standing(&self) -> Standing {
+        Standing {
+            executed_cuts: (self.cuts[1] > 0).then(|| self.cuts[0] as f64 / self.cuts[1] as f64),
+            ..Standing::of(self.elite.first().map(|leader| leader.mean), self.scores.iter().copied())
+        }
+    }
+
+    fn restarted(&self, scope: Scope) -> Self {
+        Self::new(self.settings.clone(), self.language.clone(), scope)
+    }
+}
