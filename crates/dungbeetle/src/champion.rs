@@ -1,14 +1,16 @@
 //! Controllers on disk: a `champion.json`, which carries its experiment, or a program as text.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::controller::{Design, Genome};
 use crate::diagnostic::Source;
 use crate::error::{Error, Result, suggestion};
-use crate::experiment::{ControllerSpec, Layers};
+use crate::experiment::{ControllerSpec, Fit, Layers};
 use crate::files;
 use crate::task::Task;
 
@@ -40,7 +42,13 @@ pub struct Champion {
 
 impl Champion {
     pub fn save(&self, path: &Path) -> Result<()> {
-        files::write_with(path, |out| Ok(serde_json::to_writer_pretty(out, self)?))
+        // One line a key: the weights and a map's outlines would take thousands if they were laid out.
+        let text = serde_json::to_string(self).expect("a champion is plain data");
+        let mut keys: Vec<(String, Box<RawValue>)> =
+            serde_json::from_str::<BTreeMap<_, _>>(&text).expect("it was just written").into_iter().collect();
+        keys.sort_by_key(|(key, value)| (value.get().starts_with('{'), key.clone()));
+        let lines: Vec<_> = keys.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();
+        files::write(path, format!("{{\n{}\n}}\n", lines.join(",\n")))
     }
 }
 
@@ -94,7 +102,7 @@ impl ControllerFile {
             Some(design) => layers.set_value("controller", design.clone()),
             None => layers.set_value("controller.kind", if self.champion.is_some() { "network" } else { "program" }),
         }
-        let (_, task) = layers.with(settings)?.task()?;
+        let task = layers.with(settings)?.task(Fit::Checked)?;
         let genome = self.genome(&task.design)?;
         Ok((task, genome))
     }

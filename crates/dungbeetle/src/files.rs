@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 
 /// The version of every file that we store. Later versions must go on reading this one.
 pub const FORMAT: u32 = 1;
-pub const MAX_TEXT_BYTES: u64 = 32 << 20;
+pub const MAX_TEXT_BYTES: u64 = 12 << 20;
 /// Starts the name of a file that is still being written.
 pub(crate) const PARTIAL_PREFIX: &str = ".partial-";
 

@@ -12,6 +12,8 @@ pub mod error;
 pub mod experiment;
 pub mod files;
 pub mod formula;
+pub mod hardness;
+pub mod maps;
 pub mod numbers;
 pub mod picture;
 pub mod plan;

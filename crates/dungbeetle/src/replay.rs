@@ -53,6 +53,10 @@ impl Task {
 }
 
 impl Replay {
+    pub fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.frames.iter().map(|frame| frame.placement)
+    }
+
     /// The box's columns are empty in a world without one.
     pub fn write_csv(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
         let square = matches!(task.world.pushable, Some(BoxShape::Square { .. }));

@@ -49,10 +49,14 @@ pub enum Command {
     Run(Run),
     /// Rebuild the tables and the report from the stored runs, and name any that are missing
     Report(Report),
+    /// Rank the training instances by how hard they are to learn, and show how their specialists transfer
+    Hardness(Hardness),
     /// Score a controller on fresh noise
     Eval(Eval),
     /// Record an episode of a controller
     Replay(Replay),
+    /// Print the JSON Schema of an experiment file, for editors
+    Schema,
 }
 
 #[derive(Args)]
@@ -71,6 +75,11 @@ pub struct ExperimentArguments {
 }
 
 impl ExperimentArguments {
+    pub fn default_folder(&self, suffix: &str) -> PathBuf {
+        let name = self.experiment.file_stem().unwrap_or_default().to_string_lossy();
+        ["runs", &format!("{name}{suffix}")].iter().collect()
+    }
+
     pub fn layers(&self) -> Result<Layers> {
         Layers::open(&self.experiment)?.with(&self.settings.assignments)
     }
@@ -98,6 +107,27 @@ impl ControllerArguments {
 pub struct Check {
     #[command(flatten)]
     pub experiment: ExperimentArguments,
+    /// Draw the world, the starts and the sensors into a .svg or .png file, even if a start does not fit
+    #[arg(long, value_name = "FILE")]
+    pub preview: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Hardness {
+    #[command(flatten)]
+    pub experiment: ExperimentArguments,
+    /// The folder for the two pictures [default: runs/, the experiment's name and -hardness]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The most instances to rank; more are sampled evenly
+    #[arg(long, value_name = "COUNT", default_value_t = 24, value_parser = value_parser!(u16).range(1..=1000))]
+    pub sample: u16,
+    /// Specialists per instance
+    #[arg(long, value_name = "COUNT", default_value_t = 4, value_parser = value_parser!(u16).range(1..=100))]
+    pub seeds: u16,
+    /// Decides the searches and the noise
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
 }
 
 #[derive(Args)]
@@ -147,9 +177,10 @@ pub struct Eval {
 pub struct Replay {
     #[command(flatten)]
     pub controller: ControllerArguments,
-    /// The instance to start from [default: the training instances, or the first of them for .csv and .gif]
+    /// The instance to start from. May be repeated, but not for .csv [default: the training instances, or the first
+    /// of them for .csv and .gif]
     #[arg(long, value_name = "NAME")]
-    pub instance: Option<String>,
+    pub instance: Vec<String>,
     /// Decides the noise. The episode is the first trial of `eval` with this seed
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,

@@ -1,11 +1,13 @@
-//! `list`, `init` and `check`.
+//! `list`, `init`, `schema` and `check`.
 
 use serde_json::json;
 
 use super::arguments::{Check, Output};
 use crate::controller::Design;
 use crate::error::{Error, Result, suggestion};
-use crate::experiment::{PRESETS, Split};
+use crate::experiment::{self, Fit, PRESETS, Split};
+use crate::task::Task;
+use crate::{files, picture};
 
 pub fn list(output: Output) -> Result<()> {
     let data: Vec<_> =
@@ -24,8 +26,30 @@ pub fn init(name: &str, output: Output) -> Result<()> {
     output.print(&preset.text.parse::<toml::Table>().expect("presets are valid TOML"), || preset.text.into())
 }
 
+pub fn schema(output: Output) -> Result<()> {
+    Output { json: true, ..output }.print(&experiment::schema(), String::new)
+}
+
 pub fn check(arguments: &Check, output: Output) -> Result<()> {
-    let experiment = arguments.experiment.layers()?.experiment()?;
+    let layers = arguments.experiment.layers()?;
+    let experiment = layers.experiment();
+    if let Some(path) = &arguments.preview {
+        let draw = |task: &Task| match files::extension(path).as_str() {
+            "svg" => files::write(path, picture::preview(task)),
+            "png" => files::write(path, picture::png(&picture::preview(task))),
+            _ => Err(Error::Input(format!(
+                "cannot tell what to write to {}: end its name in .svg or .png",
+                path.display()
+            ))),
+        };
+        match &experiment {
+            Ok(experiment) => draw(&experiment.arms[0].task)?,
+            // A start inside a wall is just what the picture is for.
+            Err(fault) => draw(&layers.task(Fit::Anyhow).map_err(|_| fault.clone())?)?,
+        }
+        output.note(&format!("Wrote {}.", path.display()));
+    }
+    let experiment = experiment?;
     let task = &experiment.arms[0].task;
     let (world, arms, seeds) = (&task.world, experiment.arms.len(), experiment.study.seeds);
     let [train, test] = Split::ALL.map(|split| task.split(split).len());

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output, and progress to standard error.
 
 mod arguments;
+mod hardness;
 mod inspect;
 mod score;
 mod study;
@@ -39,6 +40,8 @@ fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {
         Command::Check(arguments) => inspect::check(&arguments, output),
         Command::Run(arguments) => study::run(&arguments, output),
         Command::Report(arguments) => study::report(&arguments, output),
+        Command::Hardness(arguments) => hardness::hardness(&arguments, output),
+        Command::Schema => inspect::schema(output),
         Command::Eval(arguments) => score::eval(&arguments, output),
         Command::Replay(arguments) => score::replay(&arguments, output),
     })

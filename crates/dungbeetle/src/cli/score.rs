@@ -8,7 +8,7 @@ use super::tables;
 use crate::error::{Error, Result};
 use crate::experiment::Split;
 use crate::task::evenly;
-use crate::{files, numbers, picture};
+use crate::{files, numbers, picture, report};
 
 pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
@@ -47,8 +47,8 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
 pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
     let (path, format) = (&arguments.out, files::extension(&arguments.out));
     let at_most = match format.as_str() {
-        "csv" => 1,
-        "svg" => 24,
+        "csv" | "gif" => 1,
+        "svg" | "html" | "htm" => report::SHOWN_INSTANCES,
         _ => {
             return Err(Error::Input(format!(
                 "cannot tell what to write to {}: end its name in .csv, .svg, .gif or .html",
@@ -57,14 +57,18 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
         }
     };
     let (task, genome) = arguments.controller.load()?;
-    let instances = match &arguments.instance {
-        Some(name) => vec![task.instance_named(name)?],
-        None => evenly(task.split(Split::Train), at_most),
-    };
+    let named = arguments.instance.iter().map(|name| task.instance_named(name)).collect::<Result<Vec<_>>>()?;
+    let limit = if format == "csv" { 1 } else { report::SHOWN_INSTANCES };
+    if named.len() > limit {
+        return Err(Error::Input(format!("a .{format} file holds at most {limit} of the instances")));
+    }
+    let instances = if named.is_empty() { evenly(task.split(Split::Train), at_most) } else { named };
     let replays = task.replay(&genome, &instances, arguments.seed);
     match format.as_str() {
         "csv" => files::write_with(path, |out| replays[0].write_csv(&task, out)),
-        _ => files::write(path, picture::trajectories(&task, &replays)),
+        "gif" => files::write_with(path, |out| picture::gif(&task, &replays, out)),
+        "svg" => files::write(path, picture::trajectories(&task, &replays)),
+        _ => files::write(path, report::replay_page(&task, &genome, &replays)),
     }?;
     let names = || replays.iter().map(|replay| task.instances[replay.instance].name.clone());
     let fitness: Vec<_> = replays.iter().map(|replay| replay.fitness).collect();

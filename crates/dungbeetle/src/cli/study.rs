@@ -1,6 +1,5 @@
 //! `run` and `report`.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::arguments::{Output, Report, Run};
@@ -19,8 +18,7 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
         value.into_iter().for_each(|value| layers.set_value(key, value));
     }
     let experiment = layers.experiment()?;
-    let name = arguments.experiment.experiment.file_stem().unwrap_or_default();
-    let folder = arguments.out.clone().unwrap_or_else(|| Path::new("runs").join(name));
+    let folder = arguments.out.clone().unwrap_or_else(|| arguments.experiment.default_folder(""));
     let (started, terminal) = (Instant::now(), Terminal::new(output).catching_signals()?);
     let mut study = Study::begin(experiment, &folder, arguments.shard, &terminal)?;
     study.checkpoint_every = Duration::from_secs(arguments.checkpoint_every);
@@ -78,7 +76,11 @@ fn describe(study: &Study, findings: &Findings) -> String {
     if summary.arms.len() > 1 || summary.arms[0].runs > 1 {
         text += &tables::table(wording::arm_table(summary));
         text += &format!("\n{}\n\n", wording::table_note(summary));
-        text.extend(wording::verdicts(summary).iter().map(|verdict| format!("{}\n", verdict.join("\n  "))));
+        text.extend(
+            wording::verdicts(summary)
+                .iter()
+                .map(|verdict| format!("{}\n  {}\n", verdict.sentence, verdict.evidence.join("\n  "))),
+        );
         text += if summary.arms.len() > 1 { "\n" } else { "" };
     }
     let file = |name: &str| study.store.folder().join(name).display().to_string();

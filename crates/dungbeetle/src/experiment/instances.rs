@@ -109,7 +109,15 @@ impl Region {
     }
 }
 
+/// Whether starts must be clear of obstacles. A picture can show those that are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    Checked,
+    Anyhow,
+}
+
 pub(super) struct Placer<'a> {
+    fit: Fit,
     world: &'a World,
     robot: BoxShape,
     clearance: Clearance<'a>,
@@ -119,7 +127,7 @@ pub(super) struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(world: &'a World, robot_radius: f64, goal_reader: Option<&'a str>) -> Self {
+    pub fn new(world: &'a World, robot_radius: f64, goal_reader: Option<&'a str>, fit: Fit) -> Self {
         let reach = robot_radius.max(world.pushable.map_or(0.0, BoxShape::outer_radius));
         let corners = [world.origin, [world.origin[0] + world.size[0], world.origin[1] + world.size[1]]];
         Self {
@@ -128,6 +136,7 @@ impl<'a> Placer<'a> {
             clearance: Clearance::new(world, reach),
             anywhere: if world.floor.is_empty() { corners } else { bounds(world.floor.iter().flatten().copied()) },
             goal_reader,
+            fit,
         }
     }
 
@@ -230,10 +239,12 @@ impl<'a> Placer<'a> {
             let regions: Vec<_> = parts.iter().filter_map(|&part| Some((part as u64, regions[part]?))).collect();
             let fixed = regions.iter().all(|(_, region)| region.is_point());
             let mut last = ("robot", "");
-            for attempt in 0..if fixed { 1 } else { ATTEMPTS } {
+            let attempts = if fixed { 1 } else { ATTEMPTS };
+            for attempt in 0..attempts {
                 let poses: Vec<_> = regions.iter().map(|(part, region)| region.draw(seed, [*part, attempt])).collect();
                 match fault(&poses) {
                     None => return Ok(poses),
+                    Some(_) if self.fit == Fit::Anyhow && attempt + 1 == attempts.min(100) => return Ok(poses),
                     Some(found) => last = found,
                 }
             }

@@ -7,6 +7,7 @@ mod invalid;
 mod layers;
 mod presets;
 mod robot;
+mod schema;
 mod search;
 mod spec;
 mod stored;
@@ -19,10 +20,11 @@ use dungbeetle_sim::InstructionSet;
 use toml::{Table, Value};
 
 pub use controller::{ControllerSpec, Kind};
-pub use instances::{Instance, Split};
+pub use instances::{Fit, Instance, Split};
 use invalid::{Checked, Invalid, at_most, check_name, typed, within};
 pub use layers::Layers;
 pub use presets::{PRESETS, Preset};
+pub use schema::schema;
 pub use spec::{ArmSpec, Spec, StudySpec};
 
 use crate::error::{Error, Result, suggestion};
@@ -98,7 +100,9 @@ impl Layers {
                         spec = Spec { search: spec.search, ..twin.spec.clone() };
                         twin.task.clone()
                     }
-                    None => self.resolve_task(variant, &mut spec, instruction_set)?.into(),
+                    None => {
+                        spec.resolve_task(self.folder(&variant.key("world.map")), Fit::Checked, instruction_set)?.into()
+                    }
                 };
                 let plan =
                     spec.search.resolve(&task, &spec.controller, self.folder(&variant.key("search.infuse_files")))?;
@@ -114,15 +118,17 @@ impl Layers {
     }
 
     /// The first arm's task, for scoring and replaying. Its search is not looked at.
-    pub fn task(&self) -> Result<(Spec, Task)> {
+    pub fn task(&self, fit: Fit) -> Result<Task> {
         let (_, mut variants) = self.variants()?;
         let mut variant = variants.swap_remove(0);
         variant.table.remove("search");
         let instruction_set = instruction_set()?;
         let build = || {
-            let mut spec = typed("", variant.table.clone().into())?;
-            let task = self.resolve_task(&variant, &mut spec, instruction_set)?;
-            Ok((spec, task))
+            typed::<Spec>("", variant.table.clone().into())?.resolve_task(
+                self.folder(&variant.key("world.map")),
+                fit,
+                instruction_set,
+            )
         };
         build().map_err(|invalid| self.explain(&variant.blame(invalid)))
     }
@@ -133,10 +139,6 @@ impl Layers {
             self.adopt_arm(own);
         }
         Ok(self)
-    }
-
-    fn resolve_task(&self, _variant: &Variant, spec: &mut Spec, instruction_set: InstructionSet) -> Checked<Task> {
-        spec.resolve_task(instruction_set)
     }
 
     fn variants(&self) -> Result<(StudySpec, Vec<Variant>)> {

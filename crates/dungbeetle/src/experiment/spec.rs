@@ -7,12 +7,13 @@ use toml::Table;
 
 use super::controller::ControllerSpec;
 use super::episode::EpisodeSpec;
-use super::instances::{InstanceSpec, Placer};
+use super::instances::{Fit, InstanceSpec, Place, Placer};
 use super::invalid::Checked;
 use super::robot;
 use super::search::SearchSpec;
 use super::values::{Name, OrFalse};
 use super::world::WorldSpec;
+use crate::maps::Map;
 use crate::task::Task;
 
 /// A dungbeetle experiment. Lengths are in millimetres and angles in degrees.
@@ -81,19 +82,33 @@ pub struct ArmSpec {
 
 impl Spec {
     /// Checks everything but the search, and fills in its defaults.
-    pub(super) fn resolve_task(&mut self, instruction_set: InstructionSet) -> Checked<Task> {
+    pub(super) fn resolve_task(
+        &mut self,
+        map_folder: &std::path::Path,
+        fit: Fit,
+        instruction_set: InstructionSet,
+    ) -> Checked<Task> {
         if let Some(OrFalse::False(_)) = self.world.pushable {
             self.world.pushable = None;
             self.instances.iter_mut().for_each(|instance| instance.pushable = None);
         }
         let robot = robot::resolve(&mut self.robot)?;
         robot::check_variation(&self.variation, &robot)?;
+        if let Some(Map { start: Some(start), goal, .. }) = self.world.import_map(map_folder)? {
+            if self.instances.is_empty() {
+                self.instances.push(InstanceSpec { name: Some(Name("start".into())), ..InstanceSpec::default() });
+            }
+            for instance in &mut self.instances {
+                instance.robot = instance.robot.take().or(instance.count.is_none().then(|| Place::At(start.into())));
+                instance.goal = instance.goal.take().or(goal.map(|goal| Place::At(goal.into())));
+            }
+        }
         let world = self.world.resolve()?;
         let formulas = self.episode.resolve(&world, &robot)?;
         let design = self.controller.resolve(&world, &robot)?;
         let goal_reader =
             if robot.compass { Some("the compass") } else { formulas.reads_goal().then_some("a formula") };
-        let instances = Placer::new(&world, robot.radius, goal_reader).resolve(&self.instances)?;
+        let instances = Placer::new(&world, robot.radius, goal_reader, fit).resolve(&self.instances)?;
         let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set).with_variation(&self.variation);
         let light = robot.channels(Sense::Light);
         Ok(Task {

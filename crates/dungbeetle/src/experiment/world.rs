@@ -1,5 +1,7 @@
 //! The `[world]` section.
 
+use std::path::Path;
+
 use dungbeetle_sim::geometry::Point;
 use dungbeetle_sim::{BoxShape, Outline, Post, World};
 use schemars::JsonSchema;
@@ -7,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::invalid::{Checked, Invalid, at_most, within};
 use super::values::OrFalse;
+use crate::maps::{self, Map};
 
 /// Farther out, an `f32` is too coarse for the limit on overlaps.
 pub const MAX_COORDINATE_MM: f64 = 500_000.0;
-pub const MAX_SEGMENTS: usize = 500_000;
+pub const MAX_SEGMENTS: usize = 200_000;
 const MAX_ROUND_THINGS: usize = 100_000;
 const DEFAULT_FRICTION: f64 = 0.3;
 
@@ -40,6 +43,8 @@ pub struct WorldSpec {
     /// Closed outlines of the free space; one inside another is a hole. A bitmap is stored in this form.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub floor: Vec<Vec<Point>>,
+    /// A file to take the world from. `false` removes an inherited one.
+    pub map: Option<OrFalse<MapSpec>>,
     /// The pushable box. `false` removes an inherited one.
     #[serde(rename = "box")]
     pub pushable: Option<OrFalse<BoxSpec>>,
@@ -81,6 +86,15 @@ pub struct BoxSpec {
     pub side: Option<f64>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MapSpec {
+    /// A ROS map's .yaml, a .png, .pgm or .pbm, a maze's .txt, or a .world; relative to this file.
+    pub file: String,
+    /// The side of a bitmap's pixel, which must be given. Or a maze's unit, 5 by default.
+    pub mm_per_unit: Option<f64>,
+}
+
 pub(super) fn check_point(key: &str, point: Point) -> Checked<Point> {
     for value in point {
         within(key, value, -MAX_COORDINATE_MM..=MAX_COORDINATE_MM)?;
@@ -100,6 +114,34 @@ fn check_points(key: &str, points: &[Point], fewest: usize) -> Checked<Vec<Point
 }
 
 impl WorldSpec {
+    /// Replaces `map` by its geometry, so that what is stored needs no other file. Returns the rest of the map.
+    pub(super) fn import_map(&mut self, folder: &Path) -> Checked<Option<Map>> {
+        let Some(OrFalse::Value(MapSpec { file, mm_per_unit })) = self.map.take() else { return Ok(None) };
+        mm_per_unit.map(|scale| within("world.map.mm_per_unit", scale, 0.01..=10_000.0)).transpose()?;
+        let unusable = |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
+        let mut map = maps::load(&folder.join(file.replace('\\', "/")), mm_per_unit).map_err(unusable)?;
+        at_most(
+            "world.map",
+            map.walls.len() + map.floor.iter().map(Vec::len).sum::<usize>(),
+            MAX_SEGMENTS,
+            "wall segments",
+        )?;
+        let fits = |axis: usize| {
+            (1.0..=MAX_COORDINATE_MM).contains(&map.size[axis])
+                && map.origin[axis].abs().max(map.origin[axis] + map.size[axis]) <= MAX_COORDINATE_MM
+        };
+        if !fits(0) || !fits(1) {
+            return Err(unusable(format!(
+                "it is {:?} mm from {:?}, and must lie within {MAX_COORDINATE_MM} mm of the origin. Check its scale",
+                map.size, map.origin
+            )));
+        }
+        (self.origin, self.size, self.floor) = (Some(map.origin), Some(map.size), std::mem::take(&mut map.floor));
+        self.walls.extend(map.walls.iter().map(|wall| OutlineSpec { points: wall.into(), friction: None }));
+        self.lights.extend(map.lamps.iter().map(|&at| LightSpec { at }));
+        Ok(Some(map))
+    }
+
     /// Fills in the defaults.
     pub(super) fn resolve(&mut self) -> Checked<World> {
         let size = self

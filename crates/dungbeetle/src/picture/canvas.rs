@@ -22,12 +22,17 @@ pub fn shortened(name: &str, limit: usize) -> String {
 
 pub struct Canvas {
     size: [f64; 2],
+    background: &'static str,
     body: String,
 }
 
 impl Canvas {
     pub fn new(size: [f64; 2]) -> Self {
-        Self { size: size.map(f64::ceil), body: String::new() }
+        Self { size: size.map(|side| side.ceil().max(1.0)), background: "#fff", body: String::new() }
+    }
+
+    pub fn transparent(self) -> Self {
+        Self { background: "none", ..self }
     }
 
     pub fn add(&mut self, markup: impl Display) {
@@ -43,13 +48,20 @@ impl Canvas {
     }
 
     pub fn finish(self, title: &str) -> String {
-        let ([width, height], body, title) = (self.size, self.body, escape(title));
+        let (Self { size: [width, height], background, body }, title) = (self, escape(title));
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif" font-size="13">
 <title>{title}</title>
-<rect width="100%" height="100%" fill="#fff"/>
+<rect width="100%" height="100%" fill="{background}"/>
 {body}</svg>
 "##
         )
     }
+}
+
+/// From pale to deep blue for a `share` from 0 to 1, and a colour for text on it.
+pub fn shade(share: f64) -> (String, &'static str) {
+    let [red, green, blue] = [(238.0, 16.0), (244.0, 74.0), (251.0, 140.0)]
+        .map(|(pale, deep)| (pale + (deep - pale) * share.clamp(0.0, 1.0)) as u8);
+    (format!("#{red:02x}{green:02x}{blue:02x}"), if share > 0.55 { "#fff" } else { INK })
 }

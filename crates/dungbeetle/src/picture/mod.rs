@@ -1,7 +1,15 @@
-//! Pictures, all drawn as SVG.
+//! Pictures. All are drawn as SVG, and PNG and GIF are rendered from that.
 
 mod canvas;
-mod scene;
+mod charts;
+mod diagrams;
+mod overview;
+mod raster;
+pub mod scene;
 
-pub use canvas::{Canvas, INK, MUTED, escape};
+pub use canvas::Canvas;
+pub use charts::{Curve, Row, curves, distribution, heat_map};
+pub use diagrams::controller;
+pub use overview::{hardness_map, preview, sensor_shape};
+pub use raster::{gif, png, rgb_frame};
 pub use scene::trajectories;

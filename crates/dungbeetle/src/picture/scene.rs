@@ -33,6 +33,11 @@ impl View {
         [0, 1].map(|axis| (self.high[axis] - self.low[axis]) / self.mm_per_pixel)
     }
 
+    /// Where a point of the world is, with the view's top left corner at `[x, y]`.
+    pub fn on_page(&self, [x, y]: [f64; 2], point: Point) -> [f64; 2] {
+        [x + (point[0] - self.low[0]) / self.mm_per_pixel, y + (self.high[1] - point[1]) / self.mm_per_pixel]
+    }
+
     /// Puts shapes in world coordinates on the page, with the view's top left corner at `[x, y]`.
     pub fn frame(&self, [x, y]: [f64; 2], shapes: &str) -> String {
         let [width, height] = self.pixels();
@@ -100,7 +105,7 @@ pub fn scenery(world: &World, view: &View) -> String {
 }
 
 /// An SVG transform from a body's own frame.
-pub fn transform(pose: &Pose) -> String {
+fn transform(pose: &Pose) -> String {
     format!("translate({:.1} {:.1}) rotate({:.1})", pose.at[0], pose.at[1], pose.degrees())
 }
 
@@ -152,8 +157,7 @@ pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
 }
 
 /// The whole world, unless all the action is in a small part of it.
-pub fn stage(task: &Task, replays: &[Replay]) -> [Point; 2] {
-    let placements = replays.iter().flat_map(|replay| &replay.frames).map(|frame| frame.placement);
+pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point; 2] {
     let points = placements.flat_map(|placement| {
         [
             Some(placement.robot.at),
@@ -177,7 +181,7 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
     const PAGE: [f64; 2] = [1080.0, 760.0];
     const GAP: f64 = 10.0;
     const CAPTION: f64 = 40.0;
-    let stage = stage(task, replays);
+    let stage = stage(task, replays.iter().flat_map(Replay::placements));
     let layout = |columns: usize| {
         let rows = replays.len().div_ceil(columns);
         (columns, rows, View::fit(stage, [PAGE[0] / columns as f64 - GAP, (PAGE[1] / rows as f64 - CAPTION).max(40.0)]))

@@ -37,8 +37,43 @@ pub fn table_note(summary: &Summary) -> String {
     )
 }
 
-/// For each arm but the baseline: a sentence, then the evidence on each split.
-pub fn verdicts(summary: &Summary) -> Vec<Vec<String>> {
+/// The study in one sentence.
+pub fn headline(summary: &Summary) -> String {
+    let baseline = &summary.arms[0];
+    if summary.arms.len() == 1 {
+        let score = |split: Split| baseline.split(split).map(|scores| fitness(scores.mean));
+        let on_test = score(Split::Test).map(|score| format!(" and {score} on held-out ones")).unwrap_or_default();
+        let subject = if baseline.runs == 1 {
+            "The champion scores".into()
+        } else {
+            format!("The champions of {} runs score a mean of", baseline.runs)
+        };
+        return format!(
+            "{subject} {} on the training instances{on_test}, after {} steps.",
+            score(Split::Train).unwrap_or_default(),
+            steps(baseline.steps)
+        );
+    }
+    let in_training = summary.comparisons.iter().filter(|comparison| comparison.split == Split::Train);
+    let count = |verdict: Verdict| in_training.clone().filter(|comparison| comparison.verdict == verdict).count();
+    let counts = [Verdict::Better, Verdict::Worse, Verdict::NoClearDifference, Verdict::TooFewRuns]
+        .map(|verdict| (count(verdict), verdict.words()));
+    let counts: Vec<_> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
+    format!("Against the baseline {}, on the training instances: {}.", baseline.name, counts.join(", "))
+}
+
+#[derive(serde::Serialize)]
+pub struct Statement {
+    /// On the training instances.
+    pub kind: Verdict,
+    pub sentence: String,
+    /// A line for each split.
+    pub evidence: Vec<String>,
+}
+
+/// One for each arm but the baseline.
+pub fn verdicts(summary: &Summary) -> Vec<Statement> {
     let verdict = |arm: &ArmSummary| {
         let own: Vec<_> = summary.comparisons.iter().filter(|comparison| comparison.arm == arm.name).collect();
         let (first, last) = (own.first()?, own.last()?);
@@ -58,7 +93,11 @@ pub fn verdicts(summary: &Summary) -> Vec<Vec<String>> {
             format!("{:.2} times the cost", first.cost_ratio)
         };
         let evidence = own.iter().map(|comparison| format!("{}: {}", comparison.split.name(), comparison.evidence()));
-        Some([format!("{sentence}, at {cost}.")].into_iter().chain(evidence).collect())
+        Some(Statement {
+            kind: first.verdict,
+            sentence: format!("{sentence}, at {cost}."),
+            evidence: evidence.collect(),
+        })
     };
     summary.arms.iter().filter_map(verdict).collect()
 }

@@ -36,6 +36,13 @@ impl Store {
         if folder.exists() && !folder.is_dir() {
             return Err(store.refusal("is a file, not a folder"));
         }
+        let text = experiment.to_toml();
+        if text.len() as u64 > files::MAX_TEXT_BYTES {
+            return Err(Error::Input(format!(
+                "written out in full, the experiment is over the limit of {} MB",
+                files::MAX_TEXT_BYTES >> 20
+            )));
+        }
         // The lock file comes before any other, so a folder without it is not one that a study is setting up.
         let mut taken = OUTPUTS.iter().chain(&EXPERIMENT_FILES[..1]).find(|name| folder.join(name).exists());
         taken = taken.filter(|_| !folder.join("runs/.lock").exists() && !folder.join(EXPERIMENT_FILES[1]).exists());
@@ -61,7 +68,6 @@ impl Store {
             || stored.len() < EXPERIMENT_FILES.len()
             || stored.iter().any(|stored| stored.conflict_with(experiment).is_some())
         {
-            let text = experiment.to_toml();
             EXPERIMENT_FILES.iter().rev().try_for_each(|name| files::write(&folder.join(name), &text))?;
         }
         Ok(store)

@@ -1,0 +1,46 @@
+//! `hardness`.
+
+use super::arguments::{self, Output};
+use super::tables;
+use super::terminal::Terminal;
+use crate::error::Result;
+use crate::experiment::Split;
+use crate::hardness::Hardness;
+use crate::picture::{self, Row};
+use crate::{files, numbers};
+
+/// More columns than this are left to the picture and the JSON.
+const PRINTED_COLUMNS: usize = 12;
+
+pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
+    let experiment = arguments.experiment.layers()?.experiment()?;
+    let (arm, terminal) = (&experiment.arms[0], Terminal::new(output));
+    let hardness = Hardness::measure(arm, arguments.sample.into(), arguments.seeds.into(), arguments.seed, &terminal)?;
+    terminal.clear();
+
+    let (ranks, folder) = (
+        &hardness.instances,
+        arguments.out.clone().unwrap_or_else(|| arguments.experiment.default_folder("-hardness")),
+    );
+    let (map, table) = (folder.join("hardness.svg"), folder.join("transfer.svg"));
+    let names: Vec<_> = ranks.iter().map(|rank| rank.name.as_str()).collect();
+    let rows: Vec<_> = ranks.iter().map(|rank| Row { name: &rank.name, values: rank.on_each.clone() }).collect();
+    files::write(&map, picture::hardness_map(&arm.task, &ranks.iter().map(|rank| rank.instance).collect::<Vec<_>>()))?;
+    files::write(&table, picture::heat_map(&rows, &names, "Each row's specialists on each column's instance"))?;
+
+    output.print(&hardness, || {
+        let heading = ["instance", "rank", "learning", "specialist", "transfer"].map(String::from);
+        let heading = heading.into_iter().chain(names.iter().take(PRINTED_COLUMNS).map(|name| format!("on {name}"))).collect();
+        let rows = ranks.iter().zip(1..).map(|(rank, place): (_, usize)| {
+            let figures = [rank.learning, rank.specialist, rank.transfer].into_iter().chain(rank.on_each.iter().copied().take(PRINTED_COLUMNS));
+            [rank.name.clone(), place.to_string()].into_iter().chain(figures.map(numbers::fitness)).collect()
+        });
+        format!(
+            "{} of {} training instances, hardest first, with {} specialists each ({} steps):\n\n{}\n\
+             Learning is a specialist's best fitness averaged over its generations, so it is low where learning is slow.\n\
+             Specialist is its final score on its own instance, and transfer its mean on all of them.\n\nMap    {}\nTable  {}",
+            ranks.len(), arm.task.split(Split::Train).len(), arguments.seeds, numbers::steps(Some(hardness.steps as f64)),
+            tables::table([heading].into_iter().chain(rows)), map.display(), table.display(),
+        )
+    })
+}

@@ -1,0 +1,124 @@
+//! A study's findings as charts.
+
+use dungbeetle_evolve::statistics::quantiles;
+
+use crate::experiment::{Experiment, Split};
+use crate::picture::{self, Curve, Row};
+use crate::study::{ArmResults, Findings};
+use crate::task::evenly;
+
+const CURVE_POINTS: u32 = 120;
+const HEAT_MAP_INSTANCES: usize = 16;
+
+#[derive(serde::Serialize)]
+pub struct Figure {
+    /// Of its file, without the extension.
+    pub name: String,
+    pub title: String,
+    pub caption: String,
+    pub svg: String,
+}
+
+impl Figure {
+    pub fn new(name: impl Into<String>, title: impl Into<String>, caption: &str, svg: String) -> Self {
+        Self { name: name.into(), title: title.into(), caption: caption.into(), svg }
+    }
+}
+
+/// The median and the quartiles over runs, from when every run has a champion until the last one ends.
+fn learning_curve(results: &ArmResults, split: Split) -> Vec<[f64; 4]> {
+    let first =
+        results.runs.iter().filter_map(|run| run.curve.first()).map(|&(steps, _)| steps).max().unwrap_or(1).max(1)
+            as f64;
+    let last = results.runs.iter().map(|run| run.steps).max().unwrap_or(1) as f64;
+    let point = |index: u32| {
+        let steps = (first * libm::pow(last / first, f64::from(index) / f64::from(CURVE_POINTS))).round();
+        let reached = results
+            .runs
+            .iter()
+            .filter_map(|run| run.curve.iter().rfind(|&&(at, _)| at as f64 <= steps)?.1[split as usize]);
+        let scores: Vec<_> = reached.collect();
+        let [middle, low, high] = (!scores.is_empty()).then(|| quantiles(&scores, [0.5, 0.25, 0.75]))?;
+        Some([steps, middle, low, high])
+    };
+    (0..=CURVE_POINTS).filter_map(point).collect()
+}
+
+pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
+    let arms = || experiment.arms.iter().zip(&findings.arms);
+    let splits =
+        Split::ALL.into_iter().filter(|&split| experiment.arms.iter().any(|arm| !arm.task.split(split).is_empty()));
+    let mut figures = Vec::new();
+    for split in splits.clone() {
+        let curves: Vec<_> = arms()
+            .map(|(arm, results)| Curve { name: &arm.name, points: learning_curve(results, split), beside: Vec::new() })
+            .collect();
+        let caption = "The champion of the moment, scored on fresh noise, against everything that its run had spent. \
+                       The line is the median run, and the band holds the middle half.";
+        let svg = picture::curves(&curves, ["control steps", &format!("{} fitness", split.name())], true);
+        figures.push(Figure::new(
+            format!("learning-{}", split.name()),
+            format!("Learning, on the {} instances", split.name()),
+            caption,
+            svg,
+        ));
+    }
+    for split in splits.filter(|_| experiment.arms.len() > 1 || experiment.study.seeds > 1) {
+        let rows: Vec<_> = arms()
+            .map(|(arm, results)| Row {
+                name: &arm.name,
+                values: results.runs.iter().map(|run| run.score[split as usize]).collect(),
+            })
+            .collect();
+        let means = findings
+            .summary
+            .arms
+            .iter()
+            .map(|arm| arm.split(split).and_then(|split| Some([split.ci[0]?, split.mean?, split.ci[1]?])));
+        let svg = picture::distribution(&rows, &means.collect::<Vec<_>>(), &format!("{} fitness", split.name()));
+        let caption = "A dot is one run's champion. The cross is the mean, with its 95% bootstrap interval.";
+        figures.push(Figure::new(
+            format!("runs-{}", split.name()),
+            format!("Every run, on the {} instances", split.name()),
+            caption,
+            svg,
+        ));
+    }
+
+    let task = &experiment.arms[0].task;
+    let names: Vec<_> = evenly(task.split(Split::Train), HEAT_MAP_INSTANCES)
+        .into_iter()
+        .map(|index| task.instances[index].name.as_str())
+        .collect();
+    let rows = arms().map(|(arm, results)| {
+        let mean = |name: &&str| results.instances.get(arm.task.instance_named(name).ok()?)?.mean();
+        Row { name: &arm.name, values: names.iter().map(mean).collect() }
+    });
+    let caption = format!(
+        "The mean over runs, for {} of the {} training instances. Darker is higher.",
+        names.len(),
+        task.split(Split::Train).len()
+    );
+    let title = "Fitness by arm and instance";
+    figures.push(Figure::new(
+        "instances",
+        title,
+        &caption,
+        picture::heat_map(&rows.collect::<Vec<_>>(), &names, title),
+    ));
+
+    let curves = arms().map(|(arm, results)| {
+        let series = |which: usize| {
+            results.standing[which]
+                .iter()
+                .zip(0u32..)
+                .filter_map(|(average, generation)| Some([generation.into(), average.mean()?]))
+        };
+        Curve { name: &arm.name, points: series(0).map(|[x, y]| [x, y, y, y]).collect(), beside: series(1).collect() }
+    });
+    let caption = "Each search's own best (thick) and mean (thin), averaged over runs, as the papers plot them. \
+                   A best score includes luck, and generations differ in cost, so compare arms by the curves above.";
+    let svg = picture::curves(&curves.collect::<Vec<_>>(), ["generation", "the search's own estimate"], false);
+    figures.push(Figure::new("generations", "By generation", caption, svg));
+    figures
+}
