@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::controller::{Design, Genome};
 use crate::diagnostic::Source;
 use crate::error::{Error, Result, suggestion};
-use crate::experiment::{ControllerSpec, Fit, Layers};
+use crate::experiment::{Arm, ControllerSpec, Fit, Layers};
 use crate::files;
 use crate::task::Task;
 
@@ -32,7 +32,7 @@ pub struct Champion {
     pub format: u32,
     pub arm: String,
     pub seed: u64,
-    /// The mean over the training instances, on fresh noise. `None` if that is not finite.
+    /// The mean over the training instances, on fresh noise. `None` if that is not finite, or not yet measured.
     pub fitness: Option<f64>,
     /// What its run cost.
     pub steps: u64,
@@ -41,6 +41,18 @@ pub struct Champion {
 }
 
 impl Champion {
+    pub fn new(arm: &Arm, seed: u64, fitness: Option<f64>, steps: u64, controller: StoredController) -> Self {
+        Self {
+            format: files::FORMAT,
+            arm: arm.name.clone(),
+            seed,
+            fitness,
+            steps,
+            controller,
+            experiment: arm.spec.to_table(),
+        }
+    }
+
     pub fn save(&self, path: &Path) -> Result<()> {
         // One line a key: the weights and a map's outlines would take thousands if they were laid out.
         let text = serde_json::to_string(self).expect("a champion is plain data");

@@ -56,10 +56,8 @@ impl Hardness {
         let (mut task, training) = (&*arm.task, arm.task.split(Split::Train));
         let places = evenly(&(0..training.len()).collect::<Vec<_>>(), sample);
         let wanted: Vec<_> = places.iter().flat_map(|&place| std::iter::repeat_n(place, repeats)).collect();
-        let scope = Scope {
-            budget: Some(wanted.len() as u64 * EPISODES * u64::from(task.steps)),
-            ..arm.plan.scope(task, seed)
-        };
+        let scope =
+            Scope { budget: Some(wanted.len() as u64 * EPISODES * u64::from(task.steps)), ..arm.plan.scope(seed) };
         let mut specialists = Specialists::new(arm.plan.specialist_settings.start(scope), scope, &wanted, u32::MAX, 1);
         let mut steps = 0;
         while let Some(batch) = specialists.ask() {

@@ -4,15 +4,18 @@
 //! Data flows one way. Files become a checked [`experiment::Experiment`], whose [`task::Task`] turns genomes into
 //! scores. A [`study::Study`] runs the searches and stores their results.
 
+pub mod arena;
 pub mod champion;
 pub mod cli;
 pub mod controller;
 pub mod diagnostic;
 pub mod error;
 pub mod experiment;
+pub mod export;
 pub mod files;
 pub mod formula;
 pub mod hardness;
+pub mod link;
 pub mod maps;
 pub mod numbers;
 pub mod picture;

@@ -6,17 +6,32 @@ use dungbeetle_evolve::*;
 use serde::{Deserialize, Serialize};
 
 use crate::controller::Genome;
-use crate::experiment::Split;
-use crate::task::Task;
 
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
+
+/// What a search must know of its problem, which need not be a robot's.
+#[derive(Clone, Debug)]
+pub struct Brief {
+    /// The training instances' names.
+    pub instances: Vec<String>,
+    pub steps_per_trial: u64,
+    pub noisy: bool,
+    pub genomes: Genomes,
+}
+
+#[derive(Clone, Debug)]
+pub enum Genomes {
+    Networks(Topology),
+    Programs(Language),
+}
 
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub settings: Settings,
     pub limits: Limits,
-    pub objective: Objective,
+    /// Its seed is a placeholder.
+    pub(crate) scope: Scope,
     /// Its instances are positions among the training instances.
     pub choice: Choice,
     pub specialist_settings: Settings,
@@ -25,8 +40,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn start(&self, task: &Task, seed: u64) -> Learner {
-        let scope = self.scope(task, seed);
+    pub fn start(&self, seed: u64) -> Learner {
+        let scope = self.scope(seed);
         let [template, main] = [&self.specialist_settings, &self.settings].map(|settings| settings.start(scope));
         let mut search =
             Infusion::with_template(template, main, scope, self.choice.clone(), self.specialist_generations);
@@ -39,9 +54,8 @@ impl Plan {
     }
 
     /// What it takes to have any champion at all.
-    pub fn least_budget(&self, task: &Task) -> u64 {
-        let scope = self.scope(task, 0);
-        let mut search = self.settings.start(scope);
+    pub fn least_budget(&self) -> u64 {
+        let mut search = self.settings.start(self.scope);
         self.infused.iter().for_each(|genome| search.infuse(genome.clone()));
         let first_batch = search.ask().trials.len() as u64 * self.limits.steps_per_trial;
         if self.has_specialists() { 2 * first_batch } else { first_batch }
@@ -57,15 +71,12 @@ impl Plan {
         if self.is_on_line() { dungbeetle_sim::LANES } else { 8 }
     }
 
-    pub fn scope(&self, task: &Task, seed: u64) -> Scope {
-        Scope {
-            instances: task.split(Split::Train).len(),
-            steps_per_trial: self.limits.steps_per_trial,
-            budget: self.limits.budget,
-            seed: derive_seed(seed, &[seed_from_name("search")]),
-            objective: self.objective,
-            noisy: task.noisy,
-        }
+    pub fn scope(&self, seed: u64) -> Scope {
+        Scope { seed: derive_seed(seed, &[seed_from_name("search")]), ..self.scope }
+    }
+
+    pub fn objective(&self) -> Objective {
+        self.scope.objective
     }
 }
 

@@ -133,6 +133,19 @@ impl Task {
         Ok(rollout.finishes)
     }
 
+    /// Lets a controller drive the first lane of a body for a number of steps, with nothing scored.
+    pub fn drive<B: Body>(&self, body: &mut B, genome: &Genome, steps: u64) -> Result<(), B::Error> {
+        let (mut controller, mut wheels) = (self.design.controller(self.model.instruction_set()), Wheels::default());
+        controller.load(1, genome);
+        controller.reset(0);
+        body.sense()?;
+        (0..steps).try_for_each(|_| {
+            controller.act(&body.state().readings, &mut wheels);
+            body.drive(&wheels)?;
+            body.sense()
+        })
+    }
+
     /// Simulates episodes, on as many threads as are free and worth it.
     pub fn simulate(&self, episodes: &[Episode]) -> Vec<Finish> {
         let on_this_thread = |episodes: &[Episode]| {

@@ -1,9 +1,13 @@
 //! Scores on fresh noise: trials that no search has seen.
 
+use dungbeetle_evolve::statistics::mean;
 use dungbeetle_evolve::{derive_seed, seed_from_name};
 
 use crate::controller::Genome;
+use crate::error::{Error, Result};
+use crate::experiment::Split;
 use crate::rollout::Episode;
+use crate::study::Monitor;
 use crate::task::Task;
 
 /// Bounds the memory that scoring takes.
@@ -20,6 +24,23 @@ pub struct Scores {
     pub non_finite: u64,
 }
 
+/// For one genome that was scored on every instance. A mean over an empty split is NaN.
+impl Scores {
+    pub fn mean_fitness(&self, task: &Task, split: Split) -> f64 {
+        mean(&task.split(split).iter().map(|&index| self.fitness[index]).collect::<Vec<_>>())
+    }
+
+    pub fn mean_measure(&self, task: &Task, split: Split, measure: usize) -> f64 {
+        mean(
+            &task
+                .split(split)
+                .iter()
+                .map(|&index| self.measures[index * task.measures.len() + measure])
+                .collect::<Vec<_>>(),
+        )
+    }
+}
+
 impl Task {
     /// The episode that `eval` and the final scoring run as trial number `trial`. A replay is trial 0.
     pub fn fresh_episode<'a>(&self, genome: &'a Genome, instance: usize, seed: u64, trial: u32) -> Episode<'a> {
@@ -32,11 +53,25 @@ impl Task {
     }
 
     pub fn score(&self, genomes: &[Genome], instances: &[usize], trials: u32, seed: u64) -> Scores {
+        self.score_unless_stopped(genomes, instances, trials, seed, &()).expect("nothing asks it to stop")
+    }
+
+    pub fn score_unless_stopped(
+        &self,
+        genomes: &[Genome],
+        instances: &[usize],
+        trials: u32,
+        seed: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<Scores> {
         let (pairs, measures) = (genomes.len() * instances.len(), self.measures.len());
         let mut scores =
             Scores { fitness: vec![0.0; pairs], measures: vec![0.0; pairs * measures], ..Scores::default() };
         let (per_pair, total) = (trials as usize, pairs * trials as usize);
         for first in (0..total).step_by(EPISODES_AT_ONCE) {
+            if monitor.wants_to_stop() {
+                return Err(Error::Interrupted);
+            }
             let numbers = first..total.min(first + EPISODES_AT_ONCE);
             let episode = |number: usize| {
                 let pair = number / per_pair;
@@ -61,7 +96,7 @@ impl Task {
             }
         }
         scores.fitness.iter_mut().chain(&mut scores.measures).for_each(|sum| *sum /= f64::from(trials));
-        scores
+        Ok(scores)
     }
 }
 

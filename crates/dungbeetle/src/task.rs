@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use dungbeetle_sim::{Model, Robot, Simulator, World};
+use dungbeetle_sim::{Model, Robot, Sense, Simulator, World};
 
 use crate::controller::Design;
 use crate::error::{Error, Result, suggestion};
 use crate::experiment::{Instance, Split};
 use crate::formula::Formulas;
+use crate::plan::{Brief, Genomes};
 
 #[derive(Debug)]
 pub struct Task {
@@ -40,6 +41,23 @@ impl Task {
         names()
             .position(|known| known == name)
             .ok_or_else(|| Error::Input(format!("there is no instance `{name}`: {}", suggestion(name, names()))))
+    }
+
+    pub fn brief(&self) -> Brief {
+        Brief {
+            instances: self.split(Split::Train).iter().map(|&index| self.instances[index].name.clone()).collect(),
+            steps_per_trial: self.steps.into(),
+            noisy: self.noisy,
+            genomes: match &self.design {
+                Design::Network(design) => Genomes::Networks(design.topology),
+                Design::Program(design) => Genomes::Programs(design.language.clone()),
+            },
+        }
+    }
+
+    /// Whether the controller or a formula reads this kind of sensor.
+    pub fn reads(&self, sense: Sense) -> bool {
+        self.formulas.reads_any(self.robot.channels(sense)) || self.design.reads_any(self.robot.channels(sense))
     }
 
     /// One that skips the sensors which neither the controller nor a formula reads.

@@ -6,8 +6,9 @@ use clap::{Args, Parser, Subcommand, value_parser};
 
 use crate::champion::ControllerFile;
 use crate::controller::Genome;
-use crate::error::Result;
+use crate::error::{Result, suggestion};
 use crate::experiment::Layers;
+use crate::link::{Connection, Dialect};
 use crate::study::Shard;
 use crate::task::Task;
 
@@ -55,6 +56,12 @@ pub enum Command {
     Eval(Eval),
     /// Record an episode of a controller
     Replay(Replay),
+    /// Write a controller as C99, with a self-test
+    Export(Export),
+    /// Let a controller drive a real robot
+    Drive(Drive),
+    /// Simulate a robot on a pseudo-terminal, and print that terminal's path
+    Emulate(Emulate),
     /// Print the JSON Schema of an experiment file, for editors
     Schema,
 }
@@ -149,6 +156,14 @@ pub struct Run {
     /// How often each unfinished run is saved
     #[arg(long, value_name = "SECONDS", default_value_t = 20)]
     pub checkpoint_every: u64,
+    /// Learn on the real robot at this serial port
+    #[arg(long, value_name = "DEVICE", conflicts_with = "shard", help_heading = "Real robot")]
+    pub port: Option<String>,
+    #[command(flatten)]
+    pub line: Line,
+    /// The fewest episodes that the champion is tested on afterwards
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Real robot")]
+    pub test_episodes: u32,
 }
 
 #[derive(Args)]
@@ -186,5 +201,75 @@ pub struct Replay {
     pub seed: u64,
     /// The file to write: .csv, .svg, .gif or .html
     #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+}
+
+fn dialect(name: &str) -> Result<&'static Dialect, String> {
+    Dialect::named(name).ok_or_else(|| suggestion(name, Dialect::ALL.map(|dialect| dialect.name)))
+}
+
+#[derive(Args)]
+pub struct Line {
+    /// khepera, khepera-2 or e-puck [default: e-puck for that model, else khepera]
+    #[arg(long, value_name = "ROBOT", value_parser = dialect, requires = "port", help_heading = "Real robot")]
+    protocol: Option<&'static Dialect>,
+    /// The line's speed [default: 38400 for khepera, 57600 for khepera-2, 115200 for e-puck]
+    #[arg(long, value_name = "RATE", requires = "port", help_heading = "Real robot")]
+    baud: Option<u32>,
+    /// Do not wait for the control period. Only for `emulate --lock-step`
+    #[arg(long, requires = "port", help_heading = "Real robot")]
+    lock_step: bool,
+}
+
+impl Line {
+    pub fn connection(&self, port: &str) -> Connection {
+        Connection { port: port.into(), dialect: self.protocol, baud: self.baud, lock_step: self.lock_step }
+    }
+}
+
+#[derive(Args)]
+pub struct Drive {
+    #[command(flatten)]
+    pub controller: ControllerArguments,
+    /// The robot's serial port
+    #[arg(long, value_name = "DEVICE", help_heading = "Real robot")]
+    pub port: String,
+    #[command(flatten)]
+    pub line: Line,
+    /// How many control steps to drive for [default: one episode]
+    #[arg(long, value_name = "N")]
+    pub steps: Option<u64>,
+    /// The CSV file that every reading and command is added to [default: a new one in runs/]
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Emulate {
+    #[command(flatten)]
+    pub experiment: ExperimentArguments,
+    /// Where the robot starts [default: the first training instance]
+    #[arg(long, value_name = "NAME")]
+    pub instance: Option<String>,
+    /// Decides the noise
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// khepera, khepera-2 or e-puck [default: e-puck for that model, else khepera]
+    #[arg(long, value_name = "ROBOT", value_parser = dialect)]
+    pub protocol: Option<&'static Dialect>,
+    /// Take one step of the experiment at each speed command, in place of running in real time
+    #[arg(long)]
+    pub lock_step: bool,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub controller: ControllerArguments,
+    /// The language to write
+    #[arg(long, value_name = "LANGUAGE", default_value = "c", value_parser = ["c"], ignore_case = true)]
+    pub to: String,
+    /// The folder for controller.h, controller.c and self_test.c
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod hardness;
 mod inspect;
+mod robot;
 mod score;
 mod study;
 mod tables;
@@ -41,6 +42,9 @@ fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {
         Command::Run(arguments) => study::run(&arguments, output),
         Command::Report(arguments) => study::report(&arguments, output),
         Command::Hardness(arguments) => hardness::hardness(&arguments, output),
+        Command::Export(arguments) => robot::export(&arguments, output),
+        Command::Drive(arguments) => robot::drive(&arguments, output),
+        Command::Emulate(arguments) => robot::emulate(&arguments, output),
         Command::Schema => inspect::schema(output),
         Command::Eval(arguments) => score::eval(&arguments, output),
         Command::Replay(arguments) => score::replay(&arguments, output),

@@ -14,12 +14,8 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
     let scores =
         task.score(&[genome], &(0..task.instances.len()).collect::<Vec<_>>(), arguments.trials, arguments.seed);
-    let over = |split: Split, value: &dyn Fn(usize) -> f64| {
-        mean(&task.split(split).iter().map(|&index| value(index)).collect::<Vec<_>>())
-    };
-    let measure =
-        |split: Split, measure: usize| over(split, &|index| scores.measures[index * task.measures.len() + measure]);
-    let [train, test] = Split::ALL.map(|split| over(split, &|index| scores.fitness[index]));
+    let measure = |split: Split, measure: usize| scores.mean_measure(&task, split, measure);
+    let [train, test] = Split::ALL.map(|split| scores.mean_fitness(&task, split));
     let named = |names: &mut dyn Iterator<Item = &String>, value: &dyn Fn(usize) -> f64| -> Map<String, Value> {
         names.enumerate().map(|(index, name)| (name.clone(), value(index).into())).collect()
     };

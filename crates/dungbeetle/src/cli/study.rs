@@ -20,6 +20,10 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
     let experiment = layers.experiment()?;
     let folder = arguments.out.clone().unwrap_or_else(|| arguments.experiment.default_folder(""));
     let (started, terminal) = (Instant::now(), Terminal::new(output).catching_signals()?);
+    if let Some(port) = &arguments.port {
+        let study = super::robot::learn(experiment, port, arguments, &folder, &terminal)?;
+        return conclude(&study, &study.publish()?, &terminal, output);
+    }
     let mut study = Study::begin(experiment, &folder, arguments.shard, &terminal)?;
     study.checkpoint_every = Duration::from_secs(arguments.checkpoint_every);
     study.run()?;

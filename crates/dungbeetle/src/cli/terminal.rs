@@ -55,6 +55,11 @@ impl Terminal {
         caught.map(|()| self).map_err(|error| Error::Failure(format!("cannot catch signals: {error}")))
     }
 
+    /// On standard error, even when progress is not shown.
+    pub fn say(&self, message: &str) {
+        self.bar.suspend(|| writeln!(std::io::stderr(), "{message}").ok());
+    }
+
     pub fn clear(&self) {
         self.bar.finish_and_clear();
     }
@@ -70,7 +75,7 @@ impl Monitor for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        self.bar.suspend(|| writeln!(std::io::stderr(), "warning: {message}").ok());
+        self.say(&format!("warning: {message}"));
     }
 
     fn wants_to_stop(&self) -> bool {

@@ -51,7 +51,7 @@ fn champion_figures(task: &Task, genome: &Genome, replays: &[Replay]) -> [Figure
     let nodes = replays.first().map_or(0, |replay| replay.usage.len());
     let usage: Vec<_> =
         (0..nodes).map(|node| replays.iter().map(|replay| u64::from(replay.usage[node])).sum()).collect();
-    let ways = "One episode from each start: faint where it began, solid where it ended. Below each are its instance and its fitness.";
+    let ways = "One simulated episode from each start: faint where it began, solid where it ended. Below each are its instance and its fitness.";
     [
         Figure::new("trajectories", "Trajectories", ways, picture::trajectories(task, replays)),
         Figure::new("controller", "The controller", "", picture::controller(&task.design, genome, &usage)),

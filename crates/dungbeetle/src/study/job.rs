@@ -10,6 +10,7 @@ use crate::controller::Genome;
 use crate::experiment::{Arm, Split};
 use crate::plan::Learner;
 use crate::rollout::{Episode, Finish};
+use crate::scoring::Scores;
 use crate::task::{Task, evenly};
 
 const EPISODES_AT_ONCE: usize = 8192;
@@ -28,13 +29,14 @@ pub struct Job {
     carried: Option<Placement>,
     /// Champions on the way, each with its row of the history.
     milestones: Vec<(usize, Genome)>,
+    /// On a real robot, the scores of the test phase so far.
+    pub tested: Vec<Option<f64>>,
 }
 
 impl Job {
     pub fn new(arm: &Arm, seed: u64) -> Self {
-        let learner = arm.plan.start(&arm.task, seed);
-        let pending = None;
-        let mut job = Self { seed, learner, pending, carried: None, milestones: Vec::new() };
+        let learner = arm.plan.start(seed);
+        let mut job = Self { seed, learner, pending: None, tested: Vec::new(), carried: None, milestones: Vec::new() };
         job.ask();
         job
     }
@@ -46,6 +48,11 @@ impl Job {
     pub fn steps(&self) -> u64 {
         self.learner.steps()
             + self.pending.iter().flat_map(|(_, outcomes)| outcomes).map(|outcome| outcome.steps).sum::<u64>()
+    }
+
+    /// Of the batch under way.
+    pub fn trials_waiting(&self) -> u64 {
+        self.pending.as_ref().map_or(0, |(batch, outcomes)| (batch.trials.len() - outcomes.len()) as u64)
     }
 
     /// The search's own estimate.
@@ -112,47 +119,46 @@ impl Job {
         self.learner.search().champion().map(|champion| task.design.simplified(champion))
     }
 
-    /// The final scoring. It is outside the budget, and cannot change the champion.
+    /// The final scoring, in simulation. It is outside the budget, and cannot change the champion.
     pub fn finish(&self, arm: &Arm, trials: u32) -> RunRecord {
-        let (task, history) = (&arm.task, self.learner.history());
-        let champion = self.champion(task).expect("the budget was checked to pay for one batch");
+        let task = &arm.task;
         let scores = task.score(
-            std::slice::from_ref(&champion),
+            self.champion(task).as_slice(),
             &(0..task.instances.len()).collect::<Vec<_>>(),
             trials,
             self.seed,
         );
-
-        let mut rows: Vec<_> = history.iter().map(|&record| HistoryRow { record, fresh: [None; 2] }).collect();
-        let earlier = self.milestones.iter().filter(|(row, _)| row + 1 < history.len());
+        let mut record = self.record(arm, scores);
         let mut last: Option<(&Genome, [Option<f64>; 2])> = None;
-        for (row, genome) in earlier {
+        for (row, genome) in self.milestones.iter().filter(|(row, _)| row + 1 < self.learner.history().len()) {
             let known = last.filter(|(scored, _)| *scored == genome).map(|(_, fresh)| fresh);
-            rows[*row].fresh =
+            record.history[*row].fresh =
                 known.unwrap_or_else(|| Split::ALL.map(|split| self.sample(task, genome, split, trials)));
-            last = Some((genome, rows[*row].fresh));
+            last = Some((genome, record.history[*row].fresh));
         }
-        let split_mean = |split: Split, value: &dyn Fn(usize) -> f64| {
-            finite(mean(&task.split(split).iter().map(|&index| value(index)).collect::<Vec<_>>()))
-        };
-        if let Some(row) = rows.last_mut() {
-            row.fresh = Split::ALL.map(|split| split_mean(split, &|instance| scores.fitness[instance]));
+        record
+    }
+
+    /// The finished run, given its champion's scores on every instance.
+    pub fn record(&self, arm: &Arm, scores: Scores) -> RunRecord {
+        let task = &arm.task;
+        let mut history: Vec<_> =
+            self.learner.history().iter().map(|&record| HistoryRow { record, fresh: [None; 2] }).collect();
+        if let Some(row) = history.last_mut() {
+            row.fresh = Split::ALL.map(|split| finite(scores.mean_fitness(task, split)));
         }
-        let count = task.measures.len();
         RunRecord {
             arm: arm.name.clone(),
             seed: self.seed,
             steps: self.learner.steps(),
             specialist_steps: self.learner.search().specialist_steps(),
             non_finite: self.learner.non_finite() + scores.non_finite,
-            controller: task.design.store(&champion),
+            controller: task.design.store(&self.champion(task).expect("the budget was checked to pay for one batch")),
             measures: Split::ALL.map(|split| {
-                (0..count)
-                    .map(|measure| split_mean(split, &|instance| scores.measures[instance * count + measure]))
-                    .collect()
+                (0..task.measures.len()).map(|measure| finite(scores.mean_measure(task, split, measure))).collect()
             }),
             scores: scores.fitness.into_iter().map(finite).collect(),
-            history: rows,
+            history,
         }
     }
 

@@ -127,6 +127,18 @@ impl<'a> Study<'a> {
         pool::Pool::new(&self.experiment, &self.store, self.monitor, self.checkpoint_every, self.runs_to_do()?).run()
     }
 
+    /// Stores a run that [`run_elsewhere`] did.
+    pub fn accept(&self, (arm, seed): RunId, sealed: &[u8]) -> Result<()> {
+        let arm = &self.experiment.arms[arm];
+        match sealed::unseal::<RunRecord>(sealed) {
+            Ok(record) if record.belongs_to(arm, seed) => self.store.save_run(arm, &record),
+            _ => Err(Error::Failure(format!(
+                "the result for seed {seed} of arm `{}` is damaged, or from another version",
+                arm.name
+            ))),
+        }
+    }
+
     /// Whether all shards have stored all their runs.
     pub fn is_complete(&self) -> bool {
         self.runs().all(|(arm, seed)| self.store.has_run(&self.experiment.arms[arm], seed))
@@ -164,6 +176,19 @@ impl<'a> Study<'a> {
         store::sweep(folder);
         Ok(findings)
     }
+}
+
+/// Does one run without any folder, and returns it as bytes for [`Study::accept`].
+pub fn run_elsewhere(experiment: &Experiment, (arm, seed): RunId, monitor: &dyn Monitor) -> Result<Vec<u8>> {
+    let arm = &experiment.arms[arm];
+    let mut job = Job::new(arm, seed);
+    while !job.is_done() {
+        if monitor.wants_to_stop() {
+            return Err(Error::Interrupted);
+        }
+        pool::advance_together(&mut [(arm, &mut job)]);
+    }
+    Ok(sealed::seal(&job.finish(arm, experiment.study.trials)))
 }
 
 impl Findings {

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::champion::{Champion, StoredController};
 use crate::experiment::{Arm, Split};
-use crate::files::FORMAT;
 
 /// `None` is how stored files say that a number was not finite.
 pub fn finite(value: f64) -> Option<f64> {
@@ -38,6 +37,10 @@ pub struct RunRecord {
 }
 
 impl RunRecord {
+    pub fn belongs_to(&self, arm: &Arm, seed: u64) -> bool {
+        self.arm == arm.name && self.seed == seed && self.scores.len() == arm.task.instances.len()
+    }
+
     /// The mean over a split's instances.
     pub fn score(&self, split: Split) -> Option<f64> {
         self.history.last()?.fresh[split as usize]
@@ -46,18 +49,10 @@ impl RunRecord {
     /// What its search maximised, on fresh noise. Champions are compared by it.
     pub fn merit(&self, arm: &Arm) -> Option<f64> {
         let scores: Option<Vec<_>> = arm.task.split(Split::Train).iter().map(|&index| self.scores[index]).collect();
-        scores.map(|scores| arm.plan.objective.of(&scores))
+        scores.map(|scores| arm.plan.objective().of(&scores))
     }
 
     pub fn champion(&self, arm: &Arm) -> Champion {
-        Champion {
-            format: FORMAT,
-            arm: self.arm.clone(),
-            seed: self.seed,
-            fitness: self.score(Split::Train),
-            steps: self.steps,
-            controller: self.controller.clone(),
-            experiment: arm.spec.to_table(),
-        }
+        Champion::new(arm, self.seed, self.score(Split::Train), self.steps, self.controller.clone())
     }
 }

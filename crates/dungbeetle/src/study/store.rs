@@ -11,6 +11,7 @@ use super::Monitor;
 use super::job::Job;
 use super::record::RunRecord;
 use super::sealed::{Unreadable, seal, unseal};
+use crate::champion::Champion;
 use crate::error::{Error, Result};
 use crate::experiment::{Arm, Experiment, Layers};
 use crate::files;
@@ -137,9 +138,7 @@ impl Store {
 
     /// `None` if the run has not finished, or if its file is damaged, which the monitor is told.
     pub fn load_run(&self, arm: &Arm, seed: u64, monitor: &dyn Monitor) -> Result<Option<RunRecord>> {
-        let fits = |record: &RunRecord| {
-            record.arm == arm.name && record.seed == seed && record.scores.len() == arm.task.instances.len()
-        };
+        let fits = |record: &RunRecord| record.belongs_to(arm, seed);
         load(&self.run_folder(arm, seed).join("run.json"), fits, monitor)
     }
 
@@ -151,6 +150,13 @@ impl Store {
         fs::remove_file(folder.join("checkpoint.json")).ok();
         sweep(&folder);
         Ok(())
+    }
+
+    /// What an unfinished run has found so far, where a finished study would put its champion.
+    pub fn save_interim_champion(&self, arm: &Arm, job: &Job) -> Result<()> {
+        let Some(genome) = job.champion(&arm.task) else { return Ok(()) };
+        Champion::new(arm, job.seed, None, job.steps(), arm.task.design.store(&genome))
+            .save(&self.folder.join("champion.json"))
     }
 
     /// The run where it was last saved, or at its start.

@@ -1,0 +1,161 @@
+//! Many robots that are stepped from outside, as reinforcement learning does it.
+
+use std::sync::Arc;
+
+use dungbeetle_evolve::derive_seed;
+use dungbeetle_sim::lanes::lanes_in;
+use dungbeetle_sim::{Channel, LANES, Lanes, Placement, Simulator, Wheels};
+
+use crate::formula::Evaluator;
+use crate::scoring::fresh_seed;
+use crate::task::Task;
+
+/// What one robot's step came to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Transition {
+    /// The change in what the fitness would be if the episode ended now. An episode's rewards add up to its fitness.
+    pub reward: f64,
+    /// By `episode.until`.
+    pub terminated: bool,
+    /// By `episode.steps`.
+    pub truncated: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    seed: u64,
+    episodes: u32,
+    instance: usize,
+    paid: f64,
+}
+
+struct Block {
+    simulator: Simulator,
+    evaluator: Evaluator,
+    seats: Vec<Seat>,
+    /// A bit for each lane whose episode is over.
+    ended: u64,
+}
+
+pub struct Arena {
+    task: Arc<Task>,
+    /// What episodes are drawn from.
+    instances: Vec<usize>,
+    observed: Vec<(usize, Channel)>,
+    blocks: Vec<Block>,
+}
+
+impl Arena {
+    /// Call [`Self::reset`] before anything else.
+    pub fn new(task: Arc<Task>, robots: usize) -> Self {
+        let block = |first: usize| Block {
+            simulator: task.lean_simulator(),
+            evaluator: Evaluator::new(&task.formulas, task.model.instruction_set()),
+            seats: vec![Seat::default(); LANES.min(robots - first)],
+            ended: 0,
+        };
+        let observed = task
+            .robot
+            .channel_list()
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| task.design.reads_any(*index..index + 1));
+        Self {
+            blocks: (0..robots).step_by(LANES).map(block).collect(),
+            observed: observed.collect(),
+            instances: Vec::new(),
+            task,
+        }
+    }
+
+    /// The readings that the task's controller reads.
+    pub fn observation_names(&self) -> Vec<String> {
+        self.observed.iter().map(|(_, channel)| channel.name()).collect()
+    }
+
+    /// Takes a seed for each robot. Its `k`th episode has the noise of trial `k` of `eval` with that seed.
+    pub fn reset(&mut self, seeds: &[u64], instances: Vec<usize>) {
+        self.instances = instances;
+        for (block, seeds) in self.blocks.iter_mut().zip(seeds.chunks(LANES)) {
+            block.seats.iter_mut().zip(seeds).for_each(|(seat, &seed)| *seat = Seat { seed, ..Seat::default() });
+            block.ended = 0;
+            block.restart(&self.task, &self.instances, (1 << seeds.len()) - 1);
+        }
+    }
+
+    /// Takes each robot's left and right command, as shares of its top speed. A robot whose episode ended in the
+    /// last step ignores them, and starts its next episode.
+    pub fn step(&mut self, actions: &[[f32; 2]]) -> Vec<Transition> {
+        let (task, mut transitions) = (&self.task, Vec::with_capacity(actions.len()));
+        for (block, actions) in self.blocks.iter_mut().zip(actions.chunks(LANES)) {
+            let mut wheels = Wheels::default();
+            for (lane, action) in actions.iter().enumerate() {
+                [wheels.left[lane], wheels.right[lane]] = action.map(|share| share * task.robot.max_speed as f32);
+            }
+            block.simulator.drive(&wheels);
+            block.simulator.sense();
+            let (state, restarting) = (block.simulator.state(), std::mem::take(&mut block.ended));
+            let until = block.evaluator.advance(&task.formulas, state);
+            let fitness: Lanes =
+                *block.evaluator.finish(&task.formulas, state).next().expect("the fitness comes first");
+            for (lane, seat) in block.seats.iter_mut().enumerate() {
+                let (terminated, fitness) = (until >> lane & 1 == 1, f64::from(fitness[lane]));
+                let truncated = !terminated && state.steps[lane] >= task.steps as f32;
+                // A fitness that is not finite in mid-episode may recover, so it is held back until the end.
+                let due = if fitness.is_finite() || terminated || truncated { fitness } else { seat.paid };
+                let transition =
+                    Transition { reward: due - std::mem::replace(&mut seat.paid, due), terminated, truncated };
+                transitions.push(if restarting >> lane & 1 == 1 { Transition::default() } else { transition });
+                block.ended |= u64::from(terminated || truncated) << lane & !restarting;
+            }
+            block.restart(task, &self.instances, restarting);
+        }
+        transitions
+    }
+
+    /// Row by row: each reading scaled to 0 for nothing and 1 for the strongest signal, within -1 to 1.
+    pub fn observations(&self) -> Vec<f32> {
+        let scaled: Vec<_> = self
+            .observed
+            .iter()
+            .map(|&(index, Channel { idle, full, .. })| (index, idle as f32, (1.0 / (full - idle)) as f32))
+            .collect();
+        let mut rows = Vec::with_capacity(self.blocks.len() * LANES * scaled.len());
+        for block in &self.blocks {
+            let readings = &block.simulator.state().readings;
+            for lane in 0..block.seats.len() {
+                rows.extend(
+                    scaled
+                        .iter()
+                        .map(|&(index, idle, scale)| ((readings[index][lane] - idle) * scale).clamp(-1.0, 1.0)),
+                );
+            }
+        }
+        rows
+    }
+
+    /// Each robot's instance.
+    pub fn instances(&self) -> impl Iterator<Item = usize> {
+        self.blocks.iter().flat_map(|block| &block.seats).map(|seat| seat.instance)
+    }
+
+    pub fn placement(&self, robot: usize) -> Placement {
+        self.blocks[robot / LANES].simulator.state().placement(robot % LANES)
+    }
+}
+
+impl Block {
+    fn restart(&mut self, task: &Task, instances: &[usize], lanes: u64) {
+        if lanes == 0 {
+            return;
+        }
+        for lane in lanes_in(lanes) {
+            let Seat { seed, episodes, .. } = self.seats[lane];
+            let instance = instances[(derive_seed(seed, &[episodes.into()]) % instances.len() as u64) as usize];
+            self.simulator.place(lane, &task.instances[instance].placement, fresh_seed(seed, instance, episodes));
+            self.seats[lane] = Seat { seed, episodes: episodes.wrapping_add(1), instance, paid: 0.0 };
+        }
+        self.simulator.sense();
+        self.evaluator.begin(&task.formulas, self.simulator.state(), lanes);
+    }
+}

@@ -1,0 +1,126 @@
+//! `drive`, `emulate`, `export`, and `run --port`.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+
+use super::arguments::{Drive, Emulate, Export, Output, Run};
+use super::terminal::Terminal;
+use crate::error::{Error, Result};
+use crate::experiment::{Experiment, Instance, Split};
+use crate::link::{Lesson, Operator, SerialRobot};
+use crate::rollout::Body;
+use crate::study::{Monitor, Study};
+
+impl Operator for Terminal {
+    fn tell(&self, message: &str) {
+        self.say(message);
+    }
+
+    fn put_at(&self, instance: &Instance) -> Result<()> {
+        let robot = instance.placement.robot;
+        self.say(&format!(
+            "Put the robot at start `{}` ({:.0}, {:.0}, heading {:.0}), put back any box, and press Enter.",
+            instance.name,
+            robot.at[0],
+            robot.at[1],
+            robot.degrees()
+        ));
+        // Reading blocks, so it gets a thread, and this one stays able to notice a signal.
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || sender.send(std::io::stdin().read_line(&mut String::new()).unwrap_or(0)));
+        while !self.wants_to_stop() {
+            match receiver.recv_timeout(Duration::from_millis(50)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                Ok(1..) => return Ok(()),
+                _ => {
+                    return Err(Error::Failure(
+                        "the input ended with the robot not put back. If it need not be, set `episode.reset = false`"
+                            .into(),
+                    ));
+                }
+            }
+        }
+        Err(Error::Interrupted)
+    }
+}
+
+pub fn learn<'a>(
+    experiment: Experiment,
+    port: &str,
+    arguments: &Run,
+    folder: &Path,
+    terminal: &'a Terminal,
+) -> Result<Study<'a>> {
+    let lesson = Lesson::new(experiment, arguments.line.connection(port), arguments.test_episodes)?;
+    let (study, period) = lesson.run(folder, terminal).map_err(|error| match error {
+        Error::Failure(why) => {
+            Error::Failure(format!("{why}\nEvery finished episode is saved: the same command goes on from there"))
+        }
+        other => other,
+    })?;
+    terminal.clear();
+    period.inspect(|period| terminal.say(&period.to_string()));
+    Ok(study)
+}
+
+pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
+    let (task, genome) = arguments.controller.load()?;
+    let (steps, terminal) = (
+        arguments.steps.unwrap_or(task.steps.into()),
+        Terminal::new(Output { quiet: true, ..output }).catching_signals()?,
+    );
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    let log = arguments.log.clone().unwrap_or_else(|| format!("runs/drive-{now}.csv").into());
+    let mut robot = SerialRobot::connect(&task, &arguments.line.connection(&arguments.port), &log, &terminal)?;
+    output.note(&format!("Driving for {:.1} s. Ctrl-C stops the robot.", steps as f64 * task.step_ms / 1000.0));
+    let driven = task.drive(&mut robot, &genome, steps).and_then(|()| robot.stop());
+    let (period, done) = (robot.period(), robot.state().steps[0]);
+    drop(robot);
+    match driven {
+        Err(Error::Interrupted) => Err(Error::Failure(format!("interrupted after {done} steps"))),
+        driven => driven.and_then(|()| {
+            output.print(&json!({ "steps": steps, "period": period, "log": log.to_string_lossy() }), || {
+                format!("{period}\nLog  {}", log.display())
+            })
+        }),
+    }
+}
+
+#[cfg(unix)]
+pub fn emulate(arguments: &Emulate, output: Output) -> Result<()> {
+    let experiment = arguments.experiment.layers()?.experiment()?;
+    let (arm, terminal) = (&experiment.arms[0], Terminal::new(Output { quiet: true, ..output }).catching_signals()?);
+    let instance = arguments
+        .instance
+        .as_ref()
+        .map_or(Ok(arm.task.split(Split::Train)[0]), |name| arm.task.instance_named(name))?;
+    let announce = |path: &str| {
+        let printed = writeln!(
+            std::io::stdout(),
+            "{}",
+            if output.json { json!({ "port": path }).to_string() } else { path.into() }
+        );
+        output.note("Answering on that port. Ctrl-C ends it.");
+        printed.map_err(|error| Error::Failure(format!("cannot print the port: {error}")))
+    };
+    crate::link::Emulator::new(arm, instance, arguments.seed, arguments.protocol, arguments.lock_step)
+        .serve(announce, &terminal)
+}
+
+#[cfg(not(unix))]
+pub fn emulate(_: &Emulate, _: Output) -> Result<()> {
+    Err(Error::Failure("the emulator needs a pseudo-terminal, which this system does not have".into()))
+}
+
+pub fn export(arguments: &Export, output: Output) -> Result<()> {
+    let (task, genome) = arguments.controller.load()?;
+    let written = crate::export::to_c(&task, &genome, &arguments.out)?;
+    let names: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
+    output.print(&json!({ "files": names }), || {
+        format!("Wrote {}.\nTest them with: cc -std=c99 {} {} && ./a.out", names.join(", "), names[1], names[2])
+    })
+}

@@ -1,0 +1,154 @@
+//! A run on a real robot: the same job as in simulation, one episode at a time, saved after each.
+
+use std::path::Path;
+
+use dungbeetle_evolve::statistics::mean;
+
+use super::robot::{Connection, Period, SerialRobot};
+use crate::controller::Genome;
+use crate::diagnostic::Source;
+use crate::error::{Error, Result};
+use crate::experiment::{Arm, Experiment, Instance, Layers, Split};
+use crate::rollout::{Episode, Finish};
+use crate::scoring::Scores;
+use crate::study::{Job, Monitor, Progress, Study};
+
+/// The name of the arm, which keeps real and simulated runs out of one folder.
+const ARM: &str = "robot";
+
+/// The person beside the robot.
+pub trait Operator: Monitor {
+    fn tell(&self, message: &str);
+
+    /// Returns once the robot, and any box, stands at this start.
+    fn put_at(&self, instance: &Instance) -> Result<()>;
+}
+
+/// An experiment that has been checked to suit a real robot.
+pub struct Lesson {
+    experiment: Experiment,
+    connection: Connection,
+}
+
+impl Lesson {
+    /// The champion is tested on the robot for at least `test_episodes`, and not on the test instances.
+    pub fn new(mut experiment: Experiment, connection: Connection, test_episodes: u32) -> Result<Self> {
+        let ([arm], 1) = (&mut experiment.arms[..], experiment.study.seeds) else {
+            return Err(Error::Input("a real robot does one run at a time: use one arm and one seed".into()));
+        };
+        if let Some(term) = arm.task.formulas.simulated_term() {
+            return Err(Error::Input(format!(
+                "the episode's formula uses `{term}`, which only a simulator knows. A real robot has its sensors, `left`, `right` and `step`"
+            )));
+        }
+        if arm.plan.limits.budget.is_none() {
+            return Err(Error::Input("a run on a real robot needs a `search.budget`, in control steps".into()));
+        }
+        connection.check(&arm.task)?;
+        experiment.study.trials = test_episodes.div_ceil(arm.task.split(Split::Train).len() as u32);
+        arm.name = ARM.into();
+        arm.spec.episode.measures.clear();
+        arm.spec.instances.retain(|instance| instance.split == Split::Train);
+        let source = Source { name: "the experiment, as run on a robot".into(), text: experiment.to_toml() };
+        Ok(Self { experiment: Layers::from_source(source, "".into())?.experiment()?, connection })
+    }
+
+    /// Learns, or goes on learning, and stores the run. The period is `None` if nothing was left to do.
+    pub fn run<'a>(self, folder: &Path, operator: &'a dyn Operator) -> Result<(Study<'a>, Option<Period>)> {
+        let study = Study::begin(self.experiment, folder, None, operator)?;
+        if study.runs_to_do()?.is_empty() {
+            return Ok((study, None));
+        }
+        let (arm, trials) = (&study.experiment.arms[0], study.experiment.study.trials as usize);
+        let mut job = study.store.resume(arm, study.experiment.study.first_seed, operator)?;
+        let (budget, tests) = (arm.plan.limits.budget.unwrap_or(0), trials * arm.task.instances.len());
+        let steps_left = |job: &Job| if job.is_done() { 0 } else { budget - job.steps() } + (tests - job.tested.len()) as u64 * u64::from(arm.task.steps);
+        let (steps, resets) = (
+            steps_left(&job),
+            if arm.task.reset { ", plus your time to put the robot back before each episode" } else { "" },
+        );
+        operator.tell(&format!(
+            "This takes up to {:.1} robot minutes ({steps} steps){resets}.",
+            steps as f64 * arm.task.step_ms / 60_000.0
+        ));
+
+        let robot = SerialRobot::connect(&arm.task, &self.connection, &folder.join("log.csv"), operator)?;
+        let mut session = Session { arm, robot, operator };
+        while !job.is_done() || job.tested.len() < tests {
+            if let Err(error) = session.advance(&mut job, budget) {
+                drop(session);
+                study.store.save_interim_champion(arm, &job)?;
+                return Err(error);
+            }
+            study.store.checkpoint(arm, &job)?;
+            let (spent, best) = (steps.saturating_sub(steps_left(&job)), job.best());
+            operator.progress(Progress {
+                finished: 0,
+                runs: 1,
+                share: spent as f64 / steps as f64,
+                steps: session.robot.period().steps,
+                best,
+            });
+        }
+        let on_instance = |instance: usize| {
+            job.tested.iter().skip(instance).step_by(arm.task.instances.len()).map(|score| score.unwrap_or(f64::NAN))
+        };
+        let scores = Scores {
+            fitness: (0..arm.task.instances.len())
+                .map(|instance| mean(&on_instance(instance).collect::<Vec<_>>()))
+                .collect(),
+            non_finite: job.tested.iter().filter(|score| score.is_none()).count() as u64,
+            ..Scores::default()
+        };
+        study.store.save_run(arm, &job.record(arm, scores))?;
+        let period = session.robot.period();
+        drop(session);
+        Ok((study, Some(period)))
+    }
+}
+
+struct Session<'a> {
+    arm: &'a Arm,
+    robot: SerialRobot<'a>,
+    operator: &'a dyn Operator,
+}
+
+impl Session<'_> {
+    /// One episode, of learning or else of the test phase.
+    fn advance(&mut self, job: &mut Job, budget: u64) -> Result<()> {
+        let task = &self.arm.task;
+        let next = job.episodes(self.arm).next();
+        if let Some((instance, episode)) = next {
+            // What the rest of the batch may cost is already promised.
+            let finish = self.episode(
+                instance,
+                episode,
+                budget.saturating_sub(job.steps() + job.trials_waiting() * u64::from(task.steps)),
+            )?;
+            job.receive(self.arm, [finish]);
+        } else {
+            let (champion, instance): (Genome, _) =
+                (job.champion(task).expect("a finished search has one"), job.tested.len() % task.instances.len());
+            let fitness =
+                self.episode(instance, task.fresh_episode(&champion, instance, 0, 0), u64::MAX)?.outcome.fitness;
+            job.tested.push(fitness.is_finite().then_some(fitness));
+        }
+        Ok(())
+    }
+
+    fn episode(&mut self, instance: usize, episode: Episode, spare_steps: u64) -> Result<Finish> {
+        let task = &self.arm.task;
+        if task.reset {
+            self.operator.put_at(&task.instances[instance])?;
+        }
+        if self.operator.wants_to_stop() {
+            return Err(Error::Interrupted);
+        }
+        let mut finish = task.run_on(&mut self.robot, &[episode], None)?.swap_remove(0);
+        if !task.reset {
+            finish.outcome.steps += self.robot.back_out(spare_steps)?;
+        }
+        self.robot.stop()?;
+        Ok(finish)
+    }
+}

@@ -1,0 +1,263 @@
+//! A real robot as a [`Body`]. It keeps a steady period, logs everything, and stops the wheels when it is dropped.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use dungbeetle_sim::{Lanes, Placement, Sense, State, Wheels};
+use serde::Serialize;
+
+use super::Dialect;
+use super::line::Line;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::rollout::Body;
+use crate::study::Monitor;
+use crate::task::Task;
+
+/// A robot whose nearest sensor has been saturated for this many steps is stuck.
+const STUCK_STEPS: u32 = 10;
+/// Backing out is this many steps away from the obstacle, and as many on the spot.
+const ESCAPE_STEPS: u32 = 5;
+
+#[derive(Clone, Debug)]
+pub struct Connection {
+    pub port: String,
+    /// By default the one that suits the task's robot, at its default rate.
+    pub dialect: Option<&'static Dialect>,
+    pub baud: Option<u32>,
+    /// Do not wait for the control period, because the other end is an emulator in lock-step.
+    pub lock_step: bool,
+}
+
+/// The control period that was achieved.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Period {
+    pub steps: u64,
+    pub wanted_ms: f64,
+    pub mean_ms: f64,
+    pub longest_ms: f64,
+    /// Commands that had to be sent again.
+    pub retries: u64,
+}
+
+pub struct SerialRobot<'a> {
+    task: &'a Task,
+    monitor: &'a dyn Monitor,
+    line: Line,
+    log: (PathBuf, csv::Writer<File>),
+    state: State,
+    pace: Duration,
+    /// When the current step's readings were due, and when they were asked for.
+    due: Instant,
+    began: Option<Instant>,
+    period: Period,
+    saturated_steps: u32,
+    may_be_moving: bool,
+}
+
+impl Connection {
+    /// Refuses what the line cannot do for this task, without touching the port.
+    pub fn check(&self, task: &Task) -> Result<(&'static Dialect, u32)> {
+        let (dialect, robot) = (self.dialect.unwrap_or(Dialect::of(&task.robot)), &task.robot);
+        let baud = self.baud.unwrap_or(dialect.bauds[dialect.bauds.len() - 1]);
+        let unread = [Sense::Laser, Sense::Bumper, Sense::Compass].into_iter().find(|&sense| task.reads(sense));
+        Err(Error::Input(match unread {
+            Some(sense) => {
+                format!("this task reads `{}` sensors, and the serial protocol has only `ir` and `lux`", sense.name())
+            }
+            None if !dialect.bauds.contains(&baud) => format!(
+                "a {} does not take {baud} baud, only {:?}. --protocol names another robot",
+                dialect.name, dialect.bauds
+            ),
+            None if !robot.whole_speeds || robot.max_speed > dialect.speed_limit => {
+                format!(
+                    "a {} takes whole speeds up to {}: set `robot.whole_speeds` and `robot.max_speed` to suit",
+                    dialect.name, dialect.speed_limit
+                )
+            }
+            None if robot.ir.len() != 8 || task.reads(Sense::Light) && robot.sensors(Sense::Light).len() != 8 => {
+                format!("a {} has 8 sensors of each kind, and this task's robot has not", dialect.name)
+            }
+            None => return Ok((dialect, baud)),
+        }))
+    }
+}
+
+impl<'a> SerialRobot<'a> {
+    /// Opens the line and stops the robot. Readings and commands are added to the CSV file `log`.
+    pub fn connect(task: &'a Task, connection: &Connection, log: &Path, monitor: &'a dyn Monitor) -> Result<Self> {
+        let (dialect, baud) = connection.check(task)?;
+        let line = Line::open(&connection.port, dialect, baud)?;
+        let file = std::fs::create_dir_all(files::folder_of(log))
+            .and_then(|()| File::options().append(true).create(true).open(log));
+        let file = file.map_err(|cause| Error::cannot_write(log, cause))?;
+        let is_new = file.metadata().is_ok_and(|metadata| metadata.len() == 0);
+        let mut robot = Self {
+            task,
+            monitor,
+            line,
+            log: (log.into(), csv::Writer::from_writer(file)),
+            state: State { readings: vec![Lanes::default(); task.robot.channel_list().len()], ..State::default() },
+            pace: Duration::from_secs_f64(if connection.lock_step { 0.0 } else { task.step_ms / 1000.0 }),
+            due: Instant::now(),
+            began: None,
+            period: Period { wanted_ms: task.step_ms, ..Period::default() },
+            saturated_steps: 0,
+            may_be_moving: true,
+        };
+        robot.command(0.0, 0.0)?;
+        if is_new {
+            let sensors = task
+                .robot
+                .channel_list()
+                .into_iter()
+                .filter(|channel| robot.senses().any(|(sense, _)| sense == channel.sense));
+            let heading = ["unix_time", "step", "left", "right"]
+                .map(String::from)
+                .into_iter()
+                .chain(sensors.map(|channel| channel.name()));
+            robot.record(heading.collect())?;
+        }
+        Ok(robot)
+    }
+
+    pub fn period(&self) -> Period {
+        Period { retries: self.line.retries, ..self.period }
+    }
+
+    /// Ends an episode.
+    pub fn stop(&mut self) -> Result<()> {
+        self.began = None;
+        self.command(0.0, 0.0)?;
+        self.record_step()
+    }
+
+    /// If the robot has been up against something for a while, moves it clear within `allowance` steps.
+    /// Returns the steps that it took.
+    pub fn back_out(&mut self, allowance: u64) -> Result<u64> {
+        if self.saturated_steps < STUCK_STEPS || allowance < u64::from(2 * ESCAPE_STEPS) {
+            return Ok(0);
+        }
+        let sensors = self.task.robot.sensors(Sense::Infrared);
+        let toward = |axis: usize| {
+            sensors
+                .iter()
+                .map(|sensor| f64::from(self.state.readings[sensor.index][0]) * sensor.at[axis])
+                .sum::<f64>()
+                .signum()
+        };
+        let [away, spin] = [0, 1].map(|axis| (toward(axis) * self.task.robot.max_speed) as f32);
+        for wheels in [Wheels::splat(-away, -away), Wheels::splat(spin, -spin)] {
+            for _ in 0..ESCAPE_STEPS {
+                self.drive(&wheels)?;
+                self.sense()?;
+            }
+        }
+        Ok((2 * ESCAPE_STEPS).into())
+    }
+
+    /// Light costs a whole exchange, so it is read only if something uses it.
+    fn senses(&self) -> impl Iterator<Item = (Sense, &'static str)> + use<> {
+        [(Sense::Infrared, "N"), (Sense::Light, "O")].into_iter().take(1 + usize::from(self.task.needs_light))
+    }
+
+    fn command(&mut self, left: f32, right: f32) -> Result<()> {
+        self.may_be_moving = true;
+        self.state.wheels = Wheels::splat(left, right);
+        self.line.exchange(&format!("D,{},{}", left as i32, right as i32), 0)?;
+        self.may_be_moving = left != 0.0 || right != 0.0;
+        Ok(())
+    }
+
+    /// The latest readings, and the command that followed them.
+    fn record_step(&mut self) -> Result<()> {
+        let (state, now) = (&self.state, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+        let readings = self.senses().flat_map(|(sense, _)| &state.readings[self.task.robot.channels(sense)]);
+        let values = [&state.steps, &state.wheels.left, &state.wheels.right]
+            .into_iter()
+            .chain(readings)
+            .map(|lanes| lanes[0].to_string());
+        self.record([format!("{:.3}", now.as_secs_f64())].into_iter().chain(values).collect())
+    }
+
+    fn record(&mut self, row: Vec<String>) -> Result<()> {
+        let (path, log) = &mut self.log;
+        log.write_record(row).and_then(|()| Ok(log.flush()?)).map_err(|cause| Error::cannot_write(path, cause))
+    }
+}
+
+impl Body for SerialRobot<'_> {
+    type Error = Error;
+    const LANES: usize = 1;
+
+    fn start(&mut self, _: usize, _: &Placement, _: u64) -> Result<()> {
+        (self.state.steps, self.state.wheels, self.saturated_steps, self.began) =
+            (Lanes::default(), Wheels::default(), 0, None);
+        Ok(())
+    }
+
+    fn sense(&mut self) -> Result<()> {
+        let now = Instant::now();
+        match self.began.replace(now).map(|began| (now - began).as_secs_f64() * 1000.0) {
+            None => self.due = now,
+            Some(length) => {
+                self.period.steps += 1;
+                self.period.mean_ms += (length - self.period.mean_ms) / self.period.steps as f64;
+                self.period.longest_ms = self.period.longest_ms.max(length);
+            }
+        }
+        for (sense, command) in self.senses() {
+            let readings = &mut self.state.readings[self.task.robot.channels(sense)];
+            let values = self.line.exchange(command, readings.len())?;
+            readings.iter_mut().zip(values).for_each(|(reading, value)| *reading = Lanes::splat(value as f32));
+        }
+        let saturated = |reading: &Lanes| f64::from(reading[0]) >= 0.85 * self.task.robot.ir_max;
+        self.saturated_steps = if self.state.readings[..self.task.robot.ir.len()].iter().any(saturated) {
+            self.saturated_steps + 1
+        } else {
+            0
+        };
+        Ok(())
+    }
+
+    fn drive(&mut self, wheels: &Wheels) -> Result<()> {
+        self.command(wheels.left[0], wheels.right[0])?;
+        self.record_step()?;
+        self.state.steps[0] += 1.0;
+        // After a late step the schedule starts anew, so that the next ones are not rushed.
+        self.due = (self.due + self.pace).max(Instant::now());
+        loop {
+            if self.monitor.wants_to_stop() {
+                return Err(Error::Interrupted);
+            }
+            let Some(left) = self.due.checked_duration_since(Instant::now()) else { return Ok(()) };
+            std::thread::sleep(left.min(Duration::from_millis(20)));
+        }
+    }
+
+    fn state(&self) -> &State {
+        &self.state
+    }
+}
+
+/// The robots have no watchdog. This runs on every way out, a panic included.
+impl Drop for SerialRobot<'_> {
+    fn drop(&mut self) {
+        if self.may_be_moving && self.command(0.0, 0.0).is_err() {
+            self.monitor.warn("the robot did not confirm the last stop, and may still be moving");
+        } else if self.began.is_some() {
+            self.record_step().ok();
+        }
+    }
+}
+
+impl std::fmt::Display for Period {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { steps, wanted_ms, mean_ms, longest_ms, retries } = self;
+        write!(
+            out,
+            "Control period: {mean_ms:.1} ms on average and {longest_ms:.1} ms at most, for {wanted_ms} ms wanted, over {steps} steps. {retries} commands were repeated."
+        )
+    }
+}
