@@ -134,7 +134,7 @@ impl ControllerFile {
         }
     }
 
-    fn genome(&self, design: &Design) -> Result<Genome> {
+    pub fn genome(&self, design: &Design) -> Result<Genome> {
         let unfit = |why| Error::Input(format!("{} does not fit: {why}", self.source.name));
         match (&self.champion, design) {
             (Some(champion), _) => design.genome(&champion.controller).map_err(unfit),

@@ -32,11 +32,3 @@ pub use seed::{derive_seed, seed_from_name};
 pub use specialists::{Specialist, Specialists};
 pub use strategy::{CmaEs, Derby, DerbySettings, HillClimb, OpenEs, StrategySettings};
 pub use thrifty::{Ingredient, Thrifty, ThriftySettings};
-
-pub fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("X_")?.to_string(), v.parse().ok()?))).collect()
-    });
-    all.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

@@ -191,7 +191,7 @@ impl SearchSpec {
                 population: take!(self, given.population, population, fewest..=MAX_POPULATION),
                 sigma: take!(self, given.sigma, sigma, 1e-6..=1e3),
                 learning_rate: if given.method == Method::OpenEs {
-                    take!(self, given.learning_rate, 0.1, 1e-6..=1e3)
+                    take!(self, given.learning_rate, 0.03, 1e-6..=1e3)
                 } else {
                     0.0
                 },
@@ -199,18 +199,18 @@ impl SearchSpec {
         };
         let settings = match given.method {
             Method::Auto => {
-                let StrategySettings { population, sigma, .. } = strategy(16, 4, 1.0)?;
+                let StrategySettings { population, sigma, .. } = strategy(8, 4, 0.25)?;
                 Settings::Derby(
-                    DerbySettings { starters: take!(self, given.starters, 12, 1..=1000), population, sigma },
+                    DerbySettings { starters: take!(self, given.starters, 4, 1..=1000), population, sigma },
                     topology,
                 )
             }
             Method::CmaEs => {
                 at_most("search.method", topology.genes(), MAX_CMA_ES_WEIGHTS, "weights for `cma-es`")?;
-                Settings::CmaEs(strategy(CmaEs::population_for(topology.genes()), 4, 1.0)?, topology)
+                Settings::CmaEs(strategy(CmaEs::population_for(topology.genes()), 4, 0.2)?, topology)
             }
-            Method::OpenEs => Settings::OpenEs(strategy(32, 4, 0.3)?, topology),
-            Method::HillClimb => Settings::HillClimb(strategy(6, 1, 0.2)?, topology),
+            Method::OpenEs => Settings::OpenEs(strategy(32, 4, 0.1)?, topology),
+            Method::HillClimb => Settings::HillClimb(strategy(6, 1, 0.05)?, topology),
             Method::Lexicase => {
                 Settings::Ga(GaSettings { selection: Selection::Lexicase, ..self.ga(given, instances)? }, topology)
             }
@@ -226,7 +226,7 @@ impl SearchSpec {
                 ));
             }
         };
-        let members = self.population.unwrap_or(1) * self.starters.unwrap_or(1);
+        let members = self.population.unwrap_or(1) * self.starters.map_or(1, |starters| 64 * starters);
         at_most(
             "search.population",
             members * topology.genes().max(instances),

@@ -11,7 +11,16 @@ macro_rules! presets {
     };
 }
 
-pub const PRESETS: &[Preset] = presets!["box-pushing", "obstacle-avoidance", "light-pushing", "maze"];
+pub const PRESETS: &[Preset] = presets![
+    "box-pushing",
+    "obstacle-avoidance",
+    "light-pushing",
+    "maze",
+    "infusion-study",
+    "avoidance-study",
+    "light-pushing-study",
+    "search-study"
+];
 
 impl Preset {
     pub fn summary(&self) -> &'static str {

@@ -54,14 +54,14 @@ pub struct SearchSpec {
     pub infuse_controllers: Vec<StoredController>,
     /// Networks: what is maximised over the instances. `mean` by default, `worst`, or `{ worst_share = 0.25 }`.
     pub objective: Option<Objective>,
-    /// `auto` for networks: the most strategies that start side by side; 12 by default.
+    /// `auto` for networks: how many strategies start side by side; 4 by default, and more on a large budget.
     pub starters: Option<usize>,
-    /// The spread that sampling starts with. By default 1 for `auto` and `cma-es`, 0.3 for `open-es`, and 0.2 for
+    /// The spread that sampling starts with. By default 0.25 for `auto`, 0.2 for `cma-es`, 0.1 for `open-es`, and 0.05 for
     /// `hill-climb`.
     pub sigma: Option<f64>,
-    /// `open-es`: Adam's step; 0.1 by default.
+    /// `open-es`: Adam's step; 0.03 by default.
     pub learning_rate: Option<f64>,
-    /// By default 100 for `ga` and its variants, 50 for programs, 16 for `auto` (per strategy, at first),
+    /// By default 100 for `ga` and its variants, 50 for programs, 8 for `auto` (per strategy, at first),
     /// 4 + 3 ln(weights) for `cma-es`, 32 for `open-es`, and 6 neighbours for `hill-climb`.
     pub population: Option<usize>,
     /// `ga`: how many members compete to be a parent; 2 by default.
@@ -76,7 +76,7 @@ pub struct SearchSpec {
     pub retest_above: Option<OrFalse<f64>>,
     /// Programs: `random`, `h1`, `h2`, `h3`, `marking` or `used`. By default `random` for `gp`, `used` for `auto`.
     pub crossover: Option<Crossover>,
-    /// Programs: the chance that a child is mutated; 0.1 by default for `gp`.
+    /// Programs: the chance that a child is mutated; by default 0.1 for `gp`, and 0.85 for `auto`, where it takes the place of crossover.
     pub mutation: Option<f64>,
     /// Programs: of the deepest trees in the first population; 4 by default.
     pub initial_depth: Option<usize>,

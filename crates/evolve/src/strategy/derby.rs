@@ -10,22 +10,33 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::natural::Natural;
-use super::{normals, point};
+use super::point;
 use crate::exam::{Exam, best_first, evenly_spaced};
 use crate::network::{Network, Topology};
+use crate::objective::Objective;
 use crate::problem::{Batch, Outcome};
 use crate::search::{Scope, Search, Standing, WORST, is_scored};
 use crate::statistics::mean;
-use crate::tune;
 
 /// Without a budget, it plans for this many trials, then for twice as many, and so on.
 const FIRST_HORIZON: u64 = 20_000;
+/// The shares of the budget at which the rounds end. Each is followed by a judging, which costs `JUDGING_SHARE`.
+const ROUND_ENDS: [f64; 3] = [0.15, 0.35, 0.98];
+const JUDGING_SHARE: f64 = 0.015;
+/// How many instances a generation sees, in each round.
+const INSTANCES: [usize; 3] = [3, 4, 6];
+const FIRST_ROUND_GENERATIONS: f64 = 150.0;
+const LARGEST_SCALE: f64 = 8.0;
+/// Factors on sigma, runner by runner. A few bold ones insure against a task that needs large weights.
+const BOLDNESS: [f64; 8] = [1.0, 1.0, 1.0, 3.0, 1.0, 2.0, 1.0, 6.0];
+/// While learning, this much of a sample's score is its worst instance, so that hard ones are not given up.
+const WEIGHT_OF_THE_WORST: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DerbySettings {
-    /// The most strategies that start. A small budget gets fewer.
+    /// How many strategies start, at a middling budget.
     pub starters: usize,
-    /// The samples per generation of each, in the first round.
+    /// The samples per generation of each in the first round, at such a budget.
     pub population: usize,
     pub sigma: f64,
 }
@@ -64,10 +75,6 @@ pub struct Derby {
     scores: Vec<f64>,
 }
 
-fn ends() -> [f64; 3] {
-    [tune("E1", 0.25), tune("E2", 0.5), 0.98]
-}
-
 impl Derby {
     pub fn new(settings: DerbySettings, topology: Topology, scope: Scope) -> Self {
         Self {
@@ -95,40 +102,42 @@ impl Derby {
         (self.horizon - self.began) as f64 / self.scope.steps_per_trial as f64
     }
 
-    /// How many pairs of samples each runner draws, and on how many instances.
-    fn sizes(&self) -> (usize, usize) {
-        let growth =
-            libm::pow(tune("G", 2.0), self.round as f64).min((self.planned_trials() / tune("GT", 10000.0)).max(1.0));
-        let instances = (tune("M", 2.0) * libm::pow(tune("MG", 2.0), self.round as f64).min(growth)).round() as usize;
-        ((self.settings.population as f64 * growth / 2.0) as usize, instances.min(self.scope.instances))
+    /// How many runners start, how many pairs of samples each draws now, and on how many instances.
+    ///
+    /// A large budget buys more runners and samples in equal parts. A small one pays for fewer runners first.
+    fn sizes(&self) -> (usize, usize, usize) {
+        let DerbySettings { starters, population, .. } = self.settings;
+        let (starters, population) = (starters as f64, population as f64);
+        let first_trials = starters * population * INSTANCES[0].min(self.scope.instances) as f64;
+        let plenty = self.planned_trials() * ROUND_ENDS[0] / (FIRST_ROUND_GENERATIONS * first_trials);
+        let scale = plenty.sqrt().clamp(1.0, LARGEST_SCALE);
+        let round = self.round.min(if plenty < 0.1 { 0 } else { ROUND_ENDS.len() - 1 });
+        let pairs = (population * scale * f64::from(1 << round) / 2.0) as usize;
+        let starters = (starters * scale.min(3.0 * plenty)).max(1.0) as usize;
+        (starters, pairs, INSTANCES[round].min(self.scope.instances))
     }
 
     fn line_up(&mut self) {
-        let (pairs, instances) = self.sizes();
-        let affordable = self.planned_trials() * ends()[0] / (tune("GEN", 40.0) * (2 * pairs * instances) as f64);
-        let starters = (affordable as usize).clamp(1, self.settings.starters);
-        let sigma = self.settings.sigma;
-        let fresh: Vec<_> = (0..starters)
-            .map(|_| {
-                normals(self.topology.genes(), &mut self.random)
-                    .into_iter()
-                    .map(|weight| weight * tune("INIT", 0.0))
-                    .collect()
-            })
-            .collect();
-        let centres = self.infused.iter().map(point).chain(fresh);
-        self.runners = centres
-            .map(|centre| Runner { strategy: Natural::new(centre, sigma), sprinter: None, form: WORST })
-            .collect();
+        let fresh =
+            (0..self.sizes().0).map(|runner| (vec![0.0; self.topology.genes()], BOLDNESS[runner % BOLDNESS.len()]));
+        let starts = self.infused.iter().map(|genome| (point(genome), 1.0)).chain(fresh);
+        let runner = |(centre, boldness): (_, f64)| Runner {
+            strategy: Natural::new(centre, boldness * self.settings.sigma),
+            sprinter: None,
+            form: WORST,
+        };
+        self.runners = starts.map(runner).collect();
     }
 
     /// Distinct instances, the hard ones more often.
     fn draw_instances(&mut self, count: usize) -> Vec<usize> {
         let mut drawn = Vec::new();
+        if count == self.scope.instances {
+            return (0..count).collect();
+        }
         while drawn.len() < count {
             let [a, b] = [0; 2].map(|_| self.random.random_range(0..self.scope.instances));
-            let instance =
-                if self.ease[b] < self.ease[a] && self.random.random_bool(tune("TILT", 0.5)) { b } else { a };
+            let instance = if self.ease[b] < self.ease[a] { b } else { a };
             if !drawn.contains(&instance) {
                 drawn.push(instance);
             }
@@ -142,11 +151,6 @@ impl Derby {
             self.ease[instance] = Some(self.ease[instance].map_or(score, |before| 0.8 * before + 0.2 * score));
         }
         let share = self.scores.len() / self.runners.len();
-        let shrink = if self.round == 2 {
-            libm::exp(-tune("SH", 0.0) * (self.scores.len() * self.exam.trials()) as f64 / self.planned_trials())
-        } else {
-            1.0
-        };
         for ((runner, scores), genomes) in
             self.runners.iter_mut().zip(self.scores.chunks(share)).zip(self.genomes.chunks(share))
         {
@@ -155,7 +159,7 @@ impl Derby {
                 runner.sprinter = Some((scores[best], genomes[best].clone()));
             }
             runner.form = if is_scored(runner.form) { 0.8 * runner.form + 0.2 * mean(scores) } else { mean(scores) };
-            runner.strategy.update(scores, shrink);
+            runner.strategy.update(scores);
         }
     }
 
@@ -164,12 +168,12 @@ impl Derby {
         self.holder = Some((self.scores[best], self.genomes[best].clone()));
         let merits: Vec<_> = (0..count).map(|runner| self.scores[runner].max(self.scores[count + runner])).collect();
         self.round += 1;
-        let survivors = if self.round == 1 { count.div_ceil(tune("CUT", 3.0) as usize) } else { 1 };
+        let survivors = if self.round == 1 { count.div_ceil(3) } else { 1 };
         self.runners = best_first(&merits)[..survivors]
             .iter()
             .map(|&runner| Runner { sprinter: None, ..self.runners[runner].clone() })
             .collect();
-        if self.round == ends().len() && self.scope.budget.is_none() {
+        if self.round == ROUND_ENDS.len() && self.scope.budget.is_none() {
             self.infused = vec![self.genomes[best].clone()];
             (self.round, self.began, self.horizon) = (0, self.steps, self.steps + 2 * (self.horizon - self.began));
             self.runners.clear();
@@ -184,9 +188,9 @@ impl Search for Derby {
         if self.runners.is_empty() {
             self.line_up();
         }
-        let (pairs, instances) = self.sizes();
+        let (_, pairs, instances) = self.sizes();
         let after_next = self.steps + (2 * pairs * instances * self.runners.len()) as u64 * self.scope.steps_per_trial;
-        let round_is_over = ends()
+        let round_is_over = ROUND_ENDS
             .get(self.round)
             .is_some_and(|end| (after_next - self.began) as f64 > end * (self.horizon - self.began) as f64);
         self.judging = round_is_over && self.runners.iter().all(|runner| runner.sprinter.is_some());
@@ -199,7 +203,7 @@ impl Search for Derby {
                 .chain(&self.holder)
                 .map(|(_, genome)| genome.clone());
             self.genomes = centres.chain(others).chain(self.infused.drain(..)).collect();
-            let trials = ((0.015 * self.planned_trials()) as usize / self.genomes.len()).max(1);
+            let trials = ((JUDGING_SHARE * self.planned_trials()) as usize / self.genomes.len()).max(1);
             self.exam = Exam::once(evenly_spaced(self.scope.instances, trials));
             self.exam.repeats = if self.scope.noisy { (trials / self.exam.trials()).min(100) } else { 1 };
         } else {
@@ -213,12 +217,12 @@ impl Search for Derby {
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
         self.steps += outcomes.iter().map(|outcome| outcome.steps).sum::<u64>();
         let marks = self.exam.marks(outcomes);
-        let mix = if self.judging { 0.0 } else { tune("MIX", 0.0) };
+        let concern = if self.judging { 0.0 } else { WEIGHT_OF_THE_WORST };
         self.scores = marks
             .iter()
-            .map(|marks| (1.0 - mix) * self.scope.objective.of(marks) + mix * crate::Objective::Worst.of(marks))
+            .map(|marks| (1.0 - concern) * self.scope.objective.of(marks) + concern * Objective::Worst.of(marks))
             .collect();
-        self.fresh_holder = self.judging || self.round == ends().len();
+        self.fresh_holder = self.judging || self.round == ROUND_ENDS.len();
         if self.judging {
             self.promote()
         } else {

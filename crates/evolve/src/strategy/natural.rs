@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{network, normals, utilities};
 use crate::network::Network;
-use crate::tune;
+
+/// The paper's rate is 1. With few samples on few instances, a step is mostly noise, and a smaller one does better.
+const CENTRE_RATE: f64 = 0.4;
+const SETTLING_RATE: f64 = 0.1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Natural {
@@ -42,10 +45,10 @@ impl Natural {
     }
 
     /// Takes the scores of the last samples.
-    pub fn update(&mut self, scores: &[f64], shrink: f64) {
+    pub fn update(&mut self, scores: &[f64]) {
         let (count, genes) = (scores.len() as f64, self.centre.len() as f64);
         let raw: Vec<_> =
-            (1..=scores.len()).map(|rank| libm::log((count * tune("MU", 0.5) + 1.0) / rank as f64).max(0.0)).collect();
+            (1..=scores.len()).map(|rank| libm::log((count / 2.0 + 1.0) / rank as f64).max(0.0)).collect();
         let total: f64 = raw.iter().sum();
         let utilities = utilities(scores, &raw.iter().map(|weight| weight / total - 1.0 / count).collect::<Vec<_>>());
         let (mut pull, mut spread) = (vec![0.0; self.centre.len()], vec![0.0; self.centre.len()]);
@@ -55,12 +58,12 @@ impl Natural {
                 *spread += (pair[0] + pair[1]) * along * along;
             }
         }
-        let rate = tune("ES", 1.0) * (3.0 + libm::log(genes)) / (5.0 * genes.sqrt());
-        let (lr, decay, smooth) = (tune("LR", 1.0), tune("WD", 0.0), tune("SM", 0.2));
+        let rate = (3.0 + libm::log(genes)) / (5.0 * genes.sqrt());
+
         for (gene, (weight, sigma)) in self.centre.iter_mut().zip(&mut self.sigmas).enumerate() {
-            *weight += lr * *sigma * pull[gene] - decay * *weight;
-            *sigma = (*sigma * shrink * libm::exp(rate / 2.0 * spread[gene])).clamp(1e-7, 1e4);
-            self.settled[gene] += smooth * (*weight - self.settled[gene]);
+            *weight += CENTRE_RATE * *sigma * pull[gene];
+            *sigma = (*sigma * libm::exp(rate / 2.0 * spread[gene])).clamp(1e-7, 1e4);
+            self.settled[gene] += SETTLING_RATE * (*weight - self.settled[gene]);
         }
     }
 }

@@ -1,0 +1,44 @@
+//! `dungbeetle._native`. It only converts: the package's own modules give it its shape, and the other crates its logic.
+
+mod search;
+mod study;
+mod task;
+mod threads;
+
+use dungbeetle::Error;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+fn exception(error: Error) -> PyErr {
+    match error {
+        Error::Input(message) => PyValueError::new_err(message),
+        Error::Failure(message) => PyRuntimeError::new_err(message),
+        Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+    }
+}
+
+/// Python hands over dictionaries as JSON.
+fn table(json: &str) -> PyResult<toml::Table> {
+    serde_json::from_str(json)
+        .map_err(|error| PyValueError::new_err(format!("expected numbers, text, booleans, lists and dicts: {error}")))
+}
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::search::{Agent, Learner};
+    #[pymodule_export]
+    use super::study::{run_one, run_study};
+    #[pymodule_export]
+    use super::task::{Arena, Task, resolve};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| dungbeetle::cli::main(arguments))
+    }
+}

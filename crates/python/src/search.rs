@@ -1,0 +1,161 @@
+//! The searches, on a problem that lives in Python.
+
+use dungbeetle::controller::Genome;
+use dungbeetle::plan::{self, Brief, Genomes, Plan};
+use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_evolve::program::{Language, Machine, Program};
+use dungbeetle_evolve::{Outcome, Search};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::{exception, table};
+
+/// The conditions' and the actions' names.
+type Vocabulary = (Vec<String>, Vec<String>);
+/// A genome's position in the batch, an instance and a seed.
+type Trial = (usize, usize, u64);
+
+#[pyclass]
+pub struct Learner {
+    run: plan::Learner,
+    /// Only for programs.
+    language: Option<Language>,
+}
+
+impl Learner {
+    fn start(
+        keys: &str,
+        genomes: Genomes,
+        instances: usize,
+        noisy: bool,
+        infused: Vec<Genome>,
+        seed: u64,
+    ) -> PyResult<plan::Learner> {
+        let brief = Brief {
+            instances: (0..instances).map(|instance| instance.to_string()).collect(),
+            steps_per_trial: 1,
+            noisy,
+            genomes,
+        };
+        Ok(Plan::for_problem(table(keys)?, &brief, infused).map_err(exception)?.start(seed))
+    }
+
+    /// An array of weights, or a program's text.
+    fn exported<'py>(&self, py: Python<'py>, genome: &Genome) -> PyResult<Bound<'py, PyAny>> {
+        Ok(match (genome, &self.language) {
+            (Genome::Network(network), _) => network.weights().collect::<Vec<_>>().into_pyarray(py).into_any(),
+            (Genome::Program(program), Some(language)) => language.print(program).into_pyobject(py)?.into_any(),
+            (Genome::Program(_), None) => unreachable!("a search for programs has a language"),
+        })
+    }
+}
+
+#[pymethods]
+impl Learner {
+    #[staticmethod]
+    fn of_vectors(
+        keys: &str,
+        size: usize,
+        instances: usize,
+        noisy: bool,
+        infused: Vec<Vec<f32>>,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let infused = infused.into_iter().map(|weights| Genome::Network(Network::from_weights(weights))).collect();
+        Ok(Self {
+            run: Self::start(keys, Genomes::Networks(Topology::flat(size)), instances, noisy, infused, seed)?,
+            language: None,
+        })
+    }
+
+    #[staticmethod]
+    fn of_programs(keys: &str, vocabulary: Vocabulary, instances: usize, seed: u64) -> PyResult<Self> {
+        let language = Language::reactive(&vocabulary.0, &vocabulary.1);
+        Ok(Self {
+            run: Self::start(keys, Genomes::Programs(language.clone()), instances, true, Vec::new(), seed)?,
+            language: Some(language),
+        })
+    }
+
+    #[staticmethod]
+    fn from_json(json: &str) -> PyResult<Self> {
+        let (run, language) = serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        Ok(Self { run, language })
+    }
+
+    fn to_json(&self) -> String {
+        serde_json::to_string(&(&self.run, &self.language)).expect("a search is plain data")
+    }
+
+    /// `None` once the search is over.
+    #[allow(clippy::type_complexity, reason = "it is the tuple that Python gets")]
+    fn ask<'py>(&mut self, py: Python<'py>) -> PyResult<Option<(Vec<Bound<'py, PyAny>>, Vec<Trial>)>> {
+        let Some(batch) = py.detach(|| self.run.ask()) else { return Ok(None) };
+        let genomes = batch.genomes.iter().map(|genome| self.exported(py, genome)).collect::<PyResult<_>>()?;
+        Ok(Some((genomes, batch.trials.iter().map(|trial| (trial.genome, trial.instance, trial.seed)).collect())))
+    }
+
+    /// `usage` has a list for each trial of a program, and is otherwise empty.
+    fn tell(&mut self, py: Python, scores: Vec<f64>, usage: Vec<Vec<u32>>) {
+        let usage = usage.into_iter().chain(std::iter::repeat_with(Vec::new));
+        let outcomes = scores.into_iter().zip(usage).map(|(fitness, usage)| Outcome {
+            fitness,
+            steps: 1,
+            usage,
+            ..Outcome::default()
+        });
+        py.detach(|| self.run.tell(outcomes.collect()));
+    }
+
+    fn champion<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let simplified = |genome| match (genome, &self.language) {
+            (Genome::Program(program), Some(language)) => Genome::Program(language.simplified(&program)),
+            (genome, _) => genome,
+        };
+        self.run.search().champion().map(|genome| self.exported(py, &simplified(genome))).transpose()
+    }
+
+    fn trials(&self) -> u64 {
+        self.run.steps()
+    }
+}
+
+/// A running program.
+#[pyclass]
+pub struct Agent {
+    language: Language,
+    program: Program,
+    machine: Machine,
+    position: u16,
+    runs: Vec<u32>,
+}
+
+#[pymethods]
+impl Agent {
+    #[new]
+    fn new(text: &str, vocabulary: Vocabulary) -> PyResult<Self> {
+        let language = Language::reactive(&vocabulary.0, &vocabulary.1);
+        let program = language
+            .parse(text)
+            .map_err(|error| PyValueError::new_err(format!("{error}, at byte {} of the program", error.span.start)))?;
+        let machine = Machine::new(&language, &program);
+        Ok(Self { position: machine.start(), runs: vec![0; program.nodes().len()], language, program, machine })
+    }
+
+    fn reset(&mut self) {
+        self.position = self.machine.start();
+    }
+
+    fn step(&mut self, situation: u32) -> &str {
+        let node = self.machine.step(&mut self.position, situation);
+        self.runs[node] = self.runs[node].saturating_add(1);
+        &self.language.primitive(&self.program.nodes()[node]).name
+    }
+
+    fn usage<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
+        let mut usage = self.runs.clone();
+        self.machine.complete_usage(&self.program, &mut usage);
+        usage.into_pyarray(py)
+    }
+}

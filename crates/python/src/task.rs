@@ -1,0 +1,156 @@
+//! Experiments, their tasks, and the arena behind the Gymnasium environments.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dungbeetle::champion::ControllerFile;
+use dungbeetle::controller::{Design, Genome};
+use dungbeetle::diagnostic::Source;
+use dungbeetle::experiment::{Experiment, Layers};
+use dungbeetle::{arena, picture};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::threads::Watch;
+use crate::{exception, table};
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+fn from_text(text: String) -> dungbeetle::Result<Layers> {
+    Layers::from_source(Source { name: "the experiment".into(), text }, PathBuf::new())
+}
+
+/// From what [`resolve`] returned.
+pub fn experiment(resolved: &str) -> dungbeetle::Result<Experiment> {
+    from_text(resolved.into())?.experiment()
+}
+
+/// The experiment as TOML that needs no other file, from a preset or path, or else from a dictionary.
+#[pyfunction]
+pub fn resolve(py: Python, name: Option<PathBuf>, keys: &str, settings: &str) -> PyResult<String> {
+    let (keys, settings) = (table(keys)?, table(settings)?);
+    let resolved = py.detach(|| {
+        let mut layers = name.map_or_else(|| from_text(keys.to_string()), Layers::open)?;
+        settings.into_iter().for_each(|(key, value)| layers.set_value(&key, value));
+        layers.experiment().map(|experiment| experiment.to_toml())
+    });
+    resolved.map_err(exception)
+}
+
+#[pyclass(frozen)]
+pub struct Task(Arc<dungbeetle::task::Task>);
+
+impl Task {
+    fn network(&self) -> PyResult<&dungbeetle::controller::NetworkDesign> {
+        match &self.0.design {
+            Design::Network(design) => Ok(design),
+            Design::Program(_) => Err(PyValueError::new_err(
+                "this experiment evolves programs. For vectors of weights, set controller.kind to \"network\"",
+            )),
+        }
+    }
+}
+
+#[pymethods]
+impl Task {
+    #[new]
+    fn new(py: Python, resolved: &str) -> PyResult<Self> {
+        Ok(Self(py.detach(|| experiment(resolved)).map_err(exception)?.arms.swap_remove(0).task))
+    }
+
+    fn genome_size(&self) -> PyResult<usize> {
+        Ok(self.network()?.topology.genes())
+    }
+
+    /// Each one's name and split.
+    fn instances(&self) -> Vec<(&str, &str)> {
+        self.0.instances.iter().map(|instance| (instance.name.as_str(), instance.split.name())).collect()
+    }
+
+    fn measures(&self) -> Vec<String> {
+        self.0.measures.clone()
+    }
+
+    /// The number of steps, and a step's length in ms.
+    fn episode(&self) -> (u32, f64) {
+        (self.0.steps, self.0.step_ms)
+    }
+
+    fn champion_weights(&self, path: PathBuf) -> PyResult<Vec<f32>> {
+        match ControllerFile::open(&path).and_then(|file| file.genome(&self.0.design)).map_err(exception)? {
+            Genome::Network(network) => Ok(network.weights().collect()),
+            Genome::Program(_) => Err(PyValueError::new_err("a program has no weights")),
+        }
+    }
+
+    /// Flat arrays of the fitness and the measures, and the steps spent.
+    fn score<'py>(
+        &self,
+        weights: PyReadonlyArray1<'py, f32>,
+        instances: Vec<usize>,
+        trials: u32,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, f64>, u64)> {
+        let (py, design, watch) = (weights.py(), self.network()?, Watch::default());
+        let genomes = weights
+            .as_slice()?
+            .chunks(design.topology.genes())
+            .map(|weights| design.network(weights).map(Genome::Network));
+        let genomes = genomes.collect::<Result<Vec<_>, _>>().map_err(PyValueError::new_err)?;
+        let scores =
+            watch.run(py, threads, || self.0.score_unless_stopped(&genomes, &instances, trials, seed, &watch))?;
+        Ok((scores.fitness.into_pyarray(py), scores.measures.into_pyarray(py), scores.steps))
+    }
+}
+
+#[pyclass]
+pub struct Arena {
+    task: Arc<dungbeetle::task::Task>,
+    arena: arena::Arena,
+}
+
+#[pymethods]
+impl Arena {
+    #[new]
+    fn new(task: &Task, robots: usize) -> Self {
+        Self { task: task.0.clone(), arena: arena::Arena::new(task.0.clone(), robots) }
+    }
+
+    fn observation_names(&self) -> Vec<String> {
+        self.arena.observation_names()
+    }
+
+    fn reset(&mut self, seeds: Vec<u64>, instances: Vec<usize>) {
+        self.arena.reset(&seeds, instances);
+    }
+
+    /// The rewards, and which episodes terminated and which were truncated.
+    fn step<'py>(
+        &mut self,
+        actions: PyReadonlyArray1<'py, f32>,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, bool>, Array<'py, bool>)> {
+        let (py, actions) = (actions.py(), actions.as_slice()?.to_vec());
+        let steps = py.detach(|| self.arena.step(actions.as_chunks().0));
+        Ok((
+            PyArray1::from_iter(py, steps.iter().map(|step| step.reward)),
+            PyArray1::from_iter(py, steps.iter().map(|step| step.terminated)),
+            PyArray1::from_iter(py, steps.iter().map(|step| step.truncated)),
+        ))
+    }
+
+    fn observations<'py>(&self, py: Python<'py>) -> Array<'py, f32> {
+        self.arena.observations().into_pyarray(py)
+    }
+
+    fn instances<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+        PyArray1::from_iter(py, self.arena.instances().map(|instance| instance as i64))
+    }
+
+    /// The height and width, and the flat pixels.
+    fn render<'py>(&self, py: Python<'py>, robot: usize) -> ([usize; 2], Array<'py, u8>) {
+        let (shape, pixels) = py.detach(|| picture::rgb_frame(&self.task, &self.arena.placement(robot)));
+        (shape, pixels.into_pyarray(py))
+    }
+}

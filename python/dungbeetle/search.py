@@ -1,0 +1,123 @@
+"""The searches for vectors of numbers, on any problem."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _inputs, _native
+
+Genomes = NDArray[np.float32]
+
+
+class Search:
+    """Maximises over vectors of `genome_size` numbers that are scored on several instances.
+
+    `method` and `settings` are the keys of an experiment's `[search]` section, with instances named by their numbers:
+    `Search("ga", 20, 9, infuse=[5])`. `budget` counts trials, of one genome on one instance; without one, only `ga` ends
+    by itself. `genomes` are infused as they are. Say `noisy=False` if scores do not vary, and no trial is repeated.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        genome_size: int,
+        instances: int = 1,
+        seed: int = 0,
+        *,
+        budget: int | None = None,
+        noisy: bool = True,
+        genomes: ArrayLike | None = None,
+        **settings: Any,
+    ):
+        self.instances = _inputs.whole("instances", instances, 1, 100_000)
+        size = _inputs.whole("genome_size", genome_size, 1, 1_000_000)
+        endless = {} if budget is not None or method == "ga" else {"generations": 2**32 - 1}
+        keys = _inputs.to_json({"method": method, "budget": False if budget is None else budget, **endless, **settings})
+        infused = [] if genomes is None else _inputs.finite("genomes", genomes, (None, size)).tolist()
+        self._learner = _native.Learner.of_vectors(keys, size, instances, noisy, infused, _inputs.whole("seed", seed, 0))
+        self._advance()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_learner": self._learner.to_json()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _learner=_native.Learner.from_json(state["_learner"]))
+
+    def ask(self) -> Genomes:
+        """The genomes to score next, `[n, genome_size]`. One that needs several trials has several rows."""
+        if self.done:
+            raise RuntimeError("the search is done: expected no further ask")
+        return self._genomes.copy()
+
+    def tell(self, scores: ArrayLike) -> None:
+        """Takes `[n, instances]`, or `[n]` for one instance. Only the entries in `needed` are read, and paid for."""
+        table = np.asarray(scores, dtype=np.float64)
+        table = table[:, None] if table.ndim == 1 and self.instances == 1 else table
+        if self.done:
+            raise RuntimeError("the search is done: expected no further tell")
+        if table.shape != self.needed.shape:
+            raise ValueError(f"expected scores of shape {list(self.needed.shape)}, not {list(table.shape)}")
+        if (unscored := np.isnan(table) & self.needed).any():
+            raise ValueError(f"expected a number at {np.argwhere(unscored)[0].tolist()}, not NaN. A failure can score -inf")
+        self._learner.tell(table[self._cells].tolist(), [])
+        self._advance()
+
+    @property
+    def champion(self) -> Genomes:
+        """The genome that the search would hand over now."""
+        champion: Genomes | None = self._learner.champion()
+        if champion is None:
+            raise RuntimeError("there is no champion yet: expected a tell first")
+        return champion
+
+    @property
+    def trials(self) -> int:
+        """What the search has spent, specialists included."""
+        return self._learner.trials()
+
+    def _advance(self) -> None:
+        batch = self._learner.ask()
+        self.done = batch is None
+        """Whether the budget or the generations are used up."""
+        genomes, trials = batch or ([], [])
+        repeats: Counter[tuple[int, int]] = Counter()
+        rows: dict[tuple[int, int], int] = {}
+        cells = []
+        for genome, instance, _ in trials:
+            cells.append(rows.setdefault((genome, repeats[genome, instance]), len(rows)))
+            repeats[genome, instance] += 1
+        self._genomes: Genomes = np.array([genomes[genome] for genome, _ in rows], dtype=np.float32)
+        self._cells = (np.array(cells, dtype=np.intp), np.array([trial[1] for trial in trials], dtype=np.intp))
+        self.needed: NDArray[np.bool_] = np.zeros((len(rows), self.instances), dtype=np.bool_)
+        """Which scores the next `tell` reads. Specialists, for one, need only their own instance."""
+        self.needed[self._cells] = True
+
+
+def evolve(
+    fitness: Callable[[Genomes, int], ArrayLike],
+    genome_size: int,
+    instances: int = 1,
+    *,
+    budget: int,
+    method: str = "auto",
+    seed: int = 0,
+    **settings: Any,
+) -> Genomes:
+    """Runs a `Search` to its end and returns its champion.
+
+    `fitness(genomes, instance)` maps `[n, genome_size]` to `[n]`. For infusion pass `infuse=[3]`, "hardest" or "all".
+    """
+    search = Search(method, genome_size, instances, seed, budget=budget, **settings)
+    while not search.done:
+        genomes, scores = search.ask(), np.zeros(search.needed.shape)
+        for instance in np.flatnonzero(search.needed.any(axis=0)).tolist():
+            rows = search.needed[:, instance]
+            column = np.asarray(fitness(genomes[rows], instance), dtype=np.float64)
+            if column.shape != (rows.sum(),):
+                raise ValueError(f"expected fitness to return shape [{rows.sum()}], not {list(column.shape)}")
+            scores[rows, instance] = column
+        search.tell(scores)
+    return search.champion
