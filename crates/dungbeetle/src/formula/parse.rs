@@ -98,7 +98,8 @@ fn operand(input: &mut Input) -> ModalResult<Expression> {
     let arguments = delimited((multispace0, '('), separated(1.., formula, ','), closing(')', "`,` or `)`"));
     let position = cut_err(digit1.parse_to().context(StrContext::Label("a whole number")));
     let index = delimited((multispace0, '[', multispace0), position, closing(']', "`]`"));
-    let named = (word, opt(arguments), opt(index)).verify_map(|(name, arguments, index)| match (arguments, index) {
+    let name = word.verify(|word: &str| !["and", "or", "not"].contains(&word));
+    let named = (name, opt(arguments), opt(index)).verify_map(|(name, arguments, index)| match (arguments, index) {
         (Some(arguments), None) => Some(Form::Call(name.into(), arguments)),
         (None, index) => Some(Form::Name(name.into(), index)),
         _ => None,

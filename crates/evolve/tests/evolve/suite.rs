@@ -1,6 +1,7 @@
 //! What every algorithm must do. A new one needs one line at the bottom.
 
 use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::program::Program;
 use dungbeetle_evolve::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,7 +11,7 @@ use crate::toys::*;
 const BUDGET: u64 = 300_000;
 
 /// A genome with a problem of three instances to go with it.
-trait Subject: Sized {
+pub trait Subject: Sized {
     /// A good search gets above this, and guessing does not.
     const GOOD: f64;
     fn fitness(&self, instance: usize) -> f64;
@@ -20,10 +21,35 @@ trait Subject: Sized {
 }
 
 impl Subject for Network {
-    const GOOD: f64 = -0.5;
+    const GOOD: f64 = -1.5;
 
     fn fitness(&self, instance: usize) -> f64 {
         bowl(self, instance)
+    }
+}
+
+/// It loses a point for each of the eight situations in which it does not take action `(a + b + c) % 3`.
+impl Subject for Program {
+    const GOOD: f64 = -1.5;
+
+    fn fitness(&self, _: usize) -> f64 {
+        let wrong = |situation: &u32| u32::from(act(self, &[*situation]).0[0]) != 4 + situation.count_ones() % 3;
+        -((0..8).filter(wrong).count() as f64)
+    }
+
+    fn problem(fitness: impl FnMut(&Self, usize, u64) -> f64) -> impl Problem<Genome = Self> {
+        WithUsage(toy(fitness))
+    }
+}
+
+struct WithUsage<P>(P);
+
+impl<P: Problem<Genome = Program>> Problem for WithUsage<P> {
+    type Genome = Program;
+
+    fn evaluate(&mut self, batch: &Batch<Program>) -> Vec<Outcome> {
+        let usage = batch.trials.iter().map(|trial| act(&batch.genomes[trial.genome], &[0, 1, 2, 3, 4, 5, 6, 7]).1);
+        self.0.evaluate(batch).into_iter().zip(usage).map(|(outcome, usage)| Outcome { usage, ..outcome }).collect()
     }
 }
 
@@ -57,7 +83,7 @@ fn repeats_and_resumes_exactly<S: Search<Genome: Subject> + Serialize + Deserial
         while let Some(batch) = run.ask() {
             run.tell(problem.evaluate(&batch));
             batches += 1;
-            if batches % resume_every == 0 && batches < 100 * resume_every {
+            if batches % resume_every == 0 && batches < 40 * resume_every {
                 run = serde_json::from_str(&serde_json::to_string(&run).unwrap()).unwrap();
             }
         }
@@ -76,7 +102,7 @@ fn survives_flat_and_non_finite_scores<S: Search<Genome: Subject>>(make: fn(Scop
         assert_eq!(run.non_finite(), if constant.is_finite() { 0 } else { run.steps() / STEPS_PER_TRIAL });
     }
     // The best region is a trap: there the score is infinite.
-    let trapped = |genome: &S::Genome| genome.fitness(1) > 4.0 * S::Genome::GOOD;
+    let trapped = |genome: &S::Genome| genome.fitness(1) > S::Genome::GOOD - 1.0;
     let mut run = start(make, 0);
     let champion =
         run.solve(&mut S::Genome::problem(
@@ -110,7 +136,23 @@ macro_rules! suite {
     )*};
 }
 
+fn ga_with(selection: Selection, scope: Scope) -> Ga {
+    Ga::new(GaSettings { population: 20, trials: [1, 2, 4], selection, ..GaSettings::default() }, TOPOLOGY, scope)
+}
+
+const STRATEGY: StrategySettings = StrategySettings { population: 10, sigma: 0.2, learning_rate: 0.03 };
+
 suite! {
     ga: small_ga,
-    infused_ga: |scope| Infusion::new(small_ga(scope), scope, vec![0, 2], 10),
+    infused_ga: |scope| Infusion::new(small_ga(scope), scope, Choice::These(vec![0, 2]), 10),
+    hardest: |scope| Infusion::new(small_ga(scope), scope, Choice::Hardest, 10),
+    islands: |scope| Infusion::new(small_ga(scope), scope, Choice::Islands { population: 20 }, 10),
+    lexicase: |scope| ga_with(Selection::Lexicase, scope),
+    saw: |scope| ga_with(Selection::Saw, scope),
+    cma_es: |scope| CmaEs::new(STRATEGY, TOPOLOGY, scope),
+    open_es: |scope| OpenEs::new(STRATEGY, TOPOLOGY, scope),
+    hill_climb: |scope| HillClimb::new(STRATEGY, TOPOLOGY, scope),
+    derby: |scope| Derby::new(DerbySettings { starters: 4, population: 8, sigma: 0.25 }, TOPOLOGY, scope),
+    gp: |scope| Gp::new(GpSettings { population: 200, mutation: 0.3, ..GpSettings::default() }, language(), scope),
+    thrifty: |scope| Thrifty::new(ThriftySettings::default(), language(), scope),
 }

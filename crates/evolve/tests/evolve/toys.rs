@@ -1,6 +1,7 @@
 //! Small problems without robots.
 
 use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::*;
 
 pub const STEPS_PER_TRIAL: u64 = 10;
@@ -38,7 +39,7 @@ pub fn bowl(network: &Network, instance: usize) -> f64 {
 }
 
 pub fn scope(instances: usize, budget: u64, seed: u64) -> Scope {
-    Scope { instances, steps_per_trial: STEPS_PER_TRIAL, budget: Some(budget), seed }
+    Scope { steps_per_trial: STEPS_PER_TRIAL, budget: Some(budget), ..Scope::new(instances, seed) }
 }
 
 pub fn limits(generations: Option<u32>, budget: Option<u64>) -> Limits {
@@ -47,4 +48,19 @@ pub fn limits(generations: Option<u32>, budget: Option<u64>) -> Limits {
 
 pub fn small_ga(scope: Scope) -> Ga {
     Ga::new(GaSettings { population: 20, trials: [1, 2, 4], ..GaSettings::default() }, TOPOLOGY, scope)
+}
+
+pub fn language() -> Language {
+    Language::reactive(&["if-a", "if-b", "if-c"], &["x", "y", "z"])
+}
+
+/// A program's actions in a series of situations, and how often each of its nodes ran.
+pub fn act(program: &Program, situations: &[u32]) -> (Vec<u16>, Vec<u32>) {
+    static LANGUAGE: std::sync::LazyLock<Language> = std::sync::LazyLock::new(language);
+    let machine = Machine::new(&LANGUAGE, program);
+    let (mut position, mut usage) = (machine.start(), vec![0; program.nodes().len()]);
+    let nodes: Vec<_> = situations.iter().map(|&situation| machine.step(&mut position, situation)).collect();
+    nodes.iter().for_each(|&node| usage[node] += 1);
+    machine.complete_usage(program, &mut usage);
+    (nodes.into_iter().map(|node| program.nodes()[node].symbol).collect(), usage)
 }

@@ -1,0 +1,34 @@
+//! The library against independent references. The command line is tested from Python, in `python/tests`.
+
+mod controllers;
+mod damage;
+mod formulas;
+mod rollouts;
+
+use dungbeetle::Result;
+use dungbeetle::controller::{Design, Genome};
+use dungbeetle::experiment::Experiment;
+use dungbeetle::task::Task;
+use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::program::TreeLimits;
+use rand::SeedableRng;
+
+fn try_task(preset: &str, settings: &[&str]) -> Result<std::sync::Arc<Task>> {
+    Ok(Experiment::load(preset, settings)?.arms.swap_remove(0).task)
+}
+
+fn task(preset: &str, settings: &[&str]) -> std::sync::Arc<Task> {
+    try_task(preset, settings).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn random_genome(task: &Task, seed: u64) -> Genome {
+    let random = &mut rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+    match &task.design {
+        Design::Network(design) => Genome::Network(Network::random(&design.topology, random)),
+        Design::Program(design) => Genome::Program(design.language.ramped_tree(5, TreeLimits::default(), random)),
+    }
+}
+
+fn program(task: &Task, text: &str) -> Genome {
+    task.design.genome(&dungbeetle::champion::StoredController::Program { program: text.into() }).unwrap()
+}

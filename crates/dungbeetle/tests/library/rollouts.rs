@@ -1,0 +1,67 @@
+use dungbeetle::experiment::Experiment;
+use dungbeetle::rollout::Episode;
+use dungbeetle::study::Job;
+
+use crate::{program, random_genome, task};
+
+#[test]
+fn a_replayed_episode_equals_its_lane_in_a_mixed_batch() {
+    let varied = [
+        "variation.wheel_bias=[-0.2, 0.2]",
+        "variation.ir_gain=[0.5, 1]",
+        "episode.until='bumped or sum(pushing) > 20'",
+    ];
+    for (preset, settings) in
+        [("box-pushing", &[][..]), ("box-pushing", &varied), ("light-pushing", &varied), ("maze", &[])]
+    {
+        let task = task(preset, settings);
+        let genomes: Vec<_> = (0..70).map(|seed| random_genome(&task, seed)).collect();
+        let instance = |index: usize| index % task.instances.len();
+        let episodes: Vec<_> =
+            (0..210).map(|index| task.fresh_episode(&genomes[index / 3], instance(index), index as u64, 0)).collect();
+        let mut lengths = std::collections::BTreeSet::new();
+        for (index, finish) in task.simulate(&episodes).into_iter().enumerate() {
+            let alone = task.replay(&genomes[index / 3], &[instance(index)], index as u64).remove(0);
+            assert_eq!(
+                (alone.fitness, alone.usage, alone.frames.len() as u64 - 1),
+                (finish.outcome.fitness, finish.outcome.usage, finish.outcome.steps)
+            );
+            assert_eq!(alone.frames.last().unwrap().placement, finish.end);
+            lengths.insert(finish.outcome.steps);
+        }
+        assert_eq!(lengths.len() > 5, task.formulas.can_end_early(), "{preset}");
+    }
+}
+
+#[test]
+fn an_episode_below_a_floor_is_abandoned_and_pays_only_for_its_steps() {
+    let task = task("obstacle-avoidance", &["episode.fitness='-step'"]);
+    let genome = program(&task, "forward");
+    let floors = [[-99.0; 4], [-99.0, -19.0, -99.0, -99.0]];
+    let episodes = floors.each_ref().map(|floors| Episode { floors, ..task.fresh_episode(&genome, 0, 0, 0) });
+    let outcomes: Vec<_> = task.simulate(&episodes).into_iter().map(|finish| finish.outcome).collect();
+    assert_eq!(
+        (outcomes[0].steps, outcomes[0].abandoned, &outcomes[0].interim[..]),
+        (50, false, &[-10.0, -20.0, -30.0, -40.0][..])
+    );
+    assert_eq!((outcomes[1].steps, outcomes[1].abandoned, &outcomes[1].usage[..]), (20, true, &[20][..]));
+}
+
+#[test]
+fn without_reset_each_episode_starts_where_the_last_ended_and_every_step_is_counted() {
+    for method in ["gp", "auto"] {
+        let experiment =
+            Experiment::load("obstacle-avoidance", &[format!("search.method={method}"), "search.budget=5000".into()])
+                .unwrap();
+        let arm = &experiment.arms[0];
+        let (mut job, mut last_end, mut steps) = (Job::new(arm, 0), None, 0);
+        while !job.is_done() {
+            let episodes: Vec<_> = job.episodes(arm).map(|(_, episode)| episode).collect();
+            assert!(episodes.len() == 1 && last_end.is_none_or(|end| end == episodes[0].start));
+            let finishes = arm.task.simulate(&episodes);
+            (last_end, steps) = (Some(finishes[0].end), steps + finishes[0].outcome.steps);
+            job.receive(arm, finishes);
+        }
+        assert!(job.steps() == steps && (4950..=5000).contains(&steps));
+    }
+}

@@ -1,0 +1,56 @@
+use dungbeetle_evolve::program::{Crossover, Program};
+use dungbeetle_evolve::*;
+
+use crate::suite::Subject;
+use crate::toys::*;
+
+#[test]
+fn the_children_of_the_best_two_replace_the_worst_two() {
+    let mut gp =
+        Gp::new(GpSettings { population: 4, mutation: 0.0, ..GpSettings::default() }, language(), scope(1, 0, 0));
+    let programs = ["x", "(if-a y y)", "(if-b z z)", "(if-c x x)"].map(|text| language().parse(text).unwrap());
+    programs.iter().for_each(|program| gp.infuse(program.clone()));
+    let score = |program: &Program| [0.0, 5.0, 9.0, 1.0][programs.iter().position(|known| known == program).unwrap()];
+    let batch = gp.ask();
+    gp.tell(&Program::problem(|program, _, _| score(program)).evaluate(&batch));
+    let after: Vec<_> = gp.population().cloned().collect();
+    assert_eq!((&after[1..3], gp.champion().as_ref()), (&programs[1..3], Some(&programs[2])));
+    // Crossover only moves nodes, so together the children have just those of their parents.
+    let symbols = |pair: [&Program; 2]| {
+        let mut symbols: Vec<_> = pair.iter().flat_map(|program| program.nodes()).map(|node| node.symbol).collect();
+        symbols.sort_unstable();
+        symbols
+    };
+    assert_eq!(symbols([&after[0], &after[3]]), symbols([&programs[1], &programs[2]]));
+}
+
+#[test]
+fn a_generation_is_twice_the_population_in_episodes_and_cuts_are_counted() {
+    let executed = |crossover| {
+        let gp = Gp::new(GpSettings { crossover, ..GpSettings::default() }, language(), scope(1, 0, 0));
+        let mut run = Run::new(gp, limits(Some(2), None));
+        run.solve(&mut Program::problem(|program, _, _| program.fitness(0)));
+        assert_eq!(run.steps(), 3 * 100 * STEPS_PER_TRIAL);
+        run.search().standing().executed_cuts.unwrap()
+    };
+    assert_eq!([Crossover::Marking, Crossover::Used].map(executed), [1.0; 2]);
+    assert!(executed(Crossover::H3) < executed(Crossover::Random) && executed(Crossover::Random) < 0.95);
+}
+
+#[test]
+fn the_thrifty_learner_tries_no_behaviour_twice_and_sees_through_luck() {
+    let (mut newcomers, mut luckiest) = (Vec::new(), (f64::MIN, 0.0));
+    let mut run =
+        Run::new(Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, 0)), limits(None, Some(8000)));
+    // The worse a program is, the wilder its luck, so the best single score is a bad program's.
+    let champion = run.solve(&mut Program::problem(|program, _, seed| {
+        newcomers.extend((!newcomers.contains(program)).then(|| program.clone()));
+        let score = program.fitness(0) * (1.0 + 2.5 * noise(seed));
+        luckiest = if score > luckiest.0 { (score, program.fitness(0)) } else { luckiest };
+        score
+    }));
+    let behaviours: std::collections::BTreeSet<_> =
+        newcomers.iter().map(|program| language().behaviour(program)).collect();
+    assert!(behaviours.len() == newcomers.len() && newcomers.len() > 200);
+    assert!(champion.unwrap().fitness(0) > luckiest.1 + 1.0, "{luckiest:?}");
+}

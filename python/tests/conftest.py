@@ -1,0 +1,57 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+COMMAND = [sys.executable, "-m", "dungbeetle"]
+SMALL = ["--set", "search.budget=200000", "--set", "study.trials=3"]
+
+
+def cli(*arguments, status=0, env=None, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=240,
+        env={**os.environ, **(env or {})},
+        **options,
+    )
+    assert done.returncode == status and "panicked" not in done.stderr, done.stderr
+    return done
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--json", **options).stdout)
+
+
+def rows(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def outputs(folder):
+    return {name: (Path(folder) / name).read_bytes() for name in ["results.csv", "history.csv", "champion.json"]}
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def pusher(tmp_path_factory):
+    """The folder of a short box-pushing run."""
+    folder = tmp_path_factory.mktemp("pusher")
+    cli("run", "box-pushing", "--out", folder, "--seed", 4, "--set", "search.budget=5e6", "--set", "study.trials=5")
+    return folder
