@@ -56,7 +56,12 @@ def episode(robot: Robot, program: Any) -> float:
     cost = 0.0
     for _ in range(STEPS):
         ir = robot.readings
-        near = (ir[2] > 102 or ir[3] > 102, ir[4] > 102 or ir[5] > 102, ir[0] > 102 or ir[1] > 102, ir[6] > 102 or ir[7] > 102)
+        near = (
+            ir[2] > 102 or ir[3] > 102,
+            ir[4] > 102 or ir[5] > 102,
+            ir[0] > 102 or ir[1] > 102,
+            ir[6] > 102 or ir[7] > 102,
+        )
         left, right = program(near)
         robot.step(left, right)
         cost += max(robot.readings) + 10 * (abs(10 - left) + abs(10 - right) + abs(left - right))

@@ -4,16 +4,32 @@ import json
 import random
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import dungbeetle
 import gymnasium
 import numpy as np
 from PIL import Image, ImageDraw
-from timing import ROOT, SCRATCH, WORK, Settings, cli, eval_rate, evolved, fresh, output, population, python_rate
-from timing import RELEASE, run_rate, seconds, show, use_cores
-
-import dungbeetle
+from timing import (
+    RELEASE,
+    ROOT,
+    SCRATCH,
+    WORK,
+    Settings,
+    cli,
+    eval_rate,
+    evolved,
+    fresh,
+    output,
+    population,
+    python_rate,
+    run_rate,
+    seconds,
+    show,
+    use_cores,
+)
 
 ROUNDS = 5
 
@@ -53,7 +69,10 @@ def peers() -> None:
     for name, rate in [
         ("Box pushing, `eval`", eval_rate(champions[0], "--trials", 500)),
         ("Box pushing, from Rust", max(float(output(RELEASE / "examples/score", champions[0], 500)) for _ in range(3))),
-        ("Obstacle avoidance, `eval` of a program", eval_rate(program_file(15), "--experiment", "obstacle-avoidance", "--trials", 5000)),
+        (
+            "Obstacle avoidance, `eval` of a program",
+            eval_rate(program_file(15), "--experiment", "obstacle-avoidance", "--trials", 5000),
+        ),
     ]:
         show(name, rate, f"{rate / enki:.0f} times Enki")
     env = gymnasium.make_vec("dungbeetle/BoxPushing-v0", 4096)
@@ -70,10 +89,14 @@ def peers() -> None:
     early = dungbeetle.Task("maze", threads=1)
     genomes = random_genomes(early, 2048)
     rate = 2048 * 250 / seconds(lambda: early.evaluate(genomes), 30)
-    print(f"| The maze as the preset has it, ending an episode at a wall | | {rate / kheperax:.0f} times its episodes |")
+    print(
+        f"| The maze as the preset has it, ending an episode at a wall | | {rate / kheperax:.0f} times its episodes |"
+    )
 
     deap = max(peer("deap_avoidance.py") for _ in range(3))
-    rate = run_rate("obstacle-avoidance", "--set", "search.method=gp", "--seeds", 100, "--set", "study.trials=1", repeats=3)
+    rate = run_rate(
+        "obstacle-avoidance", "--set", "search.method=gp", "--seeds", 100, "--set", "study.trials=1", repeats=3
+    )
     show("DEAP, the paper's loop", deap)
     show("The paper's loop, 100 seeds, a whole `run`", rate, f"{rate / deap:.0f} times DEAP")
 
@@ -81,14 +104,24 @@ def peers() -> None:
 def rooms(count: int) -> Settings:
     """A square of `count` by `count` like rooms, each a metre wide with 100 segments."""
     chance = random.Random(0)
-    posts = [(200 * column + chance.uniform(60, 100), 200 * row + chance.uniform(60, 100)) for column in range(5) for row in range(5)]
+    posts = [
+        (200 * column + chance.uniform(60, 100), 200 * row + chance.uniform(60, 100))
+        for column in range(5)
+        for row in range(5)
+    ]
     blocks = [
         {"points": [[1000 * i + x + dx, 1000 * j + y + dy] for dx, dy in [(0, 0), (40, 5), (35, 45), (-5, 40)]]}
         for i in range(count)
         for j in range(count)
         for x, y in posts
     ]
-    return {"controller.kind": "network", "world.size": [1000 * count] * 2, "world.blocks": blocks, "instances": [{"count": 256}], "episode.steps": 200}
+    return {
+        "controller.kind": "network",
+        "world.size": [1000 * count] * 2,
+        "world.blocks": blocks,
+        "instances": [{"count": 256}],
+        "episode.steps": 200,
+    }
 
 
 def features() -> None:
@@ -100,11 +133,23 @@ def features() -> None:
         ("`e-puck`", "box-pushing", {"robot.model": "e-puck"}),
         ("A square box", "box-pushing", {"world.box": {"side": 44}}),
         ("Light sensors and a lamp", "box-pushing", {"world.lights": [{"at": [500, 500]}]}),
-        ("9 lasers and a bumper", "box-pushing", {"robot.lasers": lasers, "robot.bumpers": [{"direction": 0, "width": 90}]}),
-        ("Variation", "box-pushing", {"variation": {"wheel_bias": [-0.1, 0.1], "ir_gain": [0.8, 1.2], "delay_chance": 0.5}}),
+        (
+            "9 lasers and a bumper",
+            "box-pushing",
+            {"robot.lasers": lasers, "robot.bumpers": [{"direction": 0, "width": 90}]},
+        ),
+        (
+            "Variation",
+            "box-pushing",
+            {"variation": {"wheel_bias": [-0.1, 0.1], "ir_gain": [0.8, 1.2], "delay_chance": 0.5}},
+        ),
         ("16 hidden nodes", "box-pushing", {"controller.hidden": 16}),
         ("64 hidden nodes", "box-pushing", {"controller.hidden": 64}),
-        ("A formula summed over steps", "box-pushing", {"episode.fitness": "sum(y(box) - distance(robot, box) - max(ir) / 99)"}),
+        (
+            "A formula summed over steps",
+            "box-pushing",
+            {"episode.fitness": "sum(y(box) - distance(robot, box) - max(ir) / 99)"},
+        ),
         ("Episodes that end early", "box-pushing", {"episode.until": "y(box) > 340 or bumped"}),
         ("1 instance", "box-pushing", {"instances": [{"robot": [500, 200, 90], "box": [520, 277]}]}),
         ("10,000 instances", "box-pushing", {"instances": [many]}),
@@ -140,18 +185,29 @@ def chores() -> None:
         ImageDraw.Draw(picture).line([x, y, x + chance.randint(-90, 90), y + chance.randint(-90, 90)], 0, 3)
     picture.save(SCRATCH / "large.png")
     large = ["obstacle-avoidance", "--set", f"world.map={{ file = '{SCRATCH / 'large.png'}', mm_per_unit = 20 }}"]
-    study = ["avoidance-study", "--seeds", 125, "--set", "search.budget=5000", "--set", "study.trials=1", "--out", fresh("many")]
+    study: list[object] = [
+        "avoidance-study",
+        "--seeds",
+        125,
+        "--set",
+        "search.budget=5000",
+        "--set",
+        "study.trials=1",
+        "--out",
+        fresh("many"),
+    ]
     champion = shutil.copy(evolved("box-pushing", {}, 1)[0], SCRATCH)
     cli("run", *study)
-    for name, arguments in [
+    commands: list[tuple[str, list[Any]]] = [
         ("Start-up: `list`", ["list"]),
         ("`check box-pushing`", ["check", "box-pushing"]),
         ("`check` with a map of 4,000 x 4,000 pixels", ["check", *large]),
         ("Resuming a finished study of 1,000 runs", ["run", *study]),
         ("`report` on it", ["report", SCRATCH / "many"]),
         ("A GIF of 100 steps", ["replay", champion, "--out", SCRATCH / "r.gif"]),
-    ]:
-        print(f"| {name} | {1000 * seconds(lambda: cli(*arguments)):.0f} ms |", flush=True)  # noqa: B023
+    ]
+    for name, arguments in commands:
+        print(f"| {name} | {1000 * seconds(partial(cli, *arguments)):.0f} ms |", flush=True)
     print(f"| Its report.html | {(SCRATCH / 'many/report.html').stat().st_size / 1e6:.2f} MB |")
 
 

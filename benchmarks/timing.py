@@ -9,10 +9,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import dungbeetle
 import numpy as np
 from numpy.typing import NDArray
-
-import dungbeetle
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = ROOT / "target/release"

@@ -1,9 +1,8 @@
 """Evolves a box pusher with pycma. Needs `pip install cma`."""
 
 import cma
-import numpy as np
-
 import dungbeetle
+import numpy as np
 
 task = dungbeetle.Task("box-pushing")
 strategy = cma.CMAEvolutionStrategy(np.zeros(task.genome_size), 0.2, {"seed": 1, "verbose": -9})

@@ -1,10 +1,11 @@
 """Balances Gymnasium's CartPole from easy and hard starts, with and without infusion. Needs `pip install gymnasium`."""
 
-import numpy as np
-from gymnasium.envs.classic_control import CartPoleVectorEnv
-from numpy.typing import NDArray
+from typing import Any
 
 import dungbeetle
+import numpy as np
+from gymnasium.envs.classic_control.cartpole import CartPoleVectorEnv
+from numpy.typing import NDArray
 
 STEPS = 200
 # The cart's place and speed, and the pole's angle and spin. In the last, all of them lead off the track.
@@ -12,7 +13,7 @@ STARTS = [(0.0, 0.0, 0.01, 0.0), (0.5, 0.0, -0.03, 0.0), (-0.5, 0.1, 0.03, 0.0),
 
 
 def steps_upright(genomes: NDArray[np.float32], instance: int) -> NDArray[np.float64]:
-    carts = CartPoleVectorEnv(len(genomes))
+    carts: Any = CartPoleVectorEnv(len(genomes))
     carts.reset(seed=0)
     states = np.tile(STARTS[instance], (len(genomes), 1))
     carts.state = states.T.copy()
@@ -25,7 +26,9 @@ def steps_upright(genomes: NDArray[np.float32], instance: int) -> NDArray[np.flo
 
 
 for infuse in ([], [3]):
-    champion = dungbeetle.evolve(
-        steps_upright, 4, len(STARTS), budget=600, method="ga", population=20, noisy=False, infuse=infuse
-    )
-    print(f"infuse={infuse}:", [int(steps_upright(champion[None], start)[0]) for start in range(len(STARTS))])
+    settings: dict[str, Any] = {"method": "ga", "population": 20, "noisy": False, "infuse": infuse}
+    champions = [
+        dungbeetle.evolve(steps_upright, 4, len(STARTS), budget=800, seed=seed, **settings) for seed in range(3)
+    ]
+    means = [round(steps_upright(np.array(champions), start).mean()) for start in range(len(STARTS))]
+    print(f"infuse={infuse}: mean steps upright from each start {means}")

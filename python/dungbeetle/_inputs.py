@@ -43,7 +43,9 @@ def finite(name: str, values: ArrayLike, shape: tuple[int | None, ...]) -> NDArr
     """A contiguous array of this shape, in which `None` stands for any length."""
     with np.errstate(over="ignore"):
         array = np.ascontiguousarray(values, dtype=np.float32)
-    if array.ndim != len(shape) or any(wanted not in (None, got) for wanted, got in zip(shape, array.shape, strict=True)):
+    if array.ndim != len(shape) or any(
+        wanted not in (None, got) for wanted, got in zip(shape, array.shape, strict=True)
+    ):
         expected = ", ".join("n" if length is None else str(length) for length in shape)
         raise ValueError(f"expected {name} of shape [{expected}], not {list(array.shape)}")
     if not np.isfinite(array).all():

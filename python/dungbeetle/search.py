@@ -16,8 +16,8 @@ class Search:
     """Maximises over vectors of `genome_size` numbers that are scored on several instances.
 
     `method` and `settings` are the keys of an experiment's `[search]` section, with instances named by their numbers:
-    `Search("ga", 20, 9, infuse=[5])`. `budget` counts trials, of one genome on one instance; without one, only `ga` ends
-    by itself. `genomes` are infused as they are. Say `noisy=False` if scores do not vary, and no trial is repeated.
+    `Search("ga", 20, 9, infuse=[5])`. `budget` counts trials, of one genome on one instance. Without one, only `ga`
+    ends by itself. `genomes` are infused as they are. With `noisy=False`, no trial is repeated.
     """
 
     def __init__(
@@ -37,7 +37,9 @@ class Search:
         endless = {} if budget is not None or method == "ga" else {"generations": 2**32 - 1}
         keys = _inputs.to_json({"method": method, "budget": False if budget is None else budget, **endless, **settings})
         infused = [] if genomes is None else _inputs.finite("genomes", genomes, (None, size)).tolist()
-        self._learner = _native.Learner.of_vectors(keys, size, instances, noisy, infused, _inputs.whole("seed", seed, 0))
+        self._learner = _native.Learner.of_vectors(
+            keys, size, instances, noisy, infused, _inputs.whole("seed", seed, 0)
+        )
         self._advance()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -61,7 +63,9 @@ class Search:
         if table.shape != self.needed.shape:
             raise ValueError(f"expected scores of shape {list(self.needed.shape)}, not {list(table.shape)}")
         if (unscored := np.isnan(table) & self.needed).any():
-            raise ValueError(f"expected a number at {np.argwhere(unscored)[0].tolist()}, not NaN. A failure can score -inf")
+            raise ValueError(
+                f"expected a number at {np.argwhere(unscored)[0].tolist()}, not NaN. A failure can score -inf"
+            )
         self._learner.tell(table[self._cells].tolist(), [])
         self._advance()
 

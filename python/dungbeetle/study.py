@@ -84,8 +84,8 @@ def run(
 ) -> Result:
     """Does what `dungbeetle run` does, resuming included, and writes the same bytes into `out`.
 
-    `settings` maps dotted keys to values, as `--set` does. With an `executor`, each run is one task that takes the whole
-    experiment with it and returns its result, so workers need this package but no shared disk.
+    `settings` maps dotted keys to values, as `--set` does. With an `executor`, each run is one task that takes the
+    whole experiment with it and returns its result, so workers need this package but no shared disk.
     """
     given = {"study.seeds": seeds, "study.first_seed": seed}
     resolved = _inputs.resolve(experiment, {**(settings or {}), **{k: v for k, v in given.items() if v is not None}})

@@ -16,10 +16,12 @@ Scores = NDArray[np.float64]
 class Task:
     """An experiment's world, robot, instances and fitness.
 
-    `settings` maps dotted keys to values, as `--set` does. `threads` is all cores by default, and never changes a score.
+    `settings` maps dotted keys to values, as `--set` does. `threads`, all cores by default, changes no score.
     """
 
-    def __init__(self, experiment: Experiment, settings: Mapping[str, Any] | None = None, *, threads: int | None = None):
+    def __init__(
+        self, experiment: Experiment, settings: Mapping[str, Any] | None = None, *, threads: int | None = None
+    ):
         self.__setstate__((_inputs.resolve(experiment, settings), threads))
 
     def __getstate__(self) -> tuple[str, int | None]:
@@ -58,7 +60,13 @@ class Task:
 
     @overload
     def evaluate(
-        self, genomes: ArrayLike, trials: int = 1, seed: int = 0, *, split: str = "train", measures: Literal[False] = False
+        self,
+        genomes: ArrayLike,
+        trials: int = 1,
+        seed: int = 0,
+        *,
+        split: str = "train",
+        measures: Literal[False] = False,
     ) -> Scores: ...
 
     @overload

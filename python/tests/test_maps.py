@@ -6,14 +6,13 @@ import struct
 import zlib
 from pathlib import Path
 
+import dungbeetle
 import numpy as np
 import pytest
 import tomllib
 from conftest import ROOT, cli, cli_json, rows, write
-from PIL import Image
-
-import dungbeetle
 from dungbeetle._inputs import resolve
+from PIL import Image
 
 # An L of free space, wider at the bottom. The top row comes first.
 FREE = np.zeros((30, 40), dtype=bool)
@@ -21,9 +20,10 @@ FREE[2:28, 2:12] = FREE[18:28, 2:38] = True
 CORNERS = {(20, 20), (380, 20), (380, 120), (120, 120), (120, 280), (20, 280)}
 
 
-def experiment(file, scale=None, instances="count = 1", **sections):
+def experiment(file, scale=None, instances="count = 1"):
     scale = f", mm_per_unit = {scale}" if scale else ""
-    text = f'world.map = {{ file = "{file}"{scale} }}\nrobot.model = "khepera"\nepisode = {{ steps = 400, fitness = "0" }}\n'
+    text = f'world.map = {{ file = "{file}"{scale} }}\nrobot.model = "khepera"\n'
+    text += 'episode = { steps = 400, fitness = "0" }\n'
     return write("e.toml", text + (f"[[instances]]\n{instances}" if instances else ""))
 
 
@@ -67,7 +67,8 @@ def test_every_way_to_save_a_picture_gives_the_same_upright_outline(name):
 def test_a_ros_map_keeps_its_frame_and_starts_stay_in_known_space(negate, threshold):
     pixels = grey(205, 254)
     Image.fromarray(255 - pixels if negate in ("1", "true") else pixels).save("my map.pgm")
-    text = f"image: my map.pgm\nresolution: 0.01\norigin: [-1, 2, 0]\nnegate: {negate}\noccupied_thresh: 0.65\nfree_thresh: {threshold}\n"
+    text = f"image: my map.pgm\nresolution: 0.01\norigin: [-1, 2, 0]\nnegate: {negate}\n"
+    text += f"occupied_thresh: 0.65\nfree_thresh: {threshold}\n"
     Path("map.YAML").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert corners(world("map.YAML")) == {(x - 1000, y + 2000) for x, y in CORNERS}
     settings = {"episode.measures": ["x(start(robot)) + 1000", "y(start(robot)) - 2000"], "episode.steps": 1}
@@ -78,7 +79,11 @@ def test_a_ros_map_keeps_its_frame_and_starts_stay_in_known_space(negate, thresh
 
 def test_the_three_maze_dialects_agree_and_bring_their_start_and_goal():
     walls = "0 0 100 0\n100 0 100 80\n100 80 0 80\n0 80 0 0\n0 30 60 30\n"
-    headers = ["5\n10 70\n90\n10 10\n", "0\n400\n5\n10 70\n90\n10 10\n50 50\n", "# walls\n5\n# start\n10 70\n90\n10 10\n\n"]
+    headers = [
+        "5\n10 70\n90\n10 10\n",
+        "0\n400\n5\n10 70\n90\n10 10\n50 50\n",
+        "# walls\n5\n# start\n10 70\n90\n10 10\n\n",
+    ]
     found = [world(write("maze.txt", header + walls), 10, instances=None) for header in headers]
     assert found[0] == found[1] == found[2] and found[0]["world"]["walls"][4]["points"] == [[0, 500], [600, 500]]
     assert (found[0]["instances"][0]["robot"], found[0]["instances"][0]["goal"]) == ([100, 100, -90], [100, 700])
@@ -91,7 +96,9 @@ def test_a_khepera_simulator_world_is_upright_with_its_lit_lamps():
     write("room.world", "1,1\nbrick\n0\nlamp\n0\ncork\n0\n" + ",".join(words) + ",1,100,200,0,1\n3,5,5,0,0\n")
     stored = world("room.world")
     assert stored["world"]["lights"] == [{"at": [100, 800]}]
-    assert corners(stored) == {(x, y) for x in (64, 128) for y in (880, 980)} | {(x, y) for x in (0, 1000) for y in (0, 1000)}
+    assert corners(stored) == {(x, y) for x in (64, 128) for y in (880, 980)} | {
+        (x, y) for x in (0, 1000) for y in (0, 1000)
+    }
 
 
 @pytest.mark.parametrize("slope", [1, 0.31, 0.07])
@@ -111,13 +118,21 @@ def test_what_is_too_large_or_cut_short_is_refused_within_a_gigabyte():
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", 60_000, 60_000, 8, 0, 0, 0, 0))
-    Path("huge.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(b"0")) + chunk(b"IEND", b""))
+    Path("huge.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(b"0")) + chunk(b"IEND", b"")
+    )
     Path("huge.pgm").write_bytes(b"P5\n60000 60000\n255\n0")
     Image.fromarray(np.random.default_rng(0).random((3000, 3000)) > 0.5).save("noise.pbm")
     Image.fromarray(grey()).save("cut.pgm")
     Path("cut.pgm").write_bytes(Path("cut.pgm").read_bytes()[:-200])
     write("many.txt", "200001 1 1 0 2 2\n" + "0 0 90 90\n" * 200_001)
-    for name, cause in [("huge.png", "limit"), ("huge.pgm", "limit"), ("noise.pbm", "limit"), ("cut.pgm", "cut short"), ("many.txt", "limit")]:
+    for name, cause in [
+        ("huge.png", "limit"),
+        ("huge.pgm", "limit"),
+        ("noise.pbm", "limit"),
+        ("cut.pgm", "cut short"),
+        ("many.txt", "limit"),
+    ]:
         cap = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))}
         assert cause in cli("check", experiment(name, 10), "--threads", 2, status=2, **cap).stderr
 

@@ -45,7 +45,9 @@ class ScriptedRobot(contextlib.AbstractContextManager):
             *lines, pending = pending.split(b"\n")
             for line in lines:
                 self.commands.append(line.decode())
-                reply = script(len(self.commands), line[:1].lower() + b",%d" % reading * 8 * (line[:1] in b"NO") + b"\r\n")
+                reply = script(
+                    len(self.commands), line[:1].lower() + b",%d" % reading * 8 * (line[:1] in b"NO") + b"\r\n"
+                )
                 if reply is None:
                     return os.close(self.ours)
                 os.write(self.ours, reply)
@@ -59,13 +61,18 @@ class ScriptedRobot(contextlib.AbstractContextManager):
 
 def test_a_pyserial_client_drives_the_khepera():
     start = ["--set", "instances=[{ robot = [1000, 100, 0] }]"]
-    with emulator("obstacle-avoidance", "--lock-step", *start) as port, serial.Serial(port, 38400, stopbits=2, timeout=5) as line:
+    with (
+        emulator("obstacle-avoidance", "--lock-step", *start) as port,
+        serial.Serial(port, 38400, stopbits=2, timeout=5) as line,
+    ):
 
         def ask(command):
             line.write(command)
             return line.readline().decode()
 
-        assert [ask(b"\nG,0,1000\r"), ask(b"A,3800,800,100\n"), ask(b"X\n"), ask(b"D,1\n")] == ["g\r\n", "a\r\n"] + ["z,Protocol error\r\n"] * 2
+        assert [ask(b"\nG,0,1000\r"), ask(b"A,3800,800,100\n"), ask(b"X\n"), ask(b"D,1\n")] == ["g\r\n", "a\r\n"] + [
+            "z,Protocol error\r\n"
+        ] * 2
         assert int(ask(b"N\r\n").split(",")[3]) < 7 and len(ask(b"O\n").split(",")) == 9 and ask(b"B\n").count(",") == 2
         # Three steps of 125 ms at 160 mm/s are 60 mm, or 750 ticks.
         assert [ask(b"D,20,20\n") for _ in range(3)] == ["d\r\n"] * 3
@@ -85,7 +92,9 @@ def test_the_e_puck_speaks_its_own_dialect_in_real_time():
 
 def test_learning_through_a_pseudo_terminal_improves_the_robot():
     with emulator("obstacle-avoidance", "--lock-step") as port:
-        done = cli("run", "obstacle-avoidance", "--port", port, "--lock-step", "--set", "search.budget=15000", "--out", "out")
+        done = cli(
+            "run", "obstacle-avoidance", "--port", port, "--lock-step", "--set", "search.budget=15000", "--out", "out"
+        )
     assert "robot minutes" in done.stderr.splitlines()[0] and "Control period" in done.stderr
     history = rows("out/history.csv")
     assert int(history[-1]["steps"]) <= 15_000 <= len(rows("out/log.csv"))
@@ -184,12 +193,28 @@ int main(void) {
     ],
 )
 def test_exported_c_gives_exactly_the_simulators_commands(preset, settings):
-    settings = [part for setting in [*settings, "search.budget=100000", "study.trials=1"] for part in ["--set", setting]]
+    settings = [
+        part for setting in [*settings, "search.budget=100000", "study.trials=1"] for part in ["--set", setting]
+    ]
     cli("run", preset, *settings, "--out", "out")
     cli("export", "out/champion.json", "--to", "c", "--out", "c")
-    compiler = ["cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror", "-O2", "-Ic", "c/controller.c"]
+    compiler = [
+        "cc",
+        "-std=c99",
+        "-pedantic",
+        "-Wall",
+        "-Wextra",
+        "-Wconversion",
+        "-Wshadow",
+        "-Werror",
+        "-O2",
+        "-Ic",
+        "c/controller.c",
+    ]
     subprocess.run([*compiler, "c/self_test.c", "-o", "self"], check=True)
-    subprocess.run([*compiler, "-march=native", "-ffp-contract=fast", write("driver.c", DRIVER), "-o", "driver"], check=True)
+    subprocess.run(
+        [*compiler, "-march=native", "-ffp-contract=fast", write("driver.c", DRIVER), "-o", "driver"], check=True
+    )
     assert subprocess.run(["./self"]).returncode == 0
 
     champion = json.loads(Path("out/champion.json").read_text())
@@ -198,5 +223,9 @@ def test_exported_c_gives_exactly_the_simulators_commands(preset, settings):
     table = np.genfromtxt("r.csv", delimiter=",", names=True, dtype=np.float32)
     sensors = [name for name in table.dtype.names[6:] if not name.startswith("box")]
     given = np.column_stack([table[name] for name in ["step", *sensors]]).tobytes()
-    speeds = np.frombuffer(subprocess.run(["./driver"], input=given, capture_output=True).stdout, np.float32).reshape(-1, 2)
-    assert np.array_equal(speeds, np.column_stack([table["left"], table["right"]])) and len(np.unique(speeds, axis=0)) > 1
+    speeds = np.frombuffer(subprocess.run(["./driver"], input=given, capture_output=True).stdout, np.float32).reshape(
+        -1, 2
+    )
+    assert (
+        np.array_equal(speeds, np.column_stack([table["left"], table["right"]])) and len(np.unique(speeds, axis=0)) > 1
+    )

@@ -21,14 +21,15 @@ instances = [{{ name = "@</script><img src=x onerror='window.hacked=1'>", robot 
   {{ name = "b", robot = [480, 200, 90], box = [500, 277] }},
   {{ split = "test", robot = [490, 200, 90], box = [500, 277] }}]
 search.budget = 400_000
+episode.reset = false
 [study]
 seeds = 9
 trials = 4
 arms = [
-  {{ name = {json.dumps(HOSTILE[0])}, set = {{ search.method = "ga", search.infuse = ["b"], search.trials = [1, 2, 3] }} }},
+  {{ name = {json.dumps(HOSTILE[0])}, set.search = {{ method = "ga", infuse = ["b"], trials = [1, 2, 3] }} }},
   {{ name = {json.dumps(HOSTILE[1])}, set = {{ search.method = "cma-es" }} }},
   {{ name = {json.dumps(HOSTILE[2])}, set = {{ "search.infuse" = "hardest" }} }},
-  {{ name = {json.dumps(HOSTILE[3])}, set = {{ controller.kind = "program", episode.reset = false, search.budget = 50_000 }} }},
+  {{ name = {json.dumps(HOSTILE[3])}, set = {{ controller.kind = "program", search.budget = 50_000 }} }},
 ]
 """
 
@@ -148,7 +149,9 @@ def test_the_statistics_are_scipys(unbroken):
         for arm in summary["arms"]:
             own, found = scores[arm["name"], split], arm[split]
             worst = np.min(list(runs[arm["name"], split].values()), axis=1).mean()
-            assert [found["mean"], found["iqm"], found["worst_instance"]] == pytest.approx([own.mean(), stats.trim_mean(own, 0.25), worst])
+            assert [found["mean"], found["iqm"], found["worst_instance"]] == pytest.approx(
+                [own.mean(), stats.trim_mean(own, 0.25), worst]
+            )
             interval = stats.bootstrap((own,), np.mean, method="percentile", rng=0).confidence_interval
             assert found["ci"] == pytest.approx(list(interval), abs=0.05 * (interval.high - interval.low))
         compared = sorted((c for c in summary["comparisons"] if c["split"] == split), key=lambda c: c["p"])
@@ -184,7 +187,10 @@ def test_the_report_works_offline_in_a_browser_wide_and_narrow(unbroken):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("requestfailed", lambda request: faults.append(request.url))
         page.goto((unbroken / "report.html").as_uri())
-        assert all(name in page.inner_text("#verdict") for name in HOSTILE) and page.locator("figure svg[role]").count() == 8
+        assert (
+            all(name in page.inner_text("#verdict") for name in HOSTILE)
+            and page.locator("figure svg[role]").count() == 8
+        )
 
         def pose():
             return page.get_attribute("#robot", "transform")

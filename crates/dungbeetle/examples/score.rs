@@ -8,7 +8,9 @@ use std::time::Instant;
 use dungbeetle::champion::ControllerFile;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, path, trials] = &std::env::args().collect::<Vec<_>>()[..] else { return Err("give a champion.json and a number of trials".into()) };
+    let [_, path, trials] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("give a champion.json and a number of trials".into());
+    };
     let (task, genome) = ControllerFile::open(Path::new(path))?.task(None, &[""; 0])?;
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     let (instances, started) = ((0..task.instances.len()).collect::<Vec<_>>(), Instant::now());

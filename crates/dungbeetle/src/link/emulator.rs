@@ -53,17 +53,13 @@ impl Emulator {
     pub fn serve(&mut self, announce: impl FnOnce(&str) -> Result<()>, monitor: &dyn Monitor) -> Result<()> {
         let failed = |cause: &dyn std::fmt::Display| Error::Failure(format!("the pseudo-terminal failed: {cause}"));
         // Our own copy of the client's end keeps the terminal alive between clients.
-        let (mut ours, mut theirs) = TTYPort::pair().map_err(|cause| failed(&cause))?;
+        let (mut ours, theirs) = TTYPort::pair().map_err(|cause| failed(&cause))?;
         ours.set_timeout(Duration::from_millis(50)).map_err(|cause| failed(&cause))?;
         announce(&theirs.name().unwrap_or_default())?;
         let (mut command, mut chunk) = (Vec::new(), [0; LONGEST_COMMAND]);
         while !monitor.wants_to_stop() {
             let length = match ours.read(&mut chunk) {
-                Err(cause) if matches!(cause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {
-                    // A client that was killed must not keep the next one out.
-                    theirs.set_exclusive(false).ok();
-                    0
-                }
+                Err(cause) if matches!(cause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => 0,
                 read => read.map_err(|cause| failed(&cause))?,
             };
             self.catch_up();

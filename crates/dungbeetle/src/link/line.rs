@@ -66,10 +66,12 @@ impl Line {
         loop {
             let reply = self.next_line(deadline)?;
             let mut fields = reply.split(',').map(str::trim);
-            let is_ours = fields.next() == Some(&letter);
+            let answers = fields.next().unwrap_or_default();
             match fields.map(str::parse).collect::<Result<Vec<i32>, _>>() {
-                Ok(values) if is_ours && values.len() == count => return Ok(Ok(values)),
-                _ if !is_ours && self.overdue > 0 => self.overdue -= 1,
+                Ok(values) if answers == letter && values.len() == count => return Ok(Ok(values)),
+                Ok(_) if answers != letter && ["d", "n", "o"].contains(&answers) && self.overdue > 0 => {
+                    self.overdue -= 1
+                }
                 _ => {
                     // The right reply may be just behind the rubbish.
                     self.overdue = (self.overdue + 1).min(TRIES);

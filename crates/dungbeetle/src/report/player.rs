@@ -1,11 +1,12 @@
 //! What the page's player needs: a stage, and recorded frames. Its script only moves shapes.
 
+use dungbeetle_sim::{Channel, Placement, Sense};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::numbers;
-use crate::picture::Canvas;
 use crate::picture::scene::{self, BOX, ROBOT, View};
+use crate::picture::{Canvas, sensor_shape};
 use crate::replay::Replay;
 use crate::task::Task;
 
@@ -22,18 +23,17 @@ pub struct Player {
 impl Player {
     pub fn new(task: &Task, replays: &[Replay]) -> Self {
         let view = View::fit(scene::stage(task, replays.iter().flat_map(Replay::placements)), [600.0, 520.0]);
-        let channels = task.robot.channel_list();
+        // Light sensors that nothing reads would only show their noise.
+        let is_shown = |(_, channel): &(usize, Channel)| channel.sense != Sense::Light || task.needs_light;
+        let (shown, channels): (Vec<_>, Vec<_>) =
+            task.robot.channel_list().into_iter().enumerate().filter(is_shown).unzip();
         let sensors: String = channels
             .iter()
             .map(|channel| {
-                format!(
-                    r#"<g class="sensor">{}</g>"#,
-                    crate::picture::sensor_shape(&task.robot, channel, view.mm_per_pixel)
-                )
+                format!(r#"<g class="sensor">{}</g>"#, sensor_shape(&task.robot, channel, view.mm_per_pixel))
             })
             .collect();
-        let goal =
-            scene::goal(task, &dungbeetle_sim::Placement { goal: [0.0; 2], ..task.instances[0].placement }, &view);
+        let goal = scene::goal(task, &Placement { goal: [0.0; 2], ..task.instances[0].placement }, &view);
         let shapes = format!(
             r#"{}<path id="robot-trail" stroke="{ROBOT}"/><path id="box-trail" stroke="{BOX}"/><g id="goal">{goal}</g><g id="box">{}</g><g id="robot">{}{sensors}</g>"#,
             scene::scenery(&task.world, &view),
@@ -50,7 +50,7 @@ impl Player {
             let rows = (0..last).step_by(last.div_ceil(frames).max(1)).chain([last]).map(|step| {
                 let (frame, placement) = (&replay.frames[step], replay.frames[step].placement);
                 let poses = [placement.robot, placement.pushable].into_iter().flat_map(|pose| [pose.at[0], pose.at[1], pose.degrees()]);
-                [step as f32].into_iter().chain(poses).chain(frame.wheels).chain(frame.readings.iter().copied()).map(rounded).collect::<Vec<_>>()
+                [step as f32].into_iter().chain(poses).chain(frame.wheels).chain(shown.iter().map(|&channel| frame.readings[channel])).map(rounded).collect::<Vec<_>>()
             });
             let instance = &task.instances[replay.instance];
             json!({ "name": instance.name, "fitness": numbers::fitness(Some(replay.fitness)), "goal": instance.placement.goal, "frames": rows.collect::<Vec<_>>() })
