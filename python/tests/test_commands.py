@@ -195,3 +195,21 @@ def test_hardness_ranks_a_trap_first_and_samples_many_instances():
     assert [len(rank["on_each"]) for rank in found] == [5] * 5 and found[0]["name"] == "trap"
     assert all(rank["on_each"][place] == rank["specialist"] for place, rank in enumerate(found))
     assert xml.parse("h/hardness.svg").find(".//{*}circle/{*}title") is not None
+
+
+def test_arms_with_different_formulas_get_no_verdict():
+    arms = "study.arms=[{ name = 'a' }, { name = 'b', set.episode.fitness = '1000 + x(robot)' }]"
+    summary = cli_json("run", write("e.toml", BASE), *SMALL, "--set", arms, "--seeds", 5, "--out", "out")
+    assert summary["comparisons"][0]["verdict"] == "not-comparable"
+    assert json.loads(Path("out/champion.json").read_text())["arm"] == "a"
+
+
+def test_a_preview_and_an_export_leave_the_users_files_alone(pusher):
+    Image.new("L", (50, 50), 255).save("room.png")
+    mapped = ["--set", "world.map={ file = 'room.png', mm_per_unit = 10 }"]
+    assert "own map" in cli("check", write("e.toml", BASE), *mapped, "--preview", "./room.png", status=2).stderr
+    write("firmware/controller.c", "mine")
+    assert "controller.c" in cli("export", pusher, "--out", "firmware", status=2).stderr
+    assert Image.open("room.png").size == (50, 50) and Path("firmware/controller.c").read_text() == "mine"
+    cli("export", pusher, "--out", "c")
+    cli("export", pusher, "--out", "c")

@@ -203,3 +203,10 @@ def test_a_study_on_dask_survives_a_killed_worker():
 def test_the_examples_run_and_learn(name, pattern, least):
     printed = subprocess.run([sys.executable, ROOT / f"examples/python/{name}.py"], capture_output=True, text=True)
     assert printed.returncode == 0 and float(re.search(pattern, printed.stdout)[1]) > least, printed
+
+
+def test_the_example_that_compares_by_generation_runs():
+    folder = dungbeetle.run("avoidance-study", {"study.trials": 1}, seeds=3).folder
+    script = ROOT / "examples/python/by_generation.py"
+    printed = subprocess.run([sys.executable, script, folder], capture_output=True, text=True, check=True).stdout
+    assert "best, generations 10 to 15: random" in printed and printed.count("  h1 ") == 3

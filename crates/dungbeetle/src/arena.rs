@@ -123,7 +123,7 @@ impl Arena {
         let mut rows = Vec::with_capacity(self.blocks.len() * LANES * scaled.len());
         for block in &self.blocks {
             let readings = &block.simulator.state().readings;
-            for lane in 0..block.seats.len() {
+            for (lane, _) in block.seats.iter().enumerate() {
                 rows.extend(
                     scaled
                         .iter()

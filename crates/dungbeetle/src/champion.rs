@@ -71,7 +71,9 @@ pub struct ControllerFile {
 }
 
 impl ControllerFile {
+    /// A study's folder stands for its champion.
     pub fn open(path: &Path) -> Result<Self> {
+        let path = &if path.is_dir() { path.join("champion.json") } else { path.into() };
         Self::from_source(Source { name: path.display().to_string(), text: files::read_text(path)? })
     }
 
@@ -111,7 +113,7 @@ impl ControllerFile {
             }
         };
         match self.champion.as_ref().and_then(|champion| champion.experiment.get("controller")) {
-            Some(design) => layers.set_value("controller", design.clone()),
+            Some(design) => layers.set_from(&self.source.name, "controller", design.clone()),
             None => layers.set_value("controller.kind", if self.champion.is_some() { "network" } else { "program" }),
         }
         let task = layers.with(settings)?.task(Fit::Checked)?;

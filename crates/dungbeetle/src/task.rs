@@ -13,6 +13,8 @@ use crate::plan::{Brief, Genomes};
 #[derive(Debug)]
 pub struct Task {
     pub world: World,
+    /// The image file that the world was read from.
+    pub map_picture: Option<std::path::PathBuf>,
     pub robot: Robot,
     pub model: Arc<Model>,
     pub instances: Vec<Instance>,

@@ -156,7 +156,8 @@ impl<S: Search> Infusion<S> {
         self.main = self
             .main
             .restarted(Scope { budget: self.scope.budget.map(|budget| budget - self.specialist_steps), ..self.scope });
-        self.infused.drain(..).chain(specialists).for_each(|genome| self.main.infuse(genome));
+        self.infused.extend(specialists);
+        self.infused.iter().for_each(|genome| self.main.infuse(genome.clone()));
         Stage::Main
     }
 }
@@ -217,7 +218,8 @@ impl<S: Search> Search for Infusion<S> {
         match &self.stage {
             Stage::Probe(specialists) | Stage::Evolve(specialists) => specialists.any_champion(),
             Stage::Transfer(_, genomes) => genomes.first().cloned(),
-            Stage::Main => self.main.champion(),
+            // The rest of the budget may not pay for the main search's first batch.
+            Stage::Main => self.main.champion().or_else(|| self.infused.first().cloned()),
         }
     }
 

@@ -94,7 +94,7 @@ impl ExperimentArguments {
 
 #[derive(Args)]
 pub struct ControllerArguments {
-    /// A champion.json, or a program in a .prog file
+    /// A champion.json or the folder that holds one, or a program in a .prog file
     pub controller: PathBuf,
     /// The preset or file to run it in [default: the champion's own]
     #[arg(long, value_name = "EXPERIMENT")]
@@ -129,7 +129,7 @@ pub struct Hardness {
     /// The most instances to rank; more are sampled evenly
     #[arg(long, value_name = "COUNT", default_value_t = 24, value_parser = value_parser!(u16).range(1..=1000))]
     pub sample: u16,
-    /// Specialists per instance
+    /// Specialists per instance. Each gets 5,000 episodes, whatever the experiment's budget
     #[arg(long, value_name = "COUNT", default_value_t = 4, value_parser = value_parser!(u16).range(1..=100))]
     pub seeds: u16,
     /// Decides the searches and the noise

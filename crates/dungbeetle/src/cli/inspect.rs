@@ -34,7 +34,18 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let layers = arguments.experiment.layers()?;
     let experiment = layers.experiment();
     if let Some(path) = &arguments.preview {
+        let is_map = |task: &Task| {
+            task.map_picture.as_ref().is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
+        };
         let draw = |task: &Task| match files::extension(path).as_str() {
+            _ if is_map(task)
+                || experiment.iter().flat_map(|experiment| &experiment.arms).any(|arm| is_map(&arm.task)) =>
+            {
+                Err(Error::Input(format!(
+                    "{} is the experiment's own map: give the preview another name",
+                    path.display()
+                )))
+            }
             "svg" => files::write(path, picture::preview(task)),
             "png" => files::write(path, picture::png(&picture::preview(task))),
             _ => Err(Error::Input(format!(

@@ -39,9 +39,10 @@ pub struct ControllerSpec {
     pub slope: Option<f64>,
     /// Programs: the functions and terminals that evolution may use. By default all that the inputs allow.
     pub primitives: Option<Vec<String>>,
-    /// Programs: the share of its range above which a sensor detects an obstacle; 0.1 by default.
+    /// Programs: the share of its strongest signal above which a sensor detects an obstacle; 0.1 by default. A laser
+    /// then does within 90% of its range.
     pub near: Option<f64>,
-    /// Programs: the share of its range above which a sensor detects light; 0.1 by default.
+    /// Programs: the share of its strongest signal above which a sensor detects light; 0.1 by default.
     pub bright: Option<f64>,
 }
 

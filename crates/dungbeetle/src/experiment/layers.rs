@@ -111,6 +111,12 @@ impl Layers {
         self.push_value(format!("{key}={value}"), key, value);
     }
 
+    /// For a value that comes from the named file, and not from the user.
+    pub(crate) fn set_from(&mut self, file: &str, key: &str, value: Value) {
+        self.set_value(key, value);
+        self.0.last_mut().expect("a layer was just added").source.name = format!("the experiment in {file}");
+    }
+
     pub(super) fn adopt_arm(&mut self, keys: Table) {
         let folder = self.folder("study.arms").into();
         let source = Source { name: "the first arm".into(), text: keys.to_string() };

@@ -47,6 +47,14 @@ pub struct Arm {
     pub plan: Plan,
 }
 
+impl Arm {
+    /// Whether their scores are on one scale.
+    pub fn is_scored_like(&self, other: &Arm) -> bool {
+        let written = |arm: &Arm| arm.spec.episode.fitness.replace(char::is_whitespace, "");
+        written(self) == written(other)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Experiment {
     /// At least one. The first is the baseline.

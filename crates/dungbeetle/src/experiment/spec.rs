@@ -94,7 +94,8 @@ impl Spec {
         }
         let robot = robot::resolve(&mut self.robot)?;
         robot::check_variation(&self.variation, &robot)?;
-        if let Some(Map { start: Some(start), goal, .. }) = self.world.import_map(map_folder)? {
+        let map = self.world.import_map(map_folder)?;
+        if let Some(Map { start: Some(start), goal, .. }) = map {
             if self.instances.is_empty() {
                 self.instances.push(InstanceSpec { name: Some(Name("start".into())), ..InstanceSpec::default() });
             }
@@ -119,6 +120,7 @@ impl Spec {
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
             noisy: robot.is_noisy() || self.variation != Variation::default(),
             world,
+            map_picture: map.and_then(|map| map.picture),
             robot,
             instances,
             steps: self.episode.steps,

@@ -69,7 +69,7 @@ impl Experiment {
         let (old, new) = (stored.seeds(), self.seeds());
         if old.start < new.start || old.end > new.end {
             return Some(format!(
-                "it has seeds {} to {}, and this one has seeds {} to {}",
+                "it has seeds {} to {}, and this one has seeds {} to {}, which must include those",
                 old.start,
                 old.end - 1,
                 new.start,

@@ -9,11 +9,13 @@ use minijinja::value::Serde;
 use serde_json::{Value, json};
 
 use crate::controller::{Design, Genome};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::Split;
 use crate::files;
 use crate::task::{Task, evenly};
 
+/// In the first line of each file.
+const MARK: &str = "evolved with dungbeetle";
 const TESTED_EPISODES: usize = 4;
 const TESTED_STEPS: usize = 50;
 
@@ -91,6 +93,16 @@ pub fn to_c(task: &Task, genome: &Genome, folder: &Path) -> Result<[PathBuf; 3]>
         ("controller.c", template),
         ("self_test.c", include_str!("self_test.c.in")),
     ];
+    let is_foreign = |path: &PathBuf| {
+        path.exists()
+            && !files::read_text(path).is_ok_and(|text| text.lines().next().is_some_and(|line| line.contains(MARK)))
+    };
+    if let Some(path) = sources.iter().map(|(name, _)| folder.join(name)).find(is_foreign) {
+        return Err(Error::Input(format!(
+            "{} was not written by dungbeetle, so it stays: choose another folder",
+            path.display()
+        )));
+    }
     for (name, template) in sources {
         let text =
             Environment::new().render_named_str(name, template, Serde(&values)).expect("the templates are valid");

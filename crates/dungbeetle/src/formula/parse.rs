@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use winnow::ascii::{digit1, float, multispace0};
+use winnow::ascii::{digit1, float};
 use winnow::combinator::{
     Infix, Prefix, alt, cut_err, delimited, expression, opt, peek, preceded, separated, terminated,
 };
@@ -76,6 +76,11 @@ pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
     })
 }
 
+/// Also the no-break space that comes with text copied from a page.
+fn space<'a>(input: &mut Input<'a>) -> ModalResult<&'a str> {
+    take_while(0.., char::is_whitespace).parse_next(input)
+}
+
 fn word<'a>(input: &mut Input<'a>) -> ModalResult<&'a str> {
     (
         one_of(|letter: char| letter.is_ascii_alphabetic()),
@@ -90,14 +95,14 @@ fn keyword<'a>(wanted: &'static str) -> impl Parser<Input<'a>, &'a str, ErrMode<
 }
 
 fn closing<'a>(bracket: char, label: &'static str) -> impl Parser<Input<'a>, char, ErrMode<ContextError>> {
-    preceded(multispace0, cut_err(bracket.context(StrContext::Label(label))))
+    preceded(space, cut_err(bracket.context(StrContext::Label(label))))
 }
 
 fn operand(input: &mut Input) -> ModalResult<Expression> {
     let number = preceded(peek(one_of(('0'..='9', '.'))), float).map(Form::Number);
-    let arguments = delimited((multispace0, '('), separated(1.., formula, ','), closing(')', "`,` or `)`"));
+    let arguments = delimited((space, '('), separated(1.., formula, ','), closing(')', "`,` or `)`"));
     let position = cut_err(digit1.parse_to().context(StrContext::Label("a whole number")));
-    let index = delimited((multispace0, '[', multispace0), position, closing(']', "`]`"));
+    let index = delimited((space, '[', space), position, closing(']', "`]`"));
     let name = word.verify(|word: &str| !["and", "or", "not"].contains(&word));
     let named = (name, opt(arguments), opt(index)).verify_map(|(name, arguments, index)| match (arguments, index) {
         (Some(arguments), None) => Some(Form::Call(name.into(), arguments)),
@@ -106,8 +111,7 @@ fn operand(input: &mut Input) -> ModalResult<Expression> {
     });
     let bracketed = delimited('(', formula, closing(')', "`)`")).map(|inner| Form::Bracketed(inner.into()));
     let form = alt((number, named, bracketed)).context(StrContext::Label("a number, a name or `(`"));
-    delimited(multispace0, form.with_span().map(|(form, span)| Expression { span, form }), multispace0)
-        .parse_next(input)
+    delimited(space, form.with_span().map(|(form, span)| Expression { span, form }), space).parse_next(input)
 }
 
 macro_rules! infix {
@@ -143,6 +147,6 @@ fn formula(input: &mut Input) -> ModalResult<Expression> {
         '*'.value(infix!(Left 11 Multiply)),
         '/'.value(infix!(Left 11 Divide)),
     ));
-    let infix = terminated(alt((logic, comparison, arithmetic)), multispace0);
-    cut_err(expression(operand).prefix(delimited(multispace0, prefix, multispace0)).infix(infix)).parse_next(input)
+    let infix = terminated(alt((logic, comparison, arithmetic)), space);
+    cut_err(expression(operand).prefix(delimited(space, prefix, space)).infix(infix)).parse_next(input)
 }

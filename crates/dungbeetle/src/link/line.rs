@@ -26,7 +26,7 @@ impl Line {
         let port = serialport::new(name, baud).stop_bits(dialect.stop_bits).timeout(PATIENCE).open();
         let port = port.map_err(|cause| {
             Error::Failure(format!(
-                "cannot open {name}: {cause}. Check the cable, the device's name and your right to use it"
+                "cannot open {name} as a serial port: {cause}. Check the cable, the device's name and your right to use it"
             ))
         })?;
         port.clear(ClearBuffer::All).ok();

@@ -1,6 +1,7 @@
 //! A real robot as a [`Body`]. It keeps a steady period, logs everything, and stops the wheels when it is dropped.
 
 use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -92,7 +93,6 @@ impl<'a> SerialRobot<'a> {
         let file = std::fs::create_dir_all(files::folder_of(log))
             .and_then(|()| File::options().append(true).create(true).open(log));
         let file = file.map_err(|cause| Error::cannot_write(log, cause))?;
-        let is_new = file.metadata().is_ok_and(|metadata| metadata.len() == 0);
         let mut robot = Self {
             task,
             monitor,
@@ -107,17 +107,19 @@ impl<'a> SerialRobot<'a> {
             may_be_moving: true,
         };
         robot.command(0.0, 0.0)?;
-        if is_new {
-            let sensors = task
-                .robot
-                .channel_list()
-                .into_iter()
-                .filter(|channel| robot.senses().any(|(sense, _)| sense == channel.sense));
-            let heading = ["unix_time", "step", "left", "right"]
-                .map(String::from)
-                .into_iter()
-                .chain(sensors.map(|channel| channel.name()));
-            robot.record(heading.collect())?;
+        let sensors = robot.senses().flat_map(|(sense, _)| task.robot.sensors(sense)).map(|sensor| sensor.name());
+        let heading: Vec<_> =
+            ["unix_time", "step", "left", "right"].map(String::from).into_iter().chain(sensors).collect();
+        let first_line = File::open(log).ok().and_then(|file| BufReader::new(file.take(4096)).lines().next());
+        match first_line {
+            None => robot.record(heading)?,
+            Some(Ok(line)) if line == heading.join(",") => {}
+            Some(_) => {
+                return Err(Error::Input(format!(
+                    "{} is not a log of this robot, so nothing is added to it",
+                    log.display()
+                )));
+            }
         }
         Ok(robot)
     }

@@ -11,8 +11,13 @@ use super::{Fault, Map};
 
 pub const MAX_PIXELS: u64 = 50_000_000;
 
-/// `is_free` gets a pixel's grey, the mean of its colours, and its opacity.
-pub(super) fn read(path: &Path, is_free: impl Fn(u8, u8) -> bool) -> Result<Raster, Fault> {
+/// `is_free` gets a pixel's grey, the mean of its colours, and its opacity. For `corner` see [`Raster::into_map`].
+pub(super) fn read(
+    path: &Path,
+    mm_per_pixel: f64,
+    corner: [f64; 3],
+    is_free: impl Fn(u8, u8) -> bool,
+) -> Result<Map, Fault> {
     let unreadable = |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
     let mut file = BufReader::new(File::open(path).map_err(|cause| unreadable(&cause))?);
     // An editor may have put a byte-order mark before an ASCII picture.
@@ -29,10 +34,12 @@ pub(super) fn read(path: &Path, is_free: impl Fn(u8, u8) -> bool) -> Result<Rast
     let free = picture.pixels().map(|(_, _, image::Rgba([red, green, blue, alpha]))| {
         is_free(((u16::from(red) + u16::from(green) + u16::from(blue) + 1) / 3) as u8, alpha)
     });
-    Ok(Raster { width: width as usize, height: height as usize, free: free.collect() })
+    let raster = Raster { width: width as usize, height: height as usize, free: free.collect() };
+    drop(picture);
+    Ok(Map { picture: Some(path.into()), ..raster.into_map(mm_per_pixel, corner)? })
 }
 
 /// Dark is wall. What is transparent counts as laid on white.
 pub(super) fn load(path: &Path, mm_per_pixel: f64) -> Result<Map, Fault> {
-    read(path, |grey, alpha| u32::from(255 - grey) * u32::from(alpha) < 128 * 255)?.into_map(mm_per_pixel, [0.0; 3])
+    read(path, mm_per_pixel, [0.0; 3], |grey, alpha| u32::from(255 - grey) * u32::from(alpha) < 128 * 255)
 }

@@ -6,7 +6,7 @@ mod maze;
 mod outline;
 mod ros;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use dungbeetle_sim::geometry::Point;
 
@@ -28,6 +28,8 @@ pub struct Map {
     /// With a heading.
     pub start: Option<[f64; 3]>,
     pub goal: Option<Point>,
+    /// The image file that it was read from.
+    pub picture: Option<PathBuf>,
 }
 
 /// The file's extension says what it is.

@@ -50,6 +50,6 @@ pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
         alpha == 255 && occupancy < map.free_thresh && (raw || darkness != UNKNOWN_DARKNESS)
     };
     let [x, y, yaw] = map.origin;
-    bitmap::read(&folder.join(map.image.replace('\\', "/")), is_free)?
-        .into_map(map.resolution * 1000.0, [x * 1000.0, y * 1000.0, yaw.to_degrees()])
+    let corner = [x * 1000.0, y * 1000.0, yaw.to_degrees()];
+    bitmap::read(&folder.join(map.image.replace('\\', "/")), map.resolution * 1000.0, corner, is_free)
 }

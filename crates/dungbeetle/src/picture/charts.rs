@@ -65,7 +65,7 @@ pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -
     let mut canvas = Canvas::new([WIDTH, height]);
     let x_tick = |x: &f64| if of_steps { numbers::steps(Some(*x)) } else { tick(x) };
     canvas.add(plot([WIDTH - NAME_WIDTH, height], |area| {
-        if of_steps && last > 30.0 * first {
+        if of_steps && last > 150.0 * first {
             draw_curves(area, (first..last).log_scale(), curves, [x_label, y_label], &x_tick)
         } else {
             draw_curves(area, 0.0..last.max(1.0), curves, [x_label, y_label], &x_tick)

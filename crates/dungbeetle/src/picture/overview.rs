@@ -4,7 +4,7 @@ use dungbeetle_sim::geometry::{Point, direction, distance};
 use dungbeetle_sim::{Channel, Robot, Sense};
 
 use super::canvas::{Canvas, INK, MUTED, shortened};
-use super::scene::{GOAL, ROBOT, View, bodies, robot_shape, scenery, stage, whole};
+use super::scene::{GOAL, View, bodies, robot_shape, scenery, stage, whole};
 use crate::experiment::Split;
 use crate::task::{Task, evenly};
 
@@ -147,7 +147,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
         canvas.add(format_args!(
             r#"<path d="M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}" stroke="{colour}" stroke-width="3" stroke-linecap="round"/>"#
         ));
-        let along = if task.world.pushable.is_some() { 0.84 } else { 0.0 };
+        let along = if task.world.pushable.is_some() { 0.75 } else { 0.0 };
         labels.push((rank, colour, [x0 + along * (x1 - x0), y0 + along * (y1 - y0)]));
     }
     for (rank, colour, [x, y]) in labels {
@@ -160,7 +160,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     canvas.text(
         [MARGIN[0], height + 58.0],
         "start",
-        ROBOT,
+        MUTED,
         "Starts by rank: 1 and red is the hardest, blue the easiest.",
     );
     canvas.finish("How hard each start is to learn")

@@ -108,10 +108,12 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
     ));
 
     let curves = arms().map(|(arm, results)| {
+        // A generation that only the longest runs reach would show those runs, and not the arm.
         let series = |which: usize| {
             results.standing[which]
                 .iter()
                 .zip(0u32..)
+                .filter(|(average, _)| 10 * average.count() >= 9 * results.runs.len())
                 .filter_map(|(average, generation)| Some([generation.into(), average.mean()?]))
         };
         Curve { name: &arm.name, points: series(0).map(|[x, y]| [x, y, y, y]).collect(), beside: series(1).collect() }

@@ -56,8 +56,9 @@ pub fn headline(summary: &Summary) -> String {
     }
     let in_training = summary.comparisons.iter().filter(|comparison| comparison.split == Split::Train);
     let count = |verdict: Verdict| in_training.clone().filter(|comparison| comparison.verdict == verdict).count();
-    let counts = [Verdict::Better, Verdict::Worse, Verdict::NoClearDifference, Verdict::TooFewRuns]
-        .map(|verdict| (count(verdict), verdict.words()));
+    let counts =
+        [Verdict::Better, Verdict::Worse, Verdict::NoClearDifference, Verdict::TooFewRuns, Verdict::NotComparable]
+            .map(|verdict| (count(verdict), verdict.words()));
     let counts: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
     format!("Against the baseline {}, on the training instances: {}.", baseline.name, counts.join(", "))
@@ -81,7 +82,8 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
             Verdict::Better => "is better than",
             Verdict::Worse => "is worse than",
             Verdict::NoClearDifference => "shows no clear difference from",
-            Verdict::TooFewRuns => "has too few runs to be told from",
+            Verdict::TooFewRuns => "has too few runs for a verdict against",
+            Verdict::NotComparable => "has another fitness formula, so it gets no verdict against",
         };
         let mut sentence = format!("{} {} {}", arm.name, relation(first.verdict), first.baseline);
         if last.verdict != first.verdict {

@@ -197,9 +197,12 @@ impl Findings {
     }
 
     /// The run whose champion scores highest on the training instances; the earliest of equals.
+    /// Arms with another fitness formula than the first's do not compete.
     pub fn best<'a>(&'a self, experiment: &'a Experiment) -> Option<(&'a Arm, &'a RunRecord)> {
         let bests =
             experiment.arms.iter().zip(&self.arms).filter_map(|(arm, results)| Some((arm, results.best.as_ref()?)));
-        bests.reduce(|a, b| if b.1.score(Split::Train) > a.1.score(Split::Train) { b } else { a })
+        bests.reduce(
+            |a, b| if b.0.is_scored_like(a.0) && b.1.score(Split::Train) > a.1.score(Split::Train) { b } else { a },
+        )
     }
 }

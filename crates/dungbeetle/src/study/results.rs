@@ -25,6 +25,10 @@ impl Average {
         }
     }
 
+    pub fn count(self) -> usize {
+        self.count as usize
+    }
+
     pub fn mean(self) -> Option<f64> {
         (self.count > 0).then(|| self.sum / f64::from(self.count))
     }

@@ -61,6 +61,8 @@ pub enum Verdict {
     NoClearDifference,
     /// No outcome of so few runs could have been significant.
     TooFewRuns,
+    /// The arm has another fitness formula, so its scores are on another scale.
+    NotComparable,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -151,14 +153,14 @@ impl Summary {
         Self {
             format: FORMAT,
             target,
-            comparisons: Split::ALL.into_iter().flat_map(|split| compare(&arms, results, split)).collect(),
+            comparisons: Split::ALL.into_iter().flat_map(|split| compare(experiment, &arms, results, split)).collect(),
             missing: missing.filter(|missing| !missing.seeds.is_empty()).collect(),
             arms,
         }
     }
 }
 
-fn compare(arms: &[ArmSummary], results: &[ArmResults], split: Split) -> Vec<Comparison> {
+fn compare(experiment: &Experiment, arms: &[ArmSummary], results: &[ArmResults], split: Split) -> Vec<Comparison> {
     let scores = |arm: usize| ranked(&results[arm].runs, |run| run.score[split as usize]);
     let baseline = scores(0);
     let rivals: Vec<_> =
@@ -180,6 +182,7 @@ fn compare(arms: &[ArmSummary], results: &[ArmResults], split: Split) -> Vec<Com
             difference_ci: difference_interval(&own, &baseline).map(real),
             cost_ratio: mean_steps(&results[arm].runs) / mean_steps(&results[0].runs),
             verdict: match p_holm < SIGNIFICANCE {
+                _ if !experiment.arms[arm].is_scored_like(&experiment.arms[0]) => Verdict::NotComparable,
                 true if a12 > 0.5 => Verdict::Better,
                 true => Verdict::Worse,
                 false if smallest_p * rivals.len() as f64 >= SIGNIFICANCE => Verdict::TooFewRuns,
@@ -192,7 +195,7 @@ fn compare(arms: &[ArmSummary], results: &[ArmResults], split: Split) -> Vec<Com
 
 impl Verdict {
     pub fn words(self) -> &'static str {
-        ["better", "worse", "no clear difference", "too few runs to tell"][self as usize]
+        ["better", "worse", "no clear difference", "too few runs to tell", "not comparable"][self as usize]
     }
 }
 

@@ -3,6 +3,8 @@
 mod controllers;
 mod damage;
 mod formulas;
+#[cfg(unix)]
+mod link;
 mod rollouts;
 
 use dungbeetle::Result;

@@ -85,3 +85,12 @@ fn the_objective_decides_what_is_sacrificed() {
         assert!((problem(&champion, 1, 0) - expected).abs() < 0.1);
     }
 }
+
+#[test]
+fn a_specialist_is_the_champion_when_the_main_search_cannot_start() {
+    let scope = scope(9, 2000, 0);
+    let derby = Derby::new(DerbySettings { starters: 4, population: 8, sigma: 0.25 }, TOPOLOGY, scope);
+    let mut run =
+        Run::new(Infusion::new(derby, scope, Choice::These((0..9).collect()), 75), limits(None, scope.budget));
+    assert!(run.solve(&mut toy(deceptive)).is_some() && run.steps() == run.search().specialist_steps());
+}
