@@ -25,6 +25,8 @@ const ATTEMPTS: usize = 30;
 const ELITE: usize = 10;
 /// The chance that a newcomer is a random tree, and no child.
 const IMMIGRATION: f64 = 0.05;
+/// An infused program runs this often before it is judged, so that one mishap cannot lose it.
+const HEARING: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -43,7 +45,7 @@ pub enum Ingredient {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ThriftySettings {
-    /// `population` is the number of random programs that it starts with.
+    /// `population` is the number of random programs that it starts with, unless a program is infused.
     pub trees: GpSettings,
     pub without: Vec<Ingredient>,
 }
@@ -63,6 +65,7 @@ struct Candidate {
     /// Summed over its episodes.
     usage: Vec<u32>,
     first_instance: usize,
+    was_infused: bool,
     episodes: u32,
     mean: f64,
     /// The sum of squared deviations from the mean (Welford).
@@ -70,6 +73,13 @@ struct Candidate {
 }
 
 impl Candidate {
+    /// Whether it did one thing over and over.
+    fn was_idle(&self, outcome: &Outcome) -> bool {
+        let nodes = self.program.nodes().iter().zip(&outcome.usage);
+        let mut counts = nodes.filter(|(node, count)| node.arity == 0 && **count > 0).map(|(_, count)| *count);
+        matches!((counts.next(), counts.next()), (Some(2..), None))
+    }
+
     fn record(&mut self, outcome: &Outcome) {
         self.episodes += 1;
         self.usage.iter_mut().zip(&outcome.usage).for_each(|(total, count)| *total = total.saturating_add(*count));
@@ -86,6 +96,8 @@ pub struct Thrifty {
     scope: Scope,
     random: ChaCha8Rng,
     infused: VecDeque<Program>,
+    /// Whether it improves on infused programs, and does not start from nothing.
+    adapting: bool,
     /// The best so far, the leader first.
     elite: Vec<Candidate>,
     /// The one in the race, which is not among the elite meanwhile.
@@ -110,6 +122,7 @@ impl Thrifty {
             scope,
             random: ChaCha8Rng::seed_from_u64(scope.seed),
             infused: VecDeque::new(),
+            adapting: false,
             elite: Vec::new(),
             racer: None,
             leader_runs: false,
@@ -150,6 +163,7 @@ impl Thrifty {
 
     fn newcomer(&mut self) -> Candidate {
         let mut program = self.infused.pop_front();
+        let was_infused = program.is_some();
         for attempt in 1..=ATTEMPTS {
             let child = program.take().unwrap_or_else(|| self.breed());
             let child = self.language.simplified(&child);
@@ -167,6 +181,7 @@ impl Thrifty {
             usage: vec![0; program.nodes().len()],
             program,
             first_instance: self.random.random_range(0..self.scope.instances),
+            was_infused,
             episodes: 0,
             mean: 0.0,
             squares: 0.0,
@@ -176,7 +191,7 @@ impl Thrifty {
     fn breed(&mut self) -> Program {
         let GpSettings { population, crossover, mutation, initial_depth, limits } = self.settings.trees;
         let random = &mut self.random;
-        if self.newcomers < population || self.elite.is_empty() || random.random_bool(IMMIGRATION) {
+        if (self.newcomers < population && !self.adapting) || self.elite.is_empty() || random.random_bool(IMMIGRATION) {
             return self.language.ramped_tree(initial_depth, limits, random);
         }
         let mut pick =
@@ -214,7 +229,7 @@ impl Search for Thrifty {
         }
         let mut batch = Batch::default();
         if self.has(Ingredient::EarlyStopping) {
-            let is_new = self.racer.as_ref().is_some_and(|racer| racer.episodes == 0);
+            let is_new = self.racer.as_ref().is_some_and(|racer| racer.episodes == 0 && !racer.was_infused);
             batch.floors = if is_new { self.floors() } else { vec![WORST; FLOORS] };
         }
         let runner = self.racer.as_ref().unwrap_or_else(|| &self.elite[0]);
@@ -241,14 +256,16 @@ impl Search for Thrifty {
         match self.racer.take() {
             None => self.elite[0].record(outcome),
             Some(_) if outcome.abandoned => {}
+            // A robot that circles in the open scores well under any program, which is no reason to replace a proven one.
+            Some(racer) if self.adapting && !racer.was_infused && racer.was_idle(outcome) => {}
             Some(mut racer) => {
                 racer.record(outcome);
-
                 let keeps_up = self
                     .elite
                     .first()
                     .is_some_and(|leader| racer.episodes < leader.episodes && racer.mean > leader.mean);
-                if keeps_up { self.racer = Some(racer) } else { self.elite.push(racer) }
+                let unheard = racer.was_infused && racer.episodes < HEARING;
+                if keeps_up || unheard { self.racer = Some(racer) } else { self.elite.push(racer) }
             }
         }
         self.rank();
@@ -256,6 +273,7 @@ impl Search for Thrifty {
     }
 
     fn infuse(&mut self, program: Program) {
+        self.adapting = true;
         self.infused.push_back(program);
     }
 

@@ -54,3 +54,21 @@ fn the_thrifty_learner_tries_no_behaviour_twice_and_sees_through_luck() {
     assert!(behaviours.len() == newcomers.len() && newcomers.len() > 200);
     assert!(champion.unwrap().fitness(0) > luckiest.1 + 1.0, "{luckiest:?}");
 }
+
+#[test]
+fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
+    let proven = language().parse("(if-a x (if-b y z))").unwrap();
+    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, 0));
+    learner.infuse(proven.clone());
+    let mut episodes = 0;
+    let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
+        episodes += 1;
+        match program.nodes().len() {
+            _ if episodes == 1 => -20.0,
+            _ if *program == proven => 0.0,
+            1 => 5.0,
+            _ => -10.0,
+        }
+    }));
+    assert_eq!(champion, Some(proven));
+}
