@@ -1,6 +1,6 @@
 """Compares a study's arms as the usage-crossover paper does: by the best and mean fitness of each generation.
 
-    python by_generation.py runs/avoidance-study     (needs `pip install pandas scipy`)
+python by_generation.py runs/avoidance-study     (needs `pip install pandas scipy`)
 """
 
 import sys
