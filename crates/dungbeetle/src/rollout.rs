@@ -220,3 +220,9 @@ impl<B: Body> Rollout<'_, B> {
         }
     }
 }
+
+/// For simulations and studies to run in. With 0 it has a thread for each core.
+pub fn thread_pool(threads: usize) -> crate::Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
+    pool.map_err(|error| crate::Error::Failure(format!("cannot start threads: {error}")))
+}

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::mean;
+use crate::statistics::{mean, sorted};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -22,10 +22,8 @@ impl Objective {
             Self::Mean => mean(scores),
             Self::Worst => scores.iter().copied().fold(f64::MAX, f64::min),
             Self::WorstShare(share) => {
-                let mut sorted = scores.to_vec();
-                sorted.sort_by(f64::total_cmp);
                 // The margin keeps 0.1 × 30 from rounding up to 4.
-                mean(&sorted[..((share * scores.len() as f64 - 1e-9).ceil() as usize).clamp(1, scores.len())])
+                mean(&sorted(scores)[..((share * scores.len() as f64 - 1e-9).ceil() as usize).clamp(1, scores.len())])
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::{Batch, Outcome, Problem, Trial};
+use crate::problem::{Batch, Outcome, Trial};
 use crate::run::{Limits, Run};
 use crate::search::{Scope, Search, WORST};
 use crate::seed::{derive_seed, seed_from_name};
@@ -92,13 +92,6 @@ impl<S: Search> Specialists<S> {
         self.at_work
             .iter_mut()
             .for_each(|apprentice| apprentice.run.tell(outcomes.by_ref().take(apprentice.asked).collect()));
-    }
-
-    /// Runs all of them to their end.
-    pub fn solve(&mut self, problem: &mut impl Problem<Genome = S::Genome>) {
-        while let Some(batch) = self.ask() {
-            self.tell(&problem.evaluate(&batch));
-        }
     }
 
     /// In the order of their instances, and complete once `ask` has returned `None`.

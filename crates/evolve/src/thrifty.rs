@@ -100,10 +100,8 @@ pub struct Thrifty {
     adapting: bool,
     /// The best so far, the leader first.
     elite: Vec<Candidate>,
-    /// The one in the race, which is not among the elite meanwhile.
+    /// The one in the race, which is not among the elite meanwhile. Without one, the leader runs.
     racer: Option<Candidate>,
-    /// Whether the episode under way is the leader's.
-    leader_runs: bool,
     tried: BTreeSet<u64>,
     newcomers: usize,
     /// From each floor on, the most that any episode has gained.
@@ -125,7 +123,6 @@ impl Thrifty {
             adapting: false,
             elite: Vec::new(),
             racer: None,
-            leader_runs: false,
             tried: BTreeSet::new(),
             newcomers: 0,
             best_endings: [WORST; FLOORS],
@@ -223,8 +220,7 @@ impl Search for Thrifty {
     type Genome = Program;
 
     fn ask(&mut self) -> Batch<Program> {
-        self.leader_runs = self.racer.is_none() && self.infused.is_empty() && self.leader_is_due();
-        if !self.leader_runs && self.racer.is_none() {
+        if self.racer.is_none() && !(self.infused.is_empty() && self.leader_is_due()) {
             self.racer = Some(self.newcomer());
         }
         let mut batch = Batch::default();

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use dungbeetle::rollout::thread_pool;
 use dungbeetle::study::{RunId, Study, run_elsewhere};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -34,11 +35,6 @@ pub fn run_study(
 /// On the calling thread alone, since the executor decides how many run at once.
 #[pyfunction]
 pub fn run_one<'py>(py: Python<'py>, resolved: &str, run: RunId) -> PyResult<Bound<'py, PyBytes>> {
-    let sealed = py.detach(|| {
-        let alone = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(8 << 20).build();
-        alone
-            .map_err(|error| dungbeetle::Error::Failure(error.to_string()))?
-            .install(|| run_elsewhere(&experiment(resolved)?, run, &()))
-    });
+    let sealed = py.detach(|| thread_pool(1)?.install(|| run_elsewhere(&experiment(resolved)?, run, &())));
     Ok(PyBytes::new(py, &sealed.map_err(exception)?))
 }

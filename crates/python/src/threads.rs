@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use dungbeetle::rollout::thread_pool;
 use dungbeetle::study::Monitor;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -35,8 +36,7 @@ fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
     if let Some((_, _, pool)) = pools.iter().find(|(owner, size, _)| (*owner, *size) == (process, threads)) {
         return Ok(pool.clone());
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
-    let pool = Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
+    let pool = Arc::new(thread_pool(threads).map_err(exception)?);
     pools.push((process, threads, pool.clone()));
     Ok(pool)
 }

@@ -1,7 +1,7 @@
 //! The arena as its author describes it.
 
 use crate::clearance::Clearance;
-use crate::geometry::{Point, Segment, polygon_contains, polygon_edges, square_corners};
+use crate::geometry::{Point, Segment, bounds, polygon_contains, polygon_edges, square_corners};
 use crate::nearby::Thing;
 use crate::state::Pose;
 
@@ -102,6 +102,12 @@ impl World {
     /// Every straight piece that stops the robot, the border included.
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
         self.straight_things().into_iter().map(|thing| thing.segment)
+    }
+
+    /// The lowest and the highest corner of the rectangle around the free space.
+    pub fn free_bounds(&self) -> [Point; 2] {
+        let corners = [self.origin, [self.origin[0] + self.size[0], self.origin[1] + self.size[1]]];
+        if self.floor.is_empty() { corners } else { bounds(self.floor.iter().flatten().copied()) }
     }
 
     pub fn contains(&self, point: Point) -> bool {

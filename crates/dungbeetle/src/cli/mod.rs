@@ -34,8 +34,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 }
 
 fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).stack_size(8 << 20).build();
-    pool.map_err(|error| Error::Failure(format!("cannot start threads: {error}")))?.install(|| match command {
+    crate::rollout::thread_pool(threads.map_or(0, usize::from))?.install(|| match command {
         Command::List => inspect::list(output),
         Command::Init { preset } => inspect::init(&preset, output),
         Command::Check(arguments) => inspect::check(&arguments, output),

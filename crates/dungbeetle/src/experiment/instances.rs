@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dungbeetle_evolve::{derive_seed, seed_from_name};
-use dungbeetle_sim::geometry::{Point, Segment, bounds};
+use dungbeetle_sim::geometry::{Point, Segment};
 use dungbeetle_sim::{BoxShape, Clearance, Interval, Placement, Pose, World};
 use schemars::JsonSchema;
 use serde::de::Error;
@@ -129,12 +129,11 @@ pub(super) struct Placer<'a> {
 impl<'a> Placer<'a> {
     pub fn new(world: &'a World, robot_radius: f64, goal_reader: Option<&'a str>, fit: Fit) -> Self {
         let reach = robot_radius.max(world.pushable.map_or(0.0, BoxShape::outer_radius));
-        let corners = [world.origin, [world.origin[0] + world.size[0], world.origin[1] + world.size[1]]];
         Self {
             world,
             robot: BoxShape::Round { radius: robot_radius },
             clearance: Clearance::new(world, reach),
-            anywhere: if world.floor.is_empty() { corners } else { bounds(world.floor.iter().flatten().copied()) },
+            anywhere: world.free_bounds(),
             goal_reader,
             fit,
         }

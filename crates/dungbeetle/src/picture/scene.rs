@@ -68,8 +68,7 @@ fn circle([x, y]: Point, radius: f64, style: &str) -> String {
 
 /// The part of the world that is worth showing, with a margin.
 pub fn whole(world: &World) -> [Point; 2] {
-    let corners = [world.origin, [world.origin[0] + world.size[0], world.origin[1] + world.size[1]]];
-    let [low, high] = if world.floor.is_empty() { corners } else { bounds(world.floor.iter().flatten().copied()) };
+    let [low, high] = world.free_bounds();
     let margin = 0.015 * (high[0] - low[0]).max(high[1] - low[1]);
     [low.map(|part| part - margin), high.map(|part| part + margin)]
 }

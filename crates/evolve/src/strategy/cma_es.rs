@@ -6,8 +6,9 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Podium, StrategySettings, network, normals, point};
-use crate::exam::{Exam, best_first};
+use super::podium::Podium;
+use super::{StrategySettings, network, normals, point};
+use crate::exam::best_first;
 use crate::network::{Network, Topology};
 use crate::problem::{Batch, Outcome};
 use crate::search::{Scope, Search, Standing};
@@ -131,14 +132,11 @@ impl Distribution {
 pub struct CmaEs {
     settings: StrategySettings,
     topology: Topology,
-    scope: Scope,
     random: ChaCha8Rng,
     start: Vec<f64>,
     distribution: Distribution,
     samples: Vec<[DVector<f64>; 2]>,
-    genomes: Vec<Network>,
     podium: Podium,
-    scores: Vec<f64>,
 }
 
 impl CmaEs {
@@ -154,13 +152,10 @@ impl CmaEs {
             distribution: Distribution::new(start.clone(), settings.sigma, settings.population),
             settings,
             topology,
-            scope,
             random: ChaCha8Rng::seed_from_u64(scope.seed),
             start,
             samples: Vec::new(),
-            genomes: Vec::new(),
-            podium: Podium::default(),
-            scores: Vec::new(),
+            podium: Podium::new(scope),
         }
     }
 }
@@ -176,19 +171,16 @@ impl Search for CmaEs {
             [z, y]
         };
         self.samples = rates.weights.iter().map(sample).collect();
-        let points = self.samples.iter().map(|[_, y]| mean + y * *sigma).chain([mean.clone()]);
-        self.genomes = points.map(|point| network(point.iter().copied())).collect();
-        Exam::once(0..self.scope.instances).batch(self.genomes.iter().cloned(), &mut self.random)
+        let samples = self.samples.iter().map(|[_, y]| network((mean + y * *sigma).iter().copied()));
+        self.podium.ask(samples, network(mean.iter().copied()), &mut self.random)
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        self.scores = self.scope.objective_of_each(outcomes);
-        self.podium.note(&self.scores, &self.genomes);
-        self.scores.pop();
-        let order = best_first(&self.scores);
+        let scores = self.podium.tell(outcomes);
+        let order = best_first(scores);
         self.distribution.update(&order.iter().map(|&index| &self.samples[index]).collect::<Vec<_>>());
         // The tutorial's way off a plateau.
-        if self.scores[order[0]] == self.scores[order[order.len() * 7 / 10]] {
+        if scores[order[0]] == scores[order[order.len() * 7 / 10]] {
             self.distribution.sigma *=
                 libm::exp(0.2 + self.distribution.rates.c_sigma / self.distribution.rates.d_sigma);
         }
@@ -206,11 +198,11 @@ impl Search for CmaEs {
     }
 
     fn champion(&self) -> Option<Network> {
-        self.podium.winner(self.scope.noisy).map(|(_, genome)| genome.clone())
+        self.podium.champion()
     }
 
     fn standing(&self) -> Standing {
-        Standing::of(self.podium.winner(self.scope.noisy).map(|(score, _)| *score), self.scores.iter().copied())
+        self.podium.standing()
     }
 
     fn restarted(&self, scope: Scope) -> Self {

@@ -5,6 +5,7 @@ mod derby;
 mod hill_climb;
 mod natural;
 mod open_es;
+mod podium;
 
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
@@ -17,7 +18,6 @@ pub use open_es::OpenEs;
 
 use crate::exam::best_first;
 use crate::network::Network;
-use crate::search::{WORST, is_scored};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StrategySettings {
@@ -50,41 +50,4 @@ fn utilities(scores: &[f64], by_rank: &[f64]) -> Vec<f64> {
         rank += equals.len();
     }
     utilities
-}
-
-/// Picks a strategy's champion. Under noise that is its centre, since its best sample is mostly lucky.
-/// Without noise, or while the centre's own score is not finite, it is the best sample.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Podium {
-    sample: Option<(f64, Network)>,
-    /// With a running mean of its scores.
-    centre: Option<(f64, Network)>,
-    /// The best centre before a restart.
-    retired: Option<(f64, Network)>,
-}
-
-impl Podium {
-    /// The last genome is the centre.
-    fn note(&mut self, scores: &[f64], genomes: &[Network]) {
-        let (best, centre) = (best_first(scores)[0], scores.len() - 1);
-        if self.sample.as_ref().is_none_or(|(record, _)| scores[best] > *record) {
-            self.sample = Some((scores[best], genomes[best].clone()));
-        }
-        let before = self.centre.as_ref().map(|(score, _)| *score).filter(|&score| is_scored(score));
-        self.centre = Some((
-            before.map_or(scores[centre], |before| 0.8 * before + 0.2 * scores[centre]),
-            genomes[centre].clone(),
-        ));
-    }
-
-    fn retire(&mut self) {
-        self.retired = self.winner(true).cloned();
-        self.centre = None;
-    }
-
-    fn winner(&self, noisy: bool) -> Option<&(f64, Network)> {
-        let score = |entry: &Option<(f64, Network)>| entry.as_ref().map_or(2.0 * WORST, |(score, _)| *score);
-        let centre = if score(&self.retired) > score(&self.centre) { &self.retired } else { &self.centre };
-        if noisy && is_scored(score(centre)) { centre } else { &self.sample }.as_ref()
-    }
 }

@@ -5,8 +5,8 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Podium, StrategySettings, network, normals, point, utilities};
-use crate::exam::Exam;
+use super::podium::Podium;
+use super::{StrategySettings, network, normals, point, utilities};
 use crate::network::{Network, Topology};
 use crate::problem::{Batch, Outcome};
 use crate::search::{Scope, Search, Standing};
@@ -18,16 +18,13 @@ const MOMENT_DECAY: [f64; 2] = [0.9, 0.999];
 pub struct OpenEs {
     settings: StrategySettings,
     topology: Topology,
-    scope: Scope,
     random: ChaCha8Rng,
     centre: Vec<f64>,
     /// Adam's running means of the gradient and of its square, and the weight that they have gathered.
     moments: Vec<[f64; 2]>,
     gathered: [f64; 2],
     directions: Vec<Vec<f64>>,
-    genomes: Vec<Network>,
     podium: Podium,
-    scores: Vec<f64>,
 }
 
 impl OpenEs {
@@ -37,15 +34,12 @@ impl OpenEs {
         Self {
             settings,
             topology,
-            scope,
             centre: normals(topology.genes(), &mut random).into_iter().map(|weight| weight * settings.sigma).collect(),
             random,
             moments: vec![[0.0; 2]; topology.genes()],
             gathered: [0.0; 2],
             directions: Vec::new(),
-            genomes: Vec::new(),
-            podium: Podium::default(),
-            scores: Vec::new(),
+            podium: Podium::new(scope),
         }
     }
 }
@@ -63,19 +57,14 @@ impl Search for OpenEs {
             .directions
             .iter()
             .flat_map(|direction| [1.0, -1.0].map(|sign| moved(direction, sign * self.settings.sigma)));
-        self.genomes = pairs.chain([network(self.centre.iter().copied())]).collect();
-        Exam::once(0..self.scope.instances).batch(self.genomes.iter().cloned(), &mut self.random)
+        self.podium.ask(pairs, network(self.centre.iter().copied()), &mut self.random)
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        self.scores = self.scope.objective_of_each(outcomes);
-        self.podium.note(&self.scores, &self.genomes);
-        self.scores.pop();
-        let count = self.scores.len() as f64;
-        let ranks = utilities(
-            &self.scores,
-            &(0..self.scores.len()).map(|rank| 0.5 - rank as f64 / (count - 1.0)).collect::<Vec<_>>(),
-        );
+        let scores = self.podium.tell(outcomes);
+        let count = scores.len() as f64;
+        let ranks =
+            utilities(scores, &(0..scores.len()).map(|rank| 0.5 - rank as f64 / (count - 1.0)).collect::<Vec<_>>());
         self.gathered = [0, 1].map(|order| 1.0 + MOMENT_DECAY[order] * (self.gathered[order] - 1.0));
         for (gene, (weight, moments)) in self.centre.iter_mut().zip(&mut self.moments).enumerate() {
             let pull: f64 = self
@@ -101,11 +90,11 @@ impl Search for OpenEs {
     }
 
     fn champion(&self) -> Option<Network> {
-        self.podium.winner(self.scope.noisy).map(|(_, genome)| genome.clone())
+        self.podium.champion()
     }
 
     fn standing(&self) -> Standing {
-        Standing::of(self.podium.winner(self.scope.noisy).map(|(score, _)| *score), self.scores.iter().copied())
+        self.podium.standing()
     }
 
     fn restarted(&self, scope: Scope) -> Self {
