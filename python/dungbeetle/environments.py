@@ -107,7 +107,7 @@ class RobotEnv(gymnasium.Env[Floats, Floats], EzPickle):
 
 
 class RobotVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]], EzPickle):
-    """Many robots, sixteen to an instruction. Robot `k` gets `seed + k`, and restarts on the step after its last."""
+    """Many robots at once. Robot `k` gets `seed + k`, and restarts on the step after its last."""
 
     metadata = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dungbeetle_evolve::derive_seed;
 use dungbeetle_sim::lanes::lanes_in;
-use dungbeetle_sim::{Channel, LANES, Lanes, Placement, Simulator, Wheels};
+use dungbeetle_sim::{Channel, LANES, Placement, Simulator, Wheels};
 
 use crate::formula::Evaluator;
 use crate::scoring::fresh_seed;
@@ -96,8 +96,8 @@ impl Arena {
             block.simulator.sense();
             let (state, restarting) = (block.simulator.state(), std::mem::take(&mut block.ended));
             let until = block.evaluator.advance(&task.formulas, state);
-            let fitness: Lanes =
-                *block.evaluator.finish(&task.formulas, state).next().expect("the fitness comes first");
+            block.evaluator.finish(&task.formulas, state, state.live);
+            let fitness = block.evaluator.fitness(&task.formulas);
             for (lane, seat) in block.seats.iter_mut().enumerate() {
                 let (terminated, fitness) = (until >> lane & 1 == 1, f64::from(fitness[lane]));
                 let truncated = !terminated && state.steps[lane] >= task.steps as f32;

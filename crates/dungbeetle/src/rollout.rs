@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use dungbeetle_evolve::Outcome;
-use dungbeetle_sim::lanes::lanes_in;
+use dungbeetle_sim::lanes::{VECTOR, lanes_in};
 use dungbeetle_sim::{LANES, Placement, Simulator, State, Wheels};
 use rayon::prelude::*;
 
@@ -21,6 +21,8 @@ pub trait Body {
     const LANES: usize;
 
     fn start(&mut self, lane: usize, placement: &Placement, seed: u64) -> Result<(), Self::Error>;
+    /// The lanes whose bits are set need not be kept up to date until they start again.
+    fn rest(&mut self, _lanes: u64) {}
     fn sense(&mut self) -> Result<(), Self::Error>;
     fn drive(&mut self, wheels: &Wheels) -> Result<(), Self::Error>;
     fn state(&self) -> &State;
@@ -33,6 +35,10 @@ impl Body for Simulator {
     fn start(&mut self, lane: usize, placement: &Placement, seed: u64) -> Result<(), Infallible> {
         self.place(lane, placement, seed);
         Ok(())
+    }
+
+    fn rest(&mut self, lanes: u64) {
+        self.rest(lanes);
     }
 
     fn sense(&mut self) -> Result<(), Infallible> {
@@ -84,6 +90,8 @@ struct Rollout<'a, B> {
     evaluator: Evaluator,
     finishes: Vec<Finish>,
     seats: [Seat; LANES],
+    /// The tick at which each lane's episode next meets a floor, or ends. Never, for a lane without one.
+    deadlines: [u64; LANES],
     /// A bit for each lane that is running an episode.
     live: u64,
     tick: u64,
@@ -106,28 +114,45 @@ impl Task {
             evaluator: Evaluator::new(&self.formulas, instruction_set),
             finishes: Vec::with_capacity(episodes.len()),
             seats: [Seat::default(); LANES],
+            deadlines: [u64::MAX; LANES],
             live: 0,
             tick: 0,
         };
+        // Unless a formula, an observer or a real robot's log needs an episode's last readings, they are not taken.
+        let senses_last = observer.is_some() || B::LANES == 1 || self.formulas.reads_any(0..usize::MAX);
         let mut wheels = Wheels::default();
         loop {
-            rollout.fill_lanes()?;
-            let Some(deadline) = lanes_in(rollout.live).map(|lane| rollout.deadline(lane)).min() else { break };
-            let mut ended = 0;
-            while ended == 0 && rollout.tick < deadline {
-                rollout.controller.act(&rollout.body.state().readings, &mut wheels);
+            let filled = rollout.fill_lanes()?;
+            if rollout.live == 0 {
+                break;
+            } else if observer.is_none() {
+                rollout.body.rest(!rollout.live);
+            }
+            if filled != 0 || !senses_last {
+                rollout.body.sense()?;
+            }
+            rollout.evaluator.begin(&self.formulas, rollout.body.state(), filled);
+            let deadline = rollout.deadlines.into_iter().fold(u64::MAX, u64::min);
+            loop {
+                rollout.controller.act(rollout.body.state(), &mut wheels);
                 if let Some(observe) = &mut observer {
                     observe(rollout.body.state(), &wheels);
                 }
                 rollout.body.drive(&wheels)?;
-                rollout.body.sense()?;
-                ended = rollout.evaluator.advance(&self.formulas, rollout.body.state()) & rollout.live;
+                if senses_last {
+                    rollout.body.sense()?;
+                }
                 rollout.tick += 1;
+                let ended = rollout.evaluator.advance(&self.formulas, rollout.body.state()) & rollout.live;
+                if ended != 0 || rollout.tick >= deadline {
+                    break rollout.judge(ended, rollout.tick >= deadline);
+                } else if !senses_last {
+                    rollout.body.sense()?;
+                }
             }
-            rollout.judge(ended);
         }
         if let Some(observe) = &mut observer {
-            rollout.controller.act(&rollout.body.state().readings, &mut wheels);
+            rollout.controller.act(rollout.body.state(), &mut wheels);
             observe(rollout.body.state(), &wheels);
         }
         Ok(rollout.finishes)
@@ -137,10 +162,9 @@ impl Task {
     pub fn drive<B: Body>(&self, body: &mut B, genome: &Genome, steps: u64) -> Result<(), B::Error> {
         let (mut controller, mut wheels) = (self.design.controller(self.model.instruction_set()), Wheels::default());
         controller.load(1, genome);
-        controller.reset(0);
         body.sense()?;
         (0..steps).try_for_each(|_| {
-            controller.act(&body.state().readings, &mut wheels);
+            controller.act(body.state(), &mut wheels);
             body.drive(&wheels)?;
             body.sense()
         })
@@ -153,7 +177,7 @@ impl Task {
             finishes
         };
         let shares = (episodes.len() * self.steps as usize / STEPS_WORTH_A_THREAD).min(rayon::current_num_threads());
-        let share = episodes.len().div_ceil(shares.max(1)).next_multiple_of(LANES);
+        let share = episodes.len().div_ceil(shares.max(1)).next_multiple_of(VECTOR);
         if share >= episodes.len() {
             on_this_thread(episodes)
         } else {
@@ -163,61 +187,62 @@ impl Task {
 }
 
 impl<B: Body> Rollout<'_, B> {
-    fn fill_lanes(&mut self) -> Result<(), B::Error> {
-        let free = lanes_in(!self.live & ((1 << B::LANES) - 1));
+    /// Returns a bit for each lane that started an episode.
+    fn fill_lanes(&mut self) -> Result<u64, B::Error> {
+        let free = lanes_in(!self.live & u64::MAX >> (64 - B::LANES));
         let (mut filled, mut same_genome) = (0, 0);
         let mut arrivals = free.zip(self.finishes.len()..self.episodes.len()).peekable();
         while let Some((lane, index)) = arrivals.next() {
-            let Episode { genome, start, seed, .. } = self.episodes[index];
-            self.body.start(lane, &start, seed)?;
+            let Episode { genome, start, seed, .. } = &self.episodes[index];
+            self.body.start(lane, start, *seed)?;
             self.seats[lane] = Seat { episode: index, began: self.tick };
-            self.finishes.push(Finish { outcome: Outcome::default(), end: start, measures: Vec::new() });
+            self.finishes.push(Finish { outcome: Outcome::default(), end: *start, measures: Vec::new() });
+            self.set_deadline(lane);
             (filled, same_genome) = (filled | 1 << lane, same_genome | 1 << lane);
-            if arrivals.peek().is_none_or(|&(_, next)| !std::ptr::eq(self.episodes[next].genome, genome)) {
+            if arrivals.peek().is_none_or(|&(_, next)| !std::ptr::eq(self.episodes[next].genome, *genome)) {
                 self.controller.load(std::mem::take(&mut same_genome), genome);
             }
         }
-        if filled != 0 {
-            lanes_in(filled).for_each(|lane| self.controller.reset(lane));
-            self.body.sense()?;
-            self.evaluator.begin(&self.task.formulas, self.body.state(), filled);
-            self.live |= filled;
-        }
-        Ok(())
+        self.live |= filled;
+        Ok(filled)
     }
 
-    /// The tick at which a lane's episode next meets a floor, or ends.
-    fn deadline(&self, lane: usize) -> u64 {
+    fn set_deadline(&mut self, lane: usize) {
         let Seat { episode, began } = self.seats[lane];
         let parts = self.episodes[episode].floors.len() as u64 + 1;
         let part = self.finishes[episode].outcome.interim.len() as u64 + 1;
-        began + (u64::from(self.task.steps) * part).div_ceil(parts)
+        self.deadlines[lane] = began + (u64::from(self.task.steps) * part).div_ceil(parts);
     }
 
-    /// Scores the lanes that have met their deadline or their end condition.
-    fn judge(&mut self, ended: u64) {
-        let due = lanes_in(self.live)
-            .filter(|&lane| self.deadline(lane) <= self.tick)
-            .fold(ended, |due, lane| due | 1 << lane);
-        let mut results = self.evaluator.finish(&self.task.formulas, self.body.state());
-        let fitness = results.next().expect("the fitness comes first");
+    /// Scores the lanes that have met their end condition or their deadline.
+    fn judge(&mut self, ended: u64, any_deadline: bool) {
+        let late = lanes_in(if any_deadline { self.live } else { 0 }).filter(|&lane| self.deadlines[lane] <= self.tick);
+        let due = late.fold(ended, |due, lane| due | 1 << lane);
+        self.evaluator.finish(&self.task.formulas, self.body.state(), due);
         for lane in lanes_in(due) {
-            let Seat { episode, began } = self.seats[lane];
-            let (Episode { genome, floors, .. }, finish) = (self.episodes[episode], &mut self.finishes[episode]);
-            let outcome = &mut finish.outcome;
-            (outcome.fitness, outcome.steps) = (fitness[lane].into(), self.tick - began);
-            if ended >> lane & 1 == 0 && outcome.steps < self.task.steps.into() {
-                outcome.abandoned = outcome.fitness < floors[outcome.interim.len()];
-                outcome.interim.push(outcome.fitness);
-                if !outcome.abandoned {
-                    continue;
-                }
-            }
-            outcome.usage = self.controller.usage(lane, genome);
-            finish.end = self.body.state().placement(lane);
-            finish.measures = results.clone().map(|measure| measure[lane]).collect();
-            self.live &= !(1 << lane);
+            while self.judge_lane(lane, ended >> lane & 1 == 1) {}
         }
+    }
+
+    /// Returns whether the lane has met its next deadline too, as it does when an episode has more floors than steps.
+    fn judge_lane(&mut self, lane: usize, ended: bool) -> bool {
+        let Seat { episode, began } = self.seats[lane];
+        let (Episode { genome, floors, .. }, finish) = (&self.episodes[episode], &mut self.finishes[episode]);
+        let (outcome, formulas) = (&mut finish.outcome, &self.task.formulas);
+        (outcome.fitness, outcome.steps) = (self.evaluator.fitness(formulas)[lane].into(), self.tick - began);
+        if !ended && outcome.steps < self.task.steps.into() {
+            outcome.abandoned = outcome.fitness < floors[outcome.interim.len()];
+            outcome.interim.push(outcome.fitness);
+            if !outcome.abandoned {
+                self.set_deadline(lane);
+                return self.deadlines[lane] <= self.tick;
+            }
+        }
+        outcome.usage = self.controller.usage(lane, genome);
+        finish.end = self.body.state().placement(lane);
+        finish.measures = self.evaluator.measures(formulas).map(|measure| measure[lane]).collect();
+        (self.live, self.deadlines[lane]) = (self.live & !(1 << lane), u64::MAX);
+        false
     }
 }
 

@@ -1,8 +1,6 @@
 //! A sensor's response to distance, in a form that needs no table look-up.
 
-use fearless_simd::prelude::*;
-
-use crate::lanes::{Floats, keep, splat};
+use crate::lanes::{Floats, Span, keep, splat};
 
 /// A curve is a sum of pieces with this many points each, few enough to stay in registers.
 const POINTS: usize = 5;
@@ -20,7 +18,7 @@ fn pieces(points: Vec<[f32; 2]>, padding: [f32; 2]) -> Vec<Piece> {
 #[derive(Clone, Debug)]
 pub(crate) struct Stairs {
     /// Pairs of a nearness (1 / distance) and what the piece adds from there inward, farthest first.
-    pub pieces: Vec<Piece>,
+    pieces: Vec<Piece>,
 }
 
 impl Stairs {
@@ -34,13 +32,17 @@ impl Stairs {
         Self { pieces: pieces(inward.iter().enumerate().map(step).collect(), [f32::INFINITY, 0.0]) }
     }
 
+    /// Adds its reading to `sum`.
     #[inline(always)]
-    pub fn piece_at<S: Simd>(simd: S, piece: Piece, nearness: Floats<S>) -> Floats<S> {
-        let mut reading = splat(simd, 0.0);
-        for [threshold, value] in piece {
-            reading = nearness.simd_ge(threshold).select(splat(simd, value), reading);
+    pub fn add_to<S: Span>(&self, mut sum: Floats<S>, nearness: Floats<S>) -> Floats<S> {
+        for piece in &self.pieces {
+            let mut reading = sum.filled(0.0);
+            for step in piece {
+                reading = nearness.simd_ge(step[0]).select(sum.filled(step[1]), reading);
+            }
+            sum += reading;
         }
-        reading
+        sum
     }
 }
 
@@ -63,10 +65,10 @@ impl Polyline {
     }
 
     #[inline(always)]
-    pub fn at_distance<S: Simd>(&self, simd: S, distance: Floats<S>) -> Floats<S> {
-        let mut reading = keep(distance.simd_le(self.end[0]), splat(simd, self.end[1]));
-        for &[knot, bend] in &self.bends {
-            reading = (splat(simd, knot) - distance).max(0.0).mul_add_precise(bend, reading);
+    pub fn at_distance<S: Span>(&self, span: S, distance: Floats<S>) -> Floats<S> {
+        let mut reading = keep(distance.simd_le(self.end[0]), splat(span, self.end[1]));
+        for bend in &self.bends {
+            reading = (splat(span, bend[0]) - distance).max(0.0).mul_add_precise(bend[1], reading);
         }
         reading
     }

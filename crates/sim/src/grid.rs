@@ -8,10 +8,10 @@ const MAX_ENTRIES: f64 = 1.6e7;
 
 #[derive(Debug)]
 pub(crate) struct Grid {
-    pub origin: [f32; 2],
-    pub cells_per_mm: f32,
-    pub columns: usize,
-    pub rows: usize,
+    origin: Point,
+    cell_mm: f64,
+    columns: usize,
+    rows: usize,
     /// Cell `c` lists `members[starts[c]..starts[c + 1]]`, in ascending order.
     starts: Vec<u32>,
     members: Vec<u32>,
@@ -44,25 +44,66 @@ impl Grid {
         let mut starts = vec![0; columns * rows + 1];
         pairs.iter().for_each(|&(cell, _)| starts[cell as usize + 1] += 1);
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        Self {
-            origin: crate::geometry::narrow(origin),
-            cells_per_mm: (1.0 / cell_mm) as f32,
-            columns,
-            rows,
-            starts,
-            members: pairs.into_iter().map(|(_, index)| index).collect(),
-        }
+        Self { origin, cell_mm, columns, rows, starts, members: pairs.into_iter().map(|(_, index)| index).collect() }
     }
 
-    pub fn members(&self, cell: usize) -> &[u32] {
+    fn members(&self, cell: usize) -> &[u32] {
         &self.members[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 
+    fn cell_at(&self, point: Point) -> usize {
+        let index =
+            |axis: usize, count: usize| (((point[axis] - self.origin[axis]) / self.cell_mm) as usize).min(count - 1);
+        index(1, self.rows) * self.columns + index(0, self.columns)
+    }
+
     pub fn near(&self, point: Point) -> &[u32] {
-        let index = |axis: usize, count: usize| {
-            (((point[axis] as f32 - self.origin[axis]) * self.cells_per_mm) as usize).min(count - 1)
+        self.members(self.cell_at(point))
+    }
+
+    pub fn longest_list(&self) -> usize {
+        self.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0) as usize
+    }
+}
+
+/// A grid whose neighbouring cells with the same list are joined into rectangles.
+#[derive(Debug)]
+pub(crate) struct Regions {
+    grid: Grid,
+    /// For each cell, its region.
+    owners: Vec<u32>,
+    /// For each region, its lowest corner and its highest. Those on the world's border have no end.
+    corners: Vec<[[f32; 2]; 2]>,
+}
+
+impl Regions {
+    pub fn new(grid: Grid) -> Self {
+        let Grid { columns, rows, .. } = grid;
+        let (mut owners, mut corners) = (vec![u32::MAX; columns * rows], Vec::new());
+        let edge = |axis: usize, line: usize| match line {
+            0 => f32::MIN,
+            _ if line == [columns, rows][axis] => f32::MAX,
+            _ => (grid.origin[axis] + line as f64 * grid.cell_mm) as f32,
         };
-        self.members(index(1, self.rows) * self.columns + index(0, self.columns))
+        for cell in 0..owners.len() {
+            if owners[cell] != u32::MAX {
+                continue;
+            }
+            let joins = |other: usize| owners[other] == u32::MAX && grid.members(other) == grid.members(cell);
+            let (column, row) = (cell % columns, cell / columns);
+            let width = (cell..cell - column + columns).take_while(|&other| joins(other)).count();
+            let strip = |up: usize| cell + up * columns..cell + up * columns + width;
+            let height = (0..rows - row).take_while(|&up| strip(up).all(joins)).count();
+            (0..height).for_each(|up| owners[strip(up)].fill(corners.len() as u32));
+            corners.push([[edge(0, column), edge(1, row)], [edge(0, column + width), edge(1, row + height)]]);
+        }
+        Self { grid, owners, corners }
+    }
+
+    /// The corners of the region around a point, and its list.
+    pub fn around(&self, point: [f32; 2]) -> ([[f32; 2]; 2], &[u32]) {
+        let cell = self.grid.cell_at(point.map(f64::from));
+        (self.corners[self.owners[cell] as usize], self.grid.members(cell))
     }
 }
 

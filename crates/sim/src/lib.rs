@@ -1,4 +1,4 @@
-//! A 2D simulator for small wheeled robots that runs sixteen episodes at once.
+//! A 2D simulator for small wheeled robots that runs 32 episodes at once.
 //!
 //! A [`World`] and a [`Robot`] compile into a [`Model`], which never changes. A [`Simulator`] holds
 //! the state of one episode in each of its [`LANES`] lanes. An episode depends only on its model,
@@ -39,7 +39,7 @@ mod variation;
 mod world;
 
 pub use clearance::Clearance;
-pub use lanes::{InstructionSet, LANES, Lanes};
+pub use lanes::{InstructionSet, LANES, Lanes, Span};
 pub use model::Model;
 pub use robot::{Bumper, Channel, Laser, Mount, ROBOT_MODELS, Ray, Robot, Sense};
 pub use simulator::Simulator;

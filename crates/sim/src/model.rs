@@ -31,7 +31,7 @@ impl Model {
     pub fn new(world: &World, robot: &Robot, step_ms: f64, instruction_set: InstructionSet) -> Self {
         let sensors = Sensors::new(robot);
         let motion = Motion::new(robot, world.pushable, step_ms);
-        let reach = f64::from(sensors.rays.reach.max(motion.contact.reach));
+        let reach = f64::from(sensors.reach.max(motion.contact.reach));
         let layer = |things: &[Thing], reach: f64| {
             let cell = (STEPS_PER_CELL * robot.max_travel_mm(step_ms)).max(reach / 2.0);
             Layer::new(things, [world.origin, world.size], reach, cell)

@@ -1,16 +1,18 @@
 //! Each lane's own short list of the things near it, laid out so that lane code can loop over it.
 //!
-//! Slot `k` holds the `k`th thing of every lane's list. A list is copied only when its robot enters
-//! a cell with other contents.
-
-use fearless_simd::prelude::*;
-use fearless_simd_macros::simd;
+//! Slot `k` holds the `k`th thing of every lane's list. A list is copied only when its robot leaves the region
+//! that it serves.
 
 use crate::geometry::{Point, Segment, narrow};
-use crate::grid::Grid;
-use crate::lanes::{Floats, LANES, Lanes, Points, Vector, lanes_in, splat};
+use crate::grid::{Grid, Regions};
+use crate::lanes::{LANES, Lanes, Mask, Points, Span, VECTOR, VECTORS, Vector, bound, lanes_in, splat};
 
-/// A wall, a post or a lamp: all points within `radius` of a segment, which may have no length.
+/// Walls are longer at each end by this share of their coordinates, so that rounding opens no crack where two meet.
+const OVERHANG: f64 = 4.0 * f32::EPSILON as f64;
+/// Near the origin, rounding in the robot's own frame counts for more.
+const LEAST_COORDINATE_MM: f64 = 2000.0;
+
+/// A wall, a post or a lamp: all points within `radius` of a segment. Either the radius or the length is 0.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Thing {
     pub segment: Segment,
@@ -24,145 +26,187 @@ impl Thing {
     }
 }
 
+/// One lane of a [`Slot`].
 #[derive(Clone, Copy, Debug)]
 struct Packed {
-    from: [f32; 2],
-    along: [f32; 2],
-    length: f32,
-    radius: f32,
+    centre: [f32; 2],
+    arm: [f32; 2],
+    gauge: [f32; 2],
+    size: f32,
     friction: f32,
 }
 
 /// Pads the shorter lists. It is too far away to be seen or touched.
-const NOTHING: Packed = Packed { from: [1e9, 1e9], along: [1.0, 0.0], length: 0.0, radius: 0.0, friction: 0.0 };
+const NOTHING: Packed = Packed { centre: [1e9, 1e9], arm: [1.0, 0.0], gauge: [1.0, 0.0], size: 1.0, friction: 0.0 };
+
+impl Packed {
+    fn new(&Thing { segment, radius, friction }: &Thing) -> Self {
+        let (length, centre, friction) = (segment.length(), narrow(segment.point_at(0.5)), friction as f32);
+        if length == 0.0 {
+            return Self { centre, size: radius as f32, friction, ..NOTHING };
+        }
+        let largest =
+            segment.from.iter().chain(&segment.to).fold(LEAST_COORDINATE_MM, |most, part| part.abs().max(most));
+        let half = length / 2.0 + OVERHANG * largest;
+        let along = |scale: f64| narrow([0, 1].map(|axis| (segment.to[axis] - segment.from[axis]) / length * scale));
+        Self { centre, arm: along(half), gauge: along(1.0 / half), size: half as f32, friction }
+    }
+}
 
 /// All things of one kind, indexed.
 #[derive(Debug)]
 pub(crate) struct Layer {
     things: Vec<Packed>,
-    grid: Grid,
+    regions: Regions,
 }
 
 impl Layer {
     /// Each lane will hold at least the things within `reach_mm` of its robot's centre.
     pub fn new(things: &[Thing], [origin, size]: [Point; 2], reach_mm: f64, cell_mm: f64) -> Self {
         let reaches: Vec<_> = things.iter().map(|thing| (thing.segment, reach_mm + thing.radius)).collect();
-        let pack = |&Thing { segment, radius, friction }: &Thing| {
-            let length = segment.length();
-            let along = [0, 1].map(|axis| (segment.to[axis] - segment.from[axis]) / length);
-            Packed {
-                from: narrow(segment.from),
-                along: if length > 0.0 { narrow(along) } else { NOTHING.along },
-                length: length as f32,
-                radius: radius as f32,
-                friction: friction as f32,
-            }
-        };
-        Self { things: things.iter().map(pack).collect(), grid: Grid::new(origin, size, cell_mm, &reaches) }
+        let mut grid = Grid::new(origin, size, cell_mm, &reaches);
+        // Some lane nearly always holds a long list. If that is most of the world, copying lists gains nothing.
+        if 2 * things.len() < 3 * grid.longest_list() && things.len() > 8 {
+            grid = Grid::new(origin, size, size[0].max(size[1]), &reaches);
+        }
+        Self { things: things.iter().map(Packed::new).collect(), regions: Regions::new(grid) }
     }
 }
 
 /// One thing per lane.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Slot {
-    pub from: Points,
-    /// A unit vector.
-    pub along: Points,
-    pub length: Lanes,
-    pub radius: Lanes,
+    pub centre: Points,
+    /// From a wall's centre to its end.
+    pub arm: Points,
+    /// The arm over its length squared: a dot product with it measures along the wall, in arms.
+    pub gauge: Points,
+    /// The length of a wall's arm, or a post's radius.
+    pub size: Lanes,
     pub friction: Lanes,
-    /// The square of the distance from the robot's centre to the segment, at the last update.
-    pub distance_squared: Lanes,
+    /// Where a wall's centre was from the robot's at the last survey, in arms: across the wall, and along it.
+    pub across: Lanes,
+    pub along: Lanes,
+    /// No part of the thing was nearer than this to the robot's centre then.
+    pub distance: Lanes,
 }
 
 impl Slot {
+    #[inline(always)]
     fn set(&mut self, lane: usize, thing: &Packed) {
-        self.from.set(lane, thing.from);
-        self.along.set(lane, thing.along);
-        self.length[lane] = thing.length;
-        self.radius[lane] = thing.radius;
+        self.centre.set(lane, thing.centre);
+        self.arm.set(lane, thing.arm);
+        self.gauge.set(lane, thing.gauge);
+        self.size[lane] = thing.size;
         self.friction[lane] = thing.friction;
     }
 
-    /// From the nearest point of the segment to `point`.
+    /// From the nearest point of a wall to `point`.
     #[inline(always)]
-    pub fn offset_to<S: Simd>(&self, simd: S, point: Vector<S>) -> Vector<S> {
-        let (offset, along) = (point - self.from.load(simd), self.along.load(simd));
-        offset - along * offset.dot(along).max(0.0).min(self.length.load(simd))
+    pub fn offset_to<S: Span>(&self, span: S, point: Vector<S>) -> Vector<S> {
+        let offset = point - self.centre.load(span);
+        offset.plus(self.arm.load(span), -bound(offset.dot(self.gauge.load(span)), splat(span, 1.0)))
     }
 
-    /// Where the thing's surface was within `reach` of the robot's centre at the last update.
+    /// Where it may have been within `reach` of the robot's centre at the last survey.
     #[inline(always)]
-    pub fn within<S: Simd>(&self, simd: S, reach: f32) -> crate::lanes::Mask<S> {
-        let reach = self.radius.load(simd) + reach;
-        self.distance_squared.load(simd).simd_lt(reach * reach)
+    pub fn within<S: Span>(&self, span: S, reach: f32) -> Mask<S> {
+        self.distance.load(span).simd_lt(reach)
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Nearby {
     slots: Vec<Slot>,
-    cells: Lanes,
-    counts: [usize; LANES],
-    longest: usize,
+    /// The corners of the region that each lane's list serves.
+    low: Points,
+    high: Points,
+    counts: [u32; LANES],
+    /// For each vector, its longest list.
+    longest: [u32; VECTORS],
+    /// For each vector, a bit for each slot that a body may touch in the next step.
+    /// The last bit is always set, and stands for all slots from there on.
+    close: [u64; VECTORS],
 }
 
 impl Default for Nearby {
     fn default() -> Self {
-        Self { slots: Vec::new(), cells: Lanes::splat(-1.0), counts: [0; LANES], longest: 0 }
+        let nowhere = Points::default();
+        Self {
+            slots: Vec::new(),
+            low: nowhere,
+            high: nowhere,
+            counts: [0; LANES],
+            longest: [0; VECTORS],
+            close: [u64::MAX; VECTORS],
+        }
     }
 }
 
 impl Nearby {
     #[inline(always)]
-    pub fn slots(&self) -> &[Slot] {
-        &self.slots[..self.longest]
-    }
-
-    #[simd]
-    pub fn update<S: Simd>(&mut self, simd: S, layer: &Layer, position: Vector<S>) {
-        if layer.things.is_empty() {
-            return;
-        }
-        let grid = &layer.grid;
-        let in_cells = (position - Vector::splat(simd, grid.origin)) * splat(simd, grid.cells_per_mm);
-        let cells = cell_index(in_cells.y, grid.rows) * grid.columns as f32 + cell_index(in_cells.x, grid.columns);
-        let moved = cells.simd_ne(self.cells.load(simd)).to_bitmask();
-        if moved != 0 {
-            self.enter(layer, moved, cells.into());
-        }
-        for slot in &mut self.slots[..self.longest] {
-            slot.distance_squared.store(slot.offset_to(simd, position).length_squared());
-        }
+    pub fn slots<S: Span>(&self, span: S) -> &[Slot] {
+        &self.slots[..self.length(span)]
     }
 
     #[inline(always)]
-    fn enter(&mut self, layer: &Layer, moved: u64, cells: Lanes) {
-        for lane in lanes_in(moved) {
-            let members = layer.grid.members(cells[lane] as usize);
-            let left = self.cells[lane];
-            if left >= 0.0 && layer.grid.members(left as usize).iter().eq(members) {
-                continue;
-            }
+    pub fn close<S: Span>(&self, span: S) -> impl Iterator<Item = &Slot> {
+        let (slots, bits, mut next) = (self.slots(span), self.close[span.first()], 0);
+        std::iter::from_fn(move || {
+            next += (bits >> next.min(63)).trailing_zeros() as usize + 1;
+            slots.get(next - 1)
+        })
+    }
+
+    #[inline(always)]
+    fn mark_close<S: Span>(&mut self, span: S, reach: f32) {
+        let mut bits = 1 << 63;
+        for (index, slot) in self.slots(span).iter().take(63).enumerate() {
+            bits |= u64::from(slot.within(span, reach).any_true()) << index;
+        }
+        self.close[span.first()..][..S::VECTORS].fill(bits);
+    }
+
+    #[inline(always)]
+    fn length<S: Span>(&self, span: S) -> usize {
+        self.longest[span.first()..][..S::VECTORS].iter().fold(0, |longest, &length| length.max(longest)) as usize
+    }
+
+    #[inline(always)]
+    pub fn update<S: Span>(&mut self, span: S, layer: &Layer, robots: &Points) -> &mut [Slot] {
+        if layer.things.is_empty() {
+            return &mut [];
+        }
+        let (at, low, high) = (robots.load(span), self.low.load(span), self.high.load(span));
+        let left =
+            (at.x.simd_lt(low.x) | at.y.simd_lt(low.y) | at.x.simd_ge(high.x) | at.y.simd_ge(high.y)).to_bitmask(span);
+        if left != 0 {
+            self.enter(layer, left, robots);
+        }
+        let length = self.length(span);
+        &mut self.slots[..length]
+    }
+
+    #[inline(never)]
+    fn enter(&mut self, layer: &Layer, lanes: u64, robots: &Points) {
+        for lane in lanes_in(lanes).map(|lane| lane % LANES) {
+            let ([low, high], members) = layer.regions.around(robots.get(lane));
+            self.low.set(lane, low);
+            self.high.set(lane, high);
             while self.slots.len() < members.len() {
                 let mut slot = Slot::default();
                 (0..LANES).for_each(|lane| slot.set(lane, &NOTHING));
                 self.slots.push(slot);
             }
-            let things = members.iter().map(|&index| &layer.things[index as usize]).chain(std::iter::repeat(&NOTHING));
-            for (slot, thing) in self.slots[..members.len().max(self.counts[lane])].iter_mut().zip(things) {
-                slot.set(lane, thing);
+            let before = std::mem::replace(&mut self.counts[lane], members.len() as u32) as usize;
+            for (place, slot) in self.slots[..members.len().max(before)].iter_mut().enumerate() {
+                slot.set(lane, members.get(place).map_or(&NOTHING, |&index| &layer.things[index as usize]));
             }
-            self.counts[lane] = members.len();
         }
-        self.cells = cells;
-        self.longest = self.counts.into_iter().max().unwrap_or(0);
+        for (longest, counts) in self.longest.iter_mut().zip(self.counts.as_chunks::<VECTOR>().0) {
+            *longest = counts.iter().fold(0, |longest, &count| count.max(longest));
+        }
     }
-}
-
-#[inline(always)]
-fn cell_index<S: Simd>(coordinate: Floats<S>, count: usize) -> Floats<S> {
-    coordinate.max(0.0).min((count - 1) as f32).floor()
 }
 
 /// What is near each lane's robot.
@@ -171,4 +215,25 @@ pub(crate) struct Surroundings {
     pub walls: Nearby,
     pub posts: Nearby,
     pub lamps: Nearby,
+}
+
+impl Surroundings {
+    /// Brings the walls and the posts up to date with where the robots are.
+    #[inline(always)]
+    pub fn survey<S: Span>(&mut self, span: S, [walls, posts]: [&Layer; 2], robots: &Points, reach: f32) {
+        let position = robots.load(span);
+        for wall in self.walls.update(span, walls, robots) {
+            let (toward, gauge) = (wall.centre.load(span) - position, wall.gauge.load(span));
+            let (across, along) = (toward.cross(gauge), toward.dot(gauge));
+            wall.across.store(span, across);
+            wall.along.store(span, along);
+            wall.distance.store(span, across.abs().max(along.abs() - 1.0) * wall.size.load(span));
+        }
+        for post in self.posts.update(span, posts, robots) {
+            let toward = post.centre.load(span) - position;
+            post.distance.store(span, toward.x.abs().max(toward.y.abs()) - post.size.load(span));
+        }
+        self.walls.mark_close(span, reach);
+        self.posts.mark_close(span, reach);
+    }
 }

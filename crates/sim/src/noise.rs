@@ -1,8 +1,6 @@
 //! Noise as a hash of (seed, step, channel), so that it cannot depend on the lane or on what else is drawn.
 
-use fearless_simd::{i32x16, prelude::*, u32x16};
-
-use crate::lanes::{Floats, LANES};
+use crate::lanes::{Bits, Floats, LANES, Span};
 
 /// The odd number nearest to 2³² over the golden ratio, which spreads neighbouring counters apart.
 const SPREAD: u32 = 0x9E37_79B9;
@@ -25,10 +23,17 @@ pub(crate) fn episode_draw(seed: u64, index: u64) -> f64 {
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
+#[repr(align(64))]
 pub(crate) struct Noise {
     counter: [u32; LANES],
     key: [u32; LANES],
+}
+
+impl Default for Noise {
+    fn default() -> Self {
+        Self { counter: [0; LANES], key: [0; LANES] }
+    }
 }
 
 impl Noise {
@@ -39,31 +44,26 @@ impl Noise {
     }
 
     #[inline(always)]
-    pub fn next_step(&mut self) {
-        for counter in &mut self.counter {
-            *counter = counter.wrapping_add(SPREAD.wrapping_mul(CHANNELS_PER_STEP));
-        }
+    pub fn next_step<S: Span>(&mut self, span: S) {
+        (Bits::load(span, &self.counter) + SPREAD.wrapping_mul(CHANNELS_PER_STEP)).store(span, &mut self.counter);
     }
 
     /// Two independent numbers per lane, uniform between -1 and 1.
     #[inline(always)]
-    pub fn pair<S: Simd>(&self, simd: S, channel: u32) -> [Floats<S>; 2] {
+    pub fn pair<S: Span>(&self, span: S, channel: u32) -> [Floats<S>; 2] {
         // The multipliers are those of MurmurHash3's finaliser.
-        let mut bits = u32x16::load_array_ref(simd, &self.counter) + channel.wrapping_mul(SPREAD);
+        let mut bits = Bits::load(span, &self.counter) + channel.wrapping_mul(SPREAD);
         bits = (bits ^ (bits >> 16)) * 0x85EB_CA6B;
-        bits = (bits ^ (bits >> 13) ^ u32x16::load_array_ref(simd, &self.key)) * 0xC2B2_AE35;
-        let high: i32x16<S> = bits.bitcast();
-        let low: i32x16<S> = ((bits << 16) ^ bits).bitcast();
+        bits = (bits ^ (bits >> 13) ^ Bits::load(span, &self.key)) * 0xC2B2_AE35;
         let scale = 1.0 / 2_147_483_648.0;
-        [high.to_float::<Floats<S>>() * scale, low.to_float::<Floats<S>>() * scale]
+        [bits.signed() * scale, ((bits << 16) ^ bits).signed() * scale]
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
-
     use super::*;
+    use crate::{InstructionSet, Lanes, each_span};
 
     #[test]
     fn draws_are_uniform_and_unrelated_across_seeds_steps_and_channels() {
@@ -72,11 +72,15 @@ mod tests {
         // Streams: 16 neighbouring seeds by 2 channels by 2 halves, and one of them a step late.
         let mut streams = vec![Vec::new(); 64];
         for _ in 0..10_000 {
-            let draws = [0, 1]
-                .map(|channel| dispatch!(Level::new(), simd => noise.pair(simd, channel).map(|draw| draw.to_array())));
-            let values = draws.iter().flatten().flatten().copied();
-            streams.iter_mut().zip(values).for_each(|(stream, value)| stream.push(f64::from(value)));
-            noise.next_step();
+            let mut draws = [Lanes::default(); 4];
+            each_span!(InstructionSet::best(), 1, span => {
+                for (index, lanes) in draws.iter_mut().enumerate() {
+                    lanes.store(span, noise.pair(span, index as u32 / 2)[index % 2]);
+                }
+                noise.next_step(span);
+            });
+            let values = draws.iter().flat_map(|lanes| &lanes[..16]);
+            streams.iter_mut().zip(values).for_each(|(stream, &value)| stream.push(f64::from(value)));
         }
         streams.push(streams[0][1..].to_vec());
         for (index, stream) in streams.iter().enumerate() {

@@ -1,14 +1,13 @@
-//! The two halves of a control step, `sense` and `drive`, for sixteen episodes at once.
+//! The two halves of a control step, `sense` and `drive`, for many episodes at once.
 
 use std::sync::Arc;
 
-use fearless_simd::{dispatch, prelude::*};
-
-use crate::lanes::{LANES, Lanes};
+use crate::each_span;
+use crate::lanes::{LANES, Lanes, Span};
 use crate::model::Model;
 use crate::nearby::Surroundings;
 use crate::noise::Noise;
-use crate::sense::Hits;
+use crate::sense::View;
 use crate::state::{Placement, Pose, State, Wheels};
 use crate::variation::Quirks;
 
@@ -21,12 +20,12 @@ pub struct Simulator {
     near: Surroundings,
     /// Whether `near` was updated since the robots last moved.
     surveyed: bool,
-    hits: Hits,
+    view: View,
     senses_light: bool,
 }
 
 impl Simulator {
-    /// Lanes that are never [placed](Self::place) idle in the middle of the world.
+    /// Every lane [rests](Self::rest) until it is [placed](Self::place).
     pub fn new(model: Arc<Model>) -> Self {
         let mut simulator = Self {
             state: State { readings: vec![Lanes::default(); model.sensors.channels], ..State::default() },
@@ -34,12 +33,13 @@ impl Simulator {
             quirks: Quirks::default(),
             near: Surroundings::default(),
             surveyed: false,
-            hits: model.sensors.rays.no_hits(),
+            view: View::default(),
             senses_light: true,
             model,
         };
         let idle = Placement::of_robot(Pose::new(simulator.model.centre, 0.0));
         (0..LANES).for_each(|lane| simulator.place(lane, &idle, 0));
+        simulator.rest(u64::MAX);
         simulator
     }
 
@@ -62,50 +62,62 @@ impl Simulator {
         self.surveyed = false;
     }
 
+    /// Says that the lanes whose bits are set no longer matter. A vector of such lanes costs nothing.
+    pub fn rest(&mut self, lanes: u64) {
+        self.state.live &= !lanes;
+    }
+
     /// Updates the readings. Sensing twice without driving gives the same ones.
     pub fn sense(&mut self) {
-        dispatch!(self.model.instruction_set.level(), simd => self.sense_with(simd));
+        each_span!(self.model.instruction_set, self.state.live, span => self.sense_with(span));
+        self.surveyed = true;
     }
 
     /// Moves every robot for one step. A command that is not a number counts as 0.
     pub fn drive(&mut self, wheels: &Wheels) {
-        dispatch!(self.model.instruction_set.level(), simd => self.drive_with(simd, wheels));
-    }
-
-    #[inline(always)]
-    fn sense_with<S: Simd>(&mut self, simd: S) {
-        self.survey(simd);
-        let Self { model, state, noise, near, hits, quirks, .. } = self;
-        model.sensors.rays.cast(simd, state, near, model.pushable, hits);
-        model.sensors.infrared.read(simd, &hits.nearness, &quirks.ir_gains, noise, &mut state.readings);
-        model.sensors.lasers.read(simd, &hits.nearness, noise, &mut state.readings);
-        if !model.sensors.bumpers.is_empty() {
-            model.sensors.bumpers.read(simd, near, model.pushable, state);
-        }
-        model.sensors.read_compass(simd, state);
-        if self.senses_light {
-            near.lamps.update(simd, &model.lamps, state.position.load(simd));
-            model.sensors.light.read(simd, near.lamps.slots(), noise, state);
-        }
-    }
-
-    #[inline(always)]
-    fn drive_with<S: Simd>(&mut self, simd: S, wheels: &Wheels) {
-        self.survey(simd);
-        let Self { model, state, noise, near, quirks, .. } = self;
-        let travel = model.motion.steer(simd, wheels, model.variation.as_ref().map(|_| &*quirks), noise, state);
-        model.motion.contact.advance(simd, travel, near, state);
-        state.steps.store(state.steps.load(simd) + 1.0);
-        noise.next_step();
+        each_span!(self.model.instruction_set, self.state.live, span => self.drive_with(span, wheels));
         self.surveyed = false;
     }
 
     #[inline(always)]
-    fn survey<S: Simd>(&mut self, simd: S) {
-        if !std::mem::replace(&mut self.surveyed, true) {
-            let position = self.state.position.load(simd);
-            self.near.walls.update(simd, &self.model.walls, position);
-            self.near.posts.update(simd, &self.model.posts, position);
+    fn sense_with<S: Span>(&mut self, span: S) {
+        self.survey(span);
+        let Self { model, state, noise, near, view, quirks, .. } = self;
+        view.look(span, state, near, model.pushable, model.sensors.reach);
+        if !model.sensors.infrared.is_empty() {
+            model.sensors.infrared.read(span, view, &quirks.ir_gains, noise, &mut state.readings);
+        }
+        if !model.sensors.lasers.is_empty() {
+            model.sensors.lasers.read(span, view, noise, &mut state.readings);
+        }
+        if !model.sensors.bumpers.is_empty() {
+            model.sensors.bumpers.read(span, near, model.pushable, state);
+        }
+        model.sensors.read_compass(span, state);
+        if self.senses_light {
+            model.sensors.light.read(span, near.lamps.update(span, &model.lamps, &state.position), noise, state);
+        }
+    }
+
+    #[inline(always)]
+    fn drive_with<S: Span>(&mut self, span: S, wheels: &Wheels) {
+        self.survey(span);
+        let Self { model, state, noise, near, quirks, .. } = self;
+        let travel = model.motion.steer(span, wheels, model.variation.as_ref().map(|_| &*quirks), noise, state);
+        model.motion.contact.advance(span, travel, near, state);
+        state.steps.store(span, state.steps.load(span) + 1.0);
+        noise.next_step(span);
+    }
+
+    #[inline(always)]
+    fn survey<S: Span>(&mut self, span: S) {
+        if !self.surveyed {
+            self.near.survey(
+                span,
+                [&self.model.walls, &self.model.posts],
+                &self.state.position,
+                self.model.motion.contact.reach,
+            );
         }
     }
 }

@@ -69,6 +69,8 @@ pub struct State {
     pub pushing: Lanes,
     /// How many steps each lane has taken.
     pub steps: Lanes,
+    /// A bit for each lane that is running an episode. The others may stand still, or not.
+    pub live: u64,
 }
 
 impl State {
@@ -81,6 +83,7 @@ impl State {
     }
 
     pub(crate) fn place(&mut self, lane: usize, placement: &Placement) {
+        self.live |= 1 << lane;
         self.position.set(lane, placement.robot.at);
         self.heading.set(lane, placement.robot.heading);
         self.box_position.set(lane, placement.pushable.at);

@@ -1,4 +1,4 @@
-//! Controllers: readings in, wheel commands out, for sixteen episodes at once.
+//! Controllers: readings in, wheel commands out, for many episodes at once.
 
 mod network;
 mod network_design;
@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use dungbeetle_evolve::network::Network;
 use dungbeetle_evolve::program::Program;
-use dungbeetle_sim::{InstructionSet, Lanes, Wheels};
+use dungbeetle_sim::{InstructionSet, State, Wheels};
 use serde::{Deserialize, Serialize};
 
 pub use network_design::{Activation, NetworkDesign, NetworkShape, mirror_images};
@@ -32,15 +32,12 @@ pub enum Design {
 }
 
 pub trait Controller {
-    /// Puts a genome of this controller's design into the lanes whose bits are set.
+    /// Puts a genome of this controller's design into the lanes whose bits are set, for a new episode.
     fn load(&mut self, lanes: u64, genome: &Genome);
 
-    /// Makes a lane forget its episode so far.
-    fn reset(&mut self, lane: usize);
+    fn act(&mut self, state: &State, wheels: &mut Wheels);
 
-    fn act(&mut self, readings: &[Lanes], wheels: &mut Wheels);
-
-    /// How often each node of a lane's program has run since its reset. Empty for a network.
+    /// How often each node of a lane's program has run since it was loaded. Empty for a network.
     fn usage(&self, _lane: usize, _genome: &Genome) -> Vec<u32> {
         Vec::new()
     }

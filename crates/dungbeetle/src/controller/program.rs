@@ -1,9 +1,8 @@
 //! The robot's programming language, and the controller that runs a different program in each lane.
 
 use dungbeetle_evolve::program::{Language, Machine, Node, Primitive, Role};
-use dungbeetle_sim::lanes::lanes_in;
-use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Wheels};
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use dungbeetle_sim::lanes::{Bits, lanes_in};
+use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span};
 
 use super::{Controller, Genome};
 
@@ -108,17 +107,17 @@ pub(super) struct ProgramController<'a> {
 
 impl<'a> ProgramController<'a> {
     pub fn new(design: &'a ProgramDesign, instruction_set: InstructionSet) -> Self {
-        Self { design, instruction_set, lanes: Default::default() }
+        Self { design, instruction_set, lanes: std::array::from_fn(|_| None) }
     }
 
     #[inline(always)]
-    fn situations<S: Simd>(&self, simd: S, readings: &[Lanes]) -> [u32; LANES] {
-        let mut bits = u32x16::splat(simd, 0);
+    fn situations<S: Span>(&self, span: S, readings: &[Lanes], situations: &mut [u32; LANES]) {
+        let mut bits = Bits::splat(span, 0);
         for test in &self.design.tests {
             bits =
-                (readings[test.channel].load(simd) * test.sign).simd_gt(test.threshold).select(bits | test.mask, bits);
+                (readings[test.channel].load(span) * test.sign).simd_gt(test.threshold).select(bits | test.mask, bits);
         }
-        bits.to_array()
+        bits.store(span, situations);
     }
 }
 
@@ -128,25 +127,16 @@ impl Controller for ProgramController<'_> {
         let leaf = |node: &Node| {
             if node.arity == 0 { Leaf { command: self.design.command(node), runs: 0 } } else { Leaf::default() }
         };
-        let loaded = Lane {
-            machine: Machine::new(&self.design.language, program),
-            position: 0,
-            leaves: program.nodes().iter().map(leaf).collect(),
-        };
+        let machine = Machine::new(&self.design.language, program);
+        let loaded = Lane { position: machine.start(), machine, leaves: program.nodes().iter().map(leaf).collect() };
         for (lane, loaded) in lanes_in(lanes).zip(std::iter::repeat_n(loaded, lanes.count_ones() as usize)) {
             self.lanes[lane] = Some(loaded);
         }
     }
 
-    fn reset(&mut self, lane: usize) {
-        if let Some(lane) = &mut self.lanes[lane] {
-            lane.position = lane.machine.start();
-            lane.leaves.iter_mut().for_each(|leaf| leaf.runs = 0);
-        }
-    }
-
-    fn act(&mut self, readings: &[Lanes], wheels: &mut Wheels) {
-        let situations = dispatch!(self.instruction_set.level(), simd => self.situations(simd, readings));
+    fn act(&mut self, state: &State, wheels: &mut Wheels) {
+        let mut situations = [0; LANES];
+        each_span!(self.instruction_set, state.live, span => self.situations(span, &state.readings, &mut situations));
         for (index, lane) in self.lanes.iter_mut().enumerate() {
             if let Some(lane) = lane {
                 let leaf = &mut lane.leaves[lane.machine.step(&mut lane.position, situations[index])];

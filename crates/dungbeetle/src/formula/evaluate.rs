@@ -1,8 +1,7 @@
-//! Runs compiled formulas on sixteen episodes at once.
+//! Runs compiled formulas on many episodes at once.
 
 use dungbeetle_sim::lanes::{Floats, flag, lanes_in};
-use dungbeetle_sim::{InstructionSet, Lanes, State};
-use fearless_simd::{dispatch, prelude::*};
+use dungbeetle_sim::{InstructionSet, Lanes, Span, State, each_span};
 use fearless_simd_macros::simd;
 
 use super::code::{Binary, Code, Formulas, Input, Operation};
@@ -36,7 +35,7 @@ impl Evaluator {
 
     /// Takes `state` as the start of a new episode in the lanes whose bits are set.
     pub fn begin(&mut self, formulas: &Formulas, state: &State, lanes: u64) {
-        self.run(&formulas.at_start, state);
+        self.run(&formulas.at_start, state, lanes);
         for lane in lanes_in(lanes) {
             self.starts
                 .iter_mut()
@@ -51,53 +50,59 @@ impl Evaluator {
         if self.totals.is_empty() && !formulas.can_end_early() {
             return 0;
         }
-        dispatch!(self.instruction_set.level(), simd => self.advance_with(simd, formulas, state))
+        let mut ended = 0;
+        each_span!(self.instruction_set, state.live, span => ended |= self.advance_with(span, formulas, state));
+        ended
     }
 
-    /// The fitness and then each measure, as if the episodes ended now.
-    pub fn finish<'a>(
-        &'a mut self,
-        formulas: &'a Formulas,
-        state: &State,
-    ) -> impl Iterator<Item = &'a Lanes> + Clone + use<'a> {
-        self.run(&formulas.at_end, state);
-        let results = &self.results;
-        formulas.at_end.outputs.iter().map(move |&output| &results[output])
+    /// Computes the fitness and the measures of the lanes whose bits are set, as if their episodes ended now.
+    pub fn finish(&mut self, formulas: &Formulas, state: &State, lanes: u64) {
+        self.run(&formulas.at_end, state, lanes);
     }
 
-    fn run(&mut self, code: &Code, state: &State) {
-        dispatch!(self.instruction_set.level(), simd => self.run_with(simd, code, state));
+    /// Straight after [`Self::finish`].
+    pub fn fitness(&self, formulas: &Formulas) -> &Lanes {
+        &self.results[formulas.at_end.outputs[0]]
+    }
+
+    /// Straight after [`Self::finish`].
+    pub fn measures(&self, formulas: &Formulas) -> impl Iterator<Item = &Lanes> {
+        formulas.at_end.outputs[1..].iter().map(|&output| &self.results[output])
+    }
+
+    fn run(&mut self, code: &Code, state: &State, lanes: u64) {
+        each_span!(self.instruction_set, lanes, span => self.run_with(span, code, state));
     }
 
     #[inline(always)]
-    fn advance_with<S: Simd>(&mut self, simd: S, formulas: &Formulas, state: &State) -> u64 {
-        self.run_with(simd, &formulas.each_step, state);
+    fn advance_with<S: Span>(&mut self, span: S, formulas: &Formulas, state: &State) -> u64 {
+        self.run_with(span, &formulas.each_step, state);
         for (total, &output) in self.totals.iter_mut().zip(&formulas.each_step.outputs) {
-            let (before, term) = (total.sum.load(simd), self.results[output].load(simd) - total.excess.load(simd));
-            total.sum.store(before + term);
-            total.excess.store(((before + term) - before) - term);
+            let (before, term) = (total.sum.load(span), self.results[output].load(span) - total.excess.load(span));
+            total.sum.store(span, before + term);
+            total.excess.store(span, ((before + term) - before) - term);
         }
         let Some(&until) = formulas.until.outputs.first() else { return 0 };
-        self.run_with(simd, &formulas.until, state);
-        self.results[until].load(simd).abs().simd_gt(0.0).to_bitmask()
+        self.run_with(span, &formulas.until, state);
+        self.results[until].load(span).abs().simd_gt(0.0).to_bitmask(span)
     }
 
     #[simd]
-    fn run_with<S: Simd>(&mut self, simd: S, code: &Code, state: &State) {
+    fn run_with<S: Span>(&mut self, span: S, code: &Code, state: &State) {
         for (index, operation) in code.operations.iter().enumerate() {
             let result = match *operation {
-                Operation::Constant(bits) => Floats::splat(simd, f32::from_bits(bits)),
-                Operation::Input(input) => read(input, state).load(simd),
-                Operation::Start(slot) => self.starts[slot].load(simd),
-                Operation::Sum(slot) => self.totals[slot].sum.load(simd),
-                Operation::Abs(a) => self.results[a].load(simd).abs(),
-                Operation::Sqrt(a) => self.results[a].load(simd).sqrt(),
-                Operation::Binary(Binary::Power, a, b) => power(&self.results[a], &self.results[b]).load(simd),
+                Operation::Constant(bits) => Floats::splat(span, f32::from_bits(bits)),
+                Operation::Input(input) => read(input, state).load(span),
+                Operation::Start(slot) => self.starts[slot].load(span),
+                Operation::Sum(slot) => self.totals[slot].sum.load(span),
+                Operation::Abs(a) => self.results[a].load(span).abs(),
+                Operation::Sqrt(a) => self.results[a].load(span).sqrt(),
+                Operation::Binary(Binary::Power, a, b) => power(&self.results[a], &self.results[b]).load(span),
                 Operation::Binary(operator, a, b) => {
-                    apply(simd, operator, self.results[a].load(simd), self.results[b].load(simd))
+                    apply(span, operator, self.results[a].load(span), self.results[b].load(span))
                 }
             };
-            self.results[index].store(result);
+            self.results[index].store(span, result);
         }
     }
 }
@@ -123,7 +128,7 @@ fn power(base: &Lanes, exponent: &Lanes) -> Lanes {
 }
 
 #[inline(always)]
-fn apply<S: Simd>(simd: S, operator: Binary, a: Floats<S>, b: Floats<S>) -> Floats<S> {
+fn apply<S: Span>(span: S, operator: Binary, a: Floats<S>, b: Floats<S>) -> Floats<S> {
     match operator {
         Binary::Add => a + b,
         Binary::Subtract => a - b,
@@ -133,13 +138,13 @@ fn apply<S: Simd>(simd: S, operator: Binary, a: Floats<S>, b: Floats<S>) -> Floa
         // Unlike the processor's own minimum, these pass on a NaN from either side.
         Binary::Min => (a.simd_lt(b) | a.is_nan()).select(a, b),
         Binary::Max => (a.simd_gt(b) | a.is_nan()).select(a, b),
-        Binary::Less => flag(simd, a.simd_lt(b)),
-        Binary::Greater => flag(simd, a.simd_gt(b)),
-        Binary::AtMost => flag(simd, a.simd_le(b)),
-        Binary::AtLeast => flag(simd, a.simd_ge(b)),
-        Binary::Equal => flag(simd, a.simd_eq(b)),
-        Binary::Unequal => flag(simd, !a.simd_eq(b)),
-        Binary::And => flag(simd, a.abs().simd_gt(0.0) & b.abs().simd_gt(0.0)),
-        Binary::Or => flag(simd, a.abs().simd_gt(0.0) | b.abs().simd_gt(0.0)),
+        Binary::Less => flag(span, a.simd_lt(b)),
+        Binary::Greater => flag(span, a.simd_gt(b)),
+        Binary::AtMost => flag(span, a.simd_le(b)),
+        Binary::AtLeast => flag(span, a.simd_ge(b)),
+        Binary::Equal => flag(span, a.simd_eq(b)),
+        Binary::Unequal => flag(span, !a.simd_eq(b)),
+        Binary::And => flag(span, a.abs().simd_gt(0.0) & b.abs().simd_gt(0.0)),
+        Binary::Or => flag(span, a.abs().simd_gt(0.0) | b.abs().simd_gt(0.0)),
     }
 }

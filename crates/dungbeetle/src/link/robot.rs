@@ -98,7 +98,11 @@ impl<'a> SerialRobot<'a> {
             monitor,
             line,
             log: (log.into(), csv::Writer::from_writer(file)),
-            state: State { readings: vec![Lanes::default(); task.robot.channel_list().len()], ..State::default() },
+            state: State {
+                readings: vec![Lanes::default(); task.robot.channel_list().len()],
+                live: 1,
+                ..State::default()
+            },
             pace: Duration::from_secs_f64(if connection.lock_step { 0.0 } else { task.step_ms / 1000.0 }),
             due: Instant::now(),
             began: None,

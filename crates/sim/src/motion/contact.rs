@@ -5,12 +5,11 @@
 //! much of its own move as the box could not follow. Last, the result is checked: where anything
 //! still overlaps, as in a sharp corner, nothing moves. That check is what guarantees the limit.
 
-use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::disc::Disc;
 use super::square::Square;
-use crate::lanes::{Floats, Mask, Vector, bound, flag, splat};
+use crate::lanes::{Floats, Mask, Span, Vector, bound, flag, splat};
 use crate::nearby::Surroundings;
 use crate::robot::Robot;
 use crate::state::State;
@@ -25,18 +24,18 @@ const STRIDE: f64 = 0.85;
 
 /// An overlap, and the unit vector along which the moving body leaves it.
 #[derive(Clone, Copy)]
-pub(super) struct Touch<S: Simd> {
+pub(super) struct Touch<S: Span> {
     pub normal: Vector<S>,
     pub depth: Floats<S>,
 }
 
-impl<S: Simd> Touch<S> {
+impl<S: Span> Touch<S> {
     /// Between round things whose centres are `offset` apart, and which touch at `distance`.
     #[inline(always)]
-    pub fn round(simd: S, offset: Vector<S>, distance: Floats<S>) -> Self {
+    pub fn round(span: S, offset: Vector<S>, distance: Floats<S>) -> Self {
         let square = offset.length_squared().max(1e-12);
         // Dividing by the square lets the division run while the root is still being taken.
-        let (length, scaled) = (square.sqrt(), offset * (splat(simd, 1.0) / square));
+        let (length, scaled) = (square.sqrt(), offset * (splat(span, 1.0) / square));
         Self { normal: scaled * length, depth: distance - length }
     }
 
@@ -44,35 +43,27 @@ impl<S: Simd> Touch<S> {
     #[inline(always)]
     pub fn slide(self, from: Vector<S>, to: Vector<S>, friction: Floats<S>) -> Vector<S> {
         let tangent = self.normal.left();
-        to + self.normal * self.depth - tangent * bound((to - from).dot(tangent), friction * self.depth)
+        to.plus(self.normal, self.depth).plus(tangent, -bound((to - from).dot(tangent), friction * self.depth))
     }
 }
 
-/// The fixed things that a body can meet in this step.
-#[derive(Clone, Copy)]
-pub(super) struct Obstacles<'a> {
-    pub near: &'a Surroundings,
-    /// From where the robot's centre began the step.
-    pub reach: f32,
-}
-
 /// Where a body touched something fixed, and where it still overlaps by more than the limit.
-pub(super) struct Escape<S: Simd> {
+pub(super) struct Escape<S: Span> {
     pub touched: Mask<S>,
     pub stuck: Mask<S>,
 }
 
 /// What contact needs from the box.
-pub(super) trait Shape<S: Simd>: Copy {
+pub(super) trait Shape<S: Span>: Copy {
     fn centre(&self) -> Vector<S>;
     /// Moves out of everything fixed, having come from `from`.
-    fn escape(&mut self, simd: S, obstacles: Obstacles, from: Vector<S>) -> Escape<S>;
+    fn escape(&mut self, span: S, near: &Surroundings, from: Vector<S>) -> Escape<S>;
     /// The overlap with a disc, and the way out of it.
-    fn touch(&self, simd: S, disc: Disc<S>) -> Touch<S>;
+    fn touch(&self, span: S, disc: Disc<S>) -> Touch<S>;
     /// Gives way to a disc that overlaps it, where `touching` holds.
-    fn yield_to(&mut self, simd: S, disc: Disc<S>, touch: Touch<S>, touching: Mask<S>);
+    fn yield_to(&mut self, span: S, disc: Disc<S>, touch: Touch<S>, touching: Mask<S>);
     /// Stores itself as the box where `moved` holds.
-    fn store(&self, moved: Mask<S>, state: &mut State);
+    fn store(&self, span: S, moved: Mask<S>, state: &mut State);
 }
 
 #[derive(Debug)]
@@ -83,11 +74,10 @@ pub(crate) struct Contact {
     pushable: Option<BoxShape>,
     /// A fast robot's move is made in this many equal parts.
     parts: u32,
-    /// No body may move farther in one part, however it was deflected.
-    longest_move: f32,
-    /// In one step the robot touches nothing farther than this from where its centre began.
-    robot_reach: f32,
-    /// The same for the robot and the box together.
+    part_share: f32,
+    /// The square of the farthest that a body may move in one part, however it was deflected.
+    longest_move_squared: f32,
+    /// In one step neither body touches anything farther than this from where the robot's centre began.
     pub reach: f32,
 }
 
@@ -103,53 +93,53 @@ impl Contact {
             halts: robot.halts_on_contact,
             pushable,
             parts: parts as u32,
-            longest_move: longest_move as f32,
-            robot_reach: robot_reach as f32,
+            part_share: (1.0 / parts) as f32,
+            longest_move_squared: (longest_move * longest_move) as f32,
             reach: (robot_reach + box_reach) as f32,
         }
     }
 
     /// Moves the robot by `travel`, as far as the world lets it.
     #[simd]
-    pub fn advance<S: Simd>(&self, simd: S, travel: Vector<S>, near: &Surroundings, state: &mut State) {
-        let travel = travel * splat(simd, 1.0 / self.parts as f32);
-        let mut pushing = Mask::splat(simd, false);
-        let mut bumped = if self.halts { state.bumped.load(simd).simd_gt(0.0) } else { pushing };
+    pub fn advance<S: Span>(&self, span: S, travel: Vector<S>, near: &Surroundings, state: &mut State) {
+        let travel = travel * splat(span, self.part_share);
+        let mut pushing = Mask::none(span);
+        let mut bumped = if self.halts { state.bumped.load(span).simd_gt(0.0) } else { pushing };
         for _ in 0..self.parts {
-            let from = state.position.load(simd);
-            let mut robot = Disc { centre: from + travel, radius: splat(simd, self.radius) };
-            let Escape { touched, stuck } = robot.escape(simd, Obstacles { near, reach: self.robot_reach }, from);
+            let from = state.position.load(span);
+            let mut robot = Disc { centre: from + travel, radius: splat(span, self.radius) };
+            let Escape { touched, stuck } = robot.escape(span, near, from);
             let mut part =
                 Part { contact: self, near, from, robot, stalled: stuck | self.too_far(robot.centre - from) };
-            let centre = state.box_position.load(simd);
+            let centre = state.box_position.load(span);
             match self.pushable {
                 None => {}
                 Some(BoxShape::Round { radius }) => {
-                    pushing |= part.push(simd, Disc { centre, radius: splat(simd, radius as f32) }, state)
+                    pushing |= part.push(span, Disc { centre, radius: splat(span, radius as f32) }, state)
                 }
                 Some(BoxShape::Square { side }) => {
                     pushing |= part.push(
-                        simd,
-                        Square { centre, axis: state.box_heading.load(simd), half: side as f32 / 2.0 },
+                        span,
+                        Square { centre, axis: state.box_heading.load(span), half: side as f32 / 2.0 },
                         state,
                     );
                 }
             }
-            state.position.store_where(!part.stalled, part.robot.centre);
+            state.position.store_where(span, !part.stalled, part.robot.centre);
             bumped |= touched;
         }
-        state.bumped.store(flag(simd, bumped));
-        state.pushing.store(flag(simd, pushing));
+        state.bumped.store(span, flag(span, bumped));
+        state.pushing.store(span, flag(span, pushing));
     }
 
     #[inline(always)]
-    fn too_far<S: Simd>(&self, moved: Vector<S>) -> Mask<S> {
-        moved.length_squared().simd_gt(self.longest_move * self.longest_move)
+    fn too_far<S: Span>(&self, moved: Vector<S>) -> Mask<S> {
+        moved.length_squared().simd_gt(self.longest_move_squared)
     }
 }
 
 /// One part of a step, after the robot has slid along what is fixed.
-struct Part<'a, S: Simd> {
+struct Part<'a, S: Span> {
     contact: &'a Contact,
     near: &'a Surroundings,
     from: Vector<S>,
@@ -157,31 +147,31 @@ struct Part<'a, S: Simd> {
     stalled: Mask<S>,
 }
 
-impl<S: Simd> Part<'_, S> {
+impl<S: Span> Part<'_, S> {
     /// Pushes the box and stores it. Returns where it moved.
     #[inline(always)]
-    fn push<B: Shape<S>>(&mut self, simd: S, mut body: B, state: &mut State) -> Mask<S> {
-        let (touch, box_from) = (body.touch(simd, self.robot), body.centre());
+    fn push<B: Shape<S>>(&mut self, span: S, mut body: B, state: &mut State) -> Mask<S> {
+        let (touch, box_from) = (body.touch(span, self.robot), body.centre());
         let touching = touch.depth.simd_gt(0.0);
         if !touching.any_true() {
             return touching;
         }
-        body.yield_to(simd, self.robot, touch, touching);
-        let escape = body.escape(simd, Obstacles { near: self.near, reach: self.contact.reach }, box_from);
+        body.yield_to(span, self.robot, touch, touching);
+        let escape = body.escape(span, self.near, box_from);
         let resisted = touching & escape.touched;
         if resisted.any_true() {
             // Wheels do not slip sideways: the robot backs up along its own move until it only touches.
-            let (touch, travel) = (body.touch(simd, self.robot), self.robot.centre - self.from);
+            let (touch, travel) = (body.touch(span, self.robot), self.robot.centre - self.from);
             let share = (touch.depth / travel.dot(touch.normal).max(1e-6)).min(1.0);
             self.robot.centre =
-                (self.robot.centre - travel * share).when(resisted & touch.depth.simd_gt(0.0), self.robot.centre);
-            let in_wall = self.robot.is_stuck(simd, Obstacles { near: self.near, reach: self.contact.robot_reach });
+                self.robot.centre.plus(travel, -share).when(resisted & touch.depth.simd_gt(0.0), self.robot.centre);
+            let in_wall = self.robot.overlaps(span, self.near, MAX_OVERLAP_MM);
             self.stalled |=
-                resisted & (escape.stuck | in_wall | body.touch(simd, self.robot).depth.simd_gt(MAX_OVERLAP_MM));
+                resisted & (escape.stuck | in_wall | body.touch(span, self.robot).depth.simd_gt(MAX_OVERLAP_MM));
         }
         let travel = body.centre() - box_from;
         self.stalled |= touching & self.contact.too_far(travel);
-        body.store(touching & !self.stalled, state);
+        body.store(span, touching & !self.stalled, state);
         touching & !self.stalled & travel.length_squared().simd_gt(HAIR_MM * HAIR_MM)
     }
 }

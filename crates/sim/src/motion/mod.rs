@@ -4,11 +4,9 @@ mod contact;
 mod disc;
 mod square;
 
-use fearless_simd::prelude::*;
-
 pub(crate) use contact::MAX_OVERLAP_MM;
 
-use crate::lanes::{Floats, Vector, bound, keep, splat};
+use crate::lanes::{Floats, Span, Vector, bound, keep};
 use crate::noise::{Noise, channel};
 use crate::robot::Robot;
 use crate::state::{State, Wheels};
@@ -58,45 +56,45 @@ impl Motion {
 
     /// Turns the robot, which nothing can prevent as it is round, and returns the move that it attempts.
     #[inline(always)]
-    pub fn steer<S: Simd>(
+    pub fn steer<S: Span>(
         &self,
-        simd: S,
+        span: S,
         wheels: &Wheels,
         quirks: Option<&Quirks>,
         noise: &Noise,
         state: &mut State,
     ) -> Vector<S> {
-        let (mut left, mut right) = (self.accepted(wheels.left.load(simd)), self.accepted(wheels.right.load(simd)));
-        let (last_left, last_right) = (state.wheels.left.load(simd), state.wheels.right.load(simd));
-        state.wheels.left.store(left);
-        state.wheels.right.store(right);
+        let (mut left, mut right) = (self.accepted(wheels.left.load(span)), self.accepted(wheels.right.load(span)));
+        let (last_left, last_right) = (state.wheels.left.load(span), state.wheels.right.load(span));
+        state.wheels.left.store(span, left);
+        state.wheels.right.store(span, right);
         if let Some(quirks) = quirks {
-            let late = quirks.delayed.load(simd).simd_gt(0.0);
-            left = late.select(last_left, left) * quirks.wheel_gains.left.load(simd);
-            right = late.select(last_right, right) * quirks.wheel_gains.right.load(simd);
+            let late = quirks.delayed.load(span).simd_gt(0.0);
+            left = late.select(last_left, left) * quirks.wheel_gains.left.load(span);
+            right = late.select(last_right, right) * quirks.wheel_gains.right.load(span);
         }
         if self.contact.halts {
-            let free = state.bumped.load(simd).simd_eq(0.0);
+            let free = state.bumped.load(span).simd_eq(0.0);
             (left, right) = (keep(free, left), keep(free, right));
         }
         if self.wheel_noise > 0.0 {
-            let [for_left, for_right] = noise.pair(simd, channel::WHEELS);
-            left *= for_left * self.wheel_noise + 1.0;
-            right *= for_right * self.wheel_noise + 1.0;
+            let [for_left, for_right] = noise.pair(span, channel::WHEELS);
+            left *= for_left.mul_add_precise(self.wheel_noise, 1.0);
+            right *= for_right.mul_add_precise(self.wheel_noise, 1.0);
         }
         let mut angle = (right - left) * self.angle_per_unit;
         if self.turn_noise > 0.0 {
-            angle *= noise.pair(simd, channel::TURN)[0] * self.turn_noise + 1.0;
+            angle *= noise.pair(span, channel::TURN)[0] * self.turn_noise + 1.0;
         }
         let mut half_turn = Vector::at_small_angle(angle);
         for _ in 0..self.doublings {
             half_turn = half_turn.turned(half_turn);
         }
-        let course = state.heading.load(simd).turned(half_turn);
-        state.heading.store(course.turned(half_turn).renormalised());
+        let course = state.heading.load(span).turned(half_turn);
+        state.heading.store(span, course.turned(half_turn).renormalised());
         let mut travel = course * ((left + right) * self.travel_per_unit);
         if self.travel_noise > 0.0 {
-            let [for_x, for_y] = noise.pair(simd, channel::TRAVEL);
+            let [for_x, for_y] = noise.pair(span, channel::TRAVEL);
             travel.x *= for_x * self.travel_noise + 1.0;
             travel.y *= for_y * self.travel_noise + 1.0;
         }
@@ -104,8 +102,8 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn accepted<S: Simd>(&self, command: Floats<S>) -> Floats<S> {
-        let command = bound(keep(!command.is_nan(), command), splat(command.simd, self.max_speed));
+    fn accepted<S: Span>(&self, command: Floats<S>) -> Floats<S> {
+        let command = bound(keep(!command.is_nan(), command), command.filled(self.max_speed));
         if self.whole_speeds { command.round_ties_even() } else { command }
     }
 }

@@ -1,12 +1,11 @@
 //! Ambient light. A sensor reads `dark - Σ brightness(distance) · cos(1.5 bearing)`, over the lamps
 //! within 60 degrees of its direction, and never less than its response's first reading.
 
-use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::curve::Polyline;
 use crate::geometry::{direction, narrow};
-use crate::lanes::{Lanes, Vector, splat};
+use crate::lanes::{Span, Vector, fill, splat};
 use crate::nearby::Slot;
 use crate::noise::{Noise, channel};
 use crate::robot::{Robot, Sense};
@@ -44,27 +43,27 @@ impl Light {
     }
 
     #[simd]
-    pub fn read<S: Simd>(&self, simd: S, lamps: &[Slot], noise: &Noise, state: &mut State) {
-        let (position, heading) = (state.position.load(simd), state.heading.load(simd));
+    pub fn read<S: Span>(&self, span: S, lamps: &[Slot], noise: &Noise, state: &mut State) {
+        let (position, heading) = (state.position.load(span), state.heading.load(span));
         let readings = &mut state.readings[self.channels.clone()];
-        readings.fill(Lanes::splat(self.dark));
+        fill(span, readings, splat(span, self.dark));
         for lamp in lamps {
-            let lamp = (lamp.from.load(simd) - position).seen_from(heading);
-            for (&[at, facing], reading) in self.sensors.iter().zip(readings.iter_mut()) {
-                let offset = lamp - Vector::splat(simd, at);
+            let lamp = (lamp.centre.load(span) - position).seen_from(heading);
+            for ([at, facing], reading) in self.sensors.iter().zip(readings.iter_mut()) {
+                let offset = lamp - Vector::splat(span, at);
                 let distance = offset.length_squared().sqrt().max(1e-3);
-                let cos = (offset.dot(Vector::splat(simd, facing)) / distance).max(0.5);
+                let cos = (offset.dot(Vector::splat(span, facing)) / distance).max(0.5);
                 // cos(1.5 b) = cos(b / 2) · (2 cos b - 1), which is 0 from 60 degrees on.
                 let falloff = (cos * 0.5 + 0.5).sqrt() * (cos + cos - 1.0);
-                reading.store(reading.load(simd) - self.brightness.at_distance(simd, distance) * falloff);
+                reading.store(span, reading.load(span) - self.brightness.at_distance(span, distance) * falloff);
             }
         }
         let [low, high] =
-            [self.dark.min(self.brightest), self.dark.max(self.brightest)].map(|limit| splat(simd, limit));
+            [self.dark.min(self.brightest), self.dark.max(self.brightest)].map(|limit| splat(span, limit));
         for (pair, readings) in readings.chunks_mut(2).enumerate() {
-            for (reading, draw) in readings.iter_mut().zip(noise.pair(simd, channel::LIGHT + pair as u32)) {
-                let exact = reading.load(simd).max(low).min(high);
-                reading.store((exact * (draw * self.noise + 1.0) + 0.5).max(0.0).floor());
+            for (reading, draw) in readings.iter_mut().zip(noise.pair(span, channel::LIGHT + pair as u32)) {
+                let exact = reading.load(span).max(low).min(high);
+                reading.store(span, (exact * (draw * self.noise + 1.0) + 0.5).max(0.0).floor());
             }
         }
     }

@@ -1,24 +1,24 @@
 //! The robot's sensors, compiled.
 
+mod fan;
 mod infrared;
 mod light;
 mod ranging;
 mod rays;
 mod touch;
 
-use fearless_simd::prelude::*;
-
-pub(crate) use rays::Hits;
+pub(crate) use rays::View;
 
 use crate::geometry::{Point, distance};
-use crate::lanes::splat;
+use crate::lanes::{Span, splat};
 use crate::motion::MAX_OVERLAP_MM;
 use crate::robot::{Robot, Sense};
 use crate::state::State;
 
 #[derive(Debug)]
 pub(crate) struct Sensors {
-    pub rays: rays::Rays,
+    /// Nothing farther than this from the robot's centre can be seen.
+    pub reach: f32,
     pub infrared: infrared::Infrared,
     pub light: light::Light,
     pub lasers: ranging::Lasers,
@@ -29,11 +29,11 @@ pub(crate) struct Sensors {
 
 impl Sensors {
     pub fn new(robot: &Robot) -> Self {
-        let mut beams = Vec::new();
+        let (infrared, lasers) = (infrared::Infrared::new(robot), ranging::Lasers::new(robot));
         Self {
-            infrared: infrared::Infrared::new(robot, &mut beams),
-            lasers: ranging::Lasers::new(robot, &mut beams),
-            rays: rays::Rays::new(&beams),
+            reach: infrared.reach().max(lasers.reach()),
+            infrared,
+            lasers,
             light: light::Light::new(robot),
             bumpers: touch::Bumpers::new(robot),
             goal_channel: robot.channels(Sense::Compass).next(),
@@ -43,12 +43,12 @@ impl Sensors {
 
     /// The cosine and the sine of the goal's bearing, whatever is in the way.
     #[inline(always)]
-    pub fn read_compass<S: Simd>(&self, simd: S, state: &mut State) {
+    pub fn read_compass<S: Span>(&self, span: S, state: &mut State) {
         if let Some(channel) = self.goal_channel {
-            let toward = (state.goal.load(simd) - state.position.load(simd)).seen_from(state.heading.load(simd));
-            let unit = toward * (splat(simd, 1.0) / toward.length_squared().sqrt().max(1e-3));
-            state.readings[channel].store(unit.x);
-            state.readings[channel + 1].store(unit.y);
+            let toward = (state.goal.load(span) - state.position.load(span)).seen_from(state.heading.load(span));
+            let unit = toward * (splat(span, 1.0) / toward.length_squared().sqrt().max(1e-3));
+            state.readings[channel].store(span, unit.x);
+            state.readings[channel + 1].store(span, unit.y);
         }
     }
 }

@@ -1,47 +1,71 @@
 //! Lasers, which read the distance in mm to the nearest surface, or their range if there is none.
 
-use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
-use super::rays::Beam;
-use crate::lanes::{Lanes, splat};
+use super::fan::{Beam, Fan, Fans};
+use super::rays::View;
+use crate::lanes::{Lanes, Span, splat};
 use crate::noise::{Noise, channel};
 use crate::robot::{Robot, Sense};
 
 #[derive(Debug)]
 pub(crate) struct Lasers {
+    fans: Fans,
     ranges: Vec<f32>,
-    first_ray: usize,
     first_channel: usize,
     noise: f32,
 }
 
 impl Lasers {
-    pub fn new(robot: &Robot, beams: &mut Vec<Beam>) -> Self {
-        let first_ray = beams.len();
+    pub fn new(robot: &Robot) -> Self {
         let beam = |laser: &crate::robot::Laser| Beam {
             origin: super::inside_rim(laser.at, robot.radius),
             degrees: laser.direction,
             range: laser.range,
         };
-        beams.extend(robot.lasers.iter().map(beam));
         Self {
+            fans: Fans::new(&robot.lasers.iter().map(beam).collect::<Vec<_>>()),
             ranges: robot.lasers.iter().map(|laser| laser.range as f32).collect(),
-            first_ray,
             first_channel: robot.channels(Sense::Laser).start,
             noise: (robot.laser_noise * robot.noise) as f32,
         }
     }
 
+    pub fn reach(&self) -> f32 {
+        self.fans.reach
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ranges.is_empty()
+    }
+
+    #[simd]
+    pub fn read<S: Span>(&self, span: S, view: &View, noise: &Noise, readings: &mut [Lanes]) {
+        for fan in &self.fans.triples {
+            self.read_fan(span, view, fan, noise, readings);
+        }
+        for fan in &self.fans.singles {
+            self.read_fan(span, view, fan, noise, readings);
+        }
+    }
+
     #[inline(always)]
-    pub fn read<S: Simd>(&self, simd: S, nearness: &[Lanes], noise: &Noise, readings: &mut [Lanes]) {
-        let lasers = self.ranges.iter().zip(&nearness[self.first_ray..]).zip(&mut readings[self.first_channel..]);
-        for (index, ((&range, nearness), reading)) in lasers.enumerate() {
-            let mut distance = splat(simd, 1.0) / (nearness.load(simd) + 1e-20);
+    fn read_fan<S: Span, const N: usize>(
+        &self,
+        span: S,
+        view: &View,
+        fan: &Fan<N>,
+        noise: &Noise,
+        readings: &mut [Lanes],
+    ) {
+        let nearness = view.cast(span, fan);
+        for ray in 0..N {
+            let (laser, mut distance) = (fan.beams[ray], splat(span, 1.0) / nearness[ray]);
             if self.noise > 0.0 {
-                let noisy = distance * (noise.pair(simd, channel::LASER + index as u32)[0] * self.noise + 1.0);
-                distance = distance.simd_lt(range).select(noisy.max(0.0), distance);
+                let noisy = distance * (noise.pair(span, channel::LASER + laser as u32)[0] * self.noise + 1.0);
+                distance = distance.simd_lt(self.ranges[laser]).select(noisy.max(0.0), distance);
             }
-            reading.store(distance.min(range));
+            readings[self.first_channel + laser].store(span, distance.min(self.ranges[laser]));
         }
     }
 }

@@ -1,255 +1,242 @@
-//! Ray casting. Obstacles are brought into the robot's frame, where every ray is a constant.
+//! Ray casting. Obstacles are brought into the robot's frame once, and from there into each fan's.
 //!
-//! A ray's result is its nearness, 1 / distance. Rays from one origin then share one division per
-//! obstacle, a hit behind the origin is negative, and the nearest hit is a plain maximum.
-//!
-//! Each obstacle takes two short loops over the fans, the first for the divisions. Their rounds do not depend on
-//! each other, so the processor overlaps them, and they are small enough to stay in registers.
+//! A ray's result is its nearness, 1 / distance. The rays of a fan then share one division per obstacle, a hit behind
+//! the origin is negative, and the nearest hit is a plain maximum.
 
-use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::geometry::{Point, direction, distance, narrow};
-use crate::lanes::{Floats, Lanes, Points, Vector, flag, keep, splat};
-use crate::nearby::{Slot, Surroundings};
+use super::fan::Fan;
+use crate::lanes::{Floats, Lanes, Points, Span, Vector, splat};
+use crate::nearby::Surroundings;
 use crate::state::State;
 use crate::world::BoxShape;
 
 /// Added to a divisor: too small to change any value but 0.
 const TINY: f32 = 1e-20;
-/// Walls are this much longer at each end, so that rounding opens no crack where two meet.
-const OVERHANG_MM: f32 = 0.01;
 
-/// A ray as the robot's description gives it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Beam {
-    pub origin: Point,
-    pub degrees: f64,
-    pub range: f64,
-}
-
-/// `N` rays that share an origin.
-#[derive(Debug)]
-struct Fan<const N: usize> {
-    origin: [f32; 2],
-    directions: [[f32; 2]; N],
-    range: f32,
-    /// The outward normals of two half-planes that hold all the rays; zero for a fan too wide for that.
-    sides: [[f32; 2]; 2],
-}
-
-/// One obstacle as one fan's origin sees it.
+/// A wall in the robot's frame. See [`crate::nearby::Slot`].
 #[derive(Clone, Copy, Debug, Default)]
-struct Seen {
-    vector: Points,
-    size: Lanes,
-    scale: Lanes,
+struct Wall {
+    gauge: Points,
+    across: Lanes,
+    along: Lanes,
 }
 
-/// The results of a cast, and room for its work.
-#[derive(Clone, Debug)]
-pub(crate) struct Hits {
-    /// In the order of the beams. Beyond a ray's range, it may stand for any hit out of range, or for none.
-    pub nearness: Vec<Lanes>,
-    seen: Vec<Seen>,
-    in_view: Vec<bool>,
+#[derive(Clone, Copy, Debug, Default)]
+struct Disc {
+    centre: Points,
+    radius: Lanes,
 }
 
-#[derive(Debug)]
-pub(crate) struct Rays {
-    /// As many of the first beams as come in threes, and then the rest.
-    triples: Vec<Fan<3>>,
-    singles: Vec<Fan<1>>,
-    /// Nothing farther than this from the robot's centre affects a reading.
-    pub reach: f32,
+/// A list that keeps its memory from step to step.
+#[derive(Clone, Debug, Default)]
+struct Scratch<T> {
+    items: Vec<T>,
+    length: usize,
 }
 
-impl<const N: usize> Fan<N> {
-    fn new(beams: &[Beam; N]) -> Self {
-        let turns = beams.map(|beam| libm::remainder(beam.degrees - beams[0].degrees, 360.0));
-        // The margins keep rounding from hiding a hit at the very edge, and a lone ray from seeing behind itself.
-        let margin = if N == 1 { 20.0 } else { 1.0 };
-        let [right, left] =
-            [turns.into_iter().fold(0.0, f64::min) - margin, turns.into_iter().fold(0.0, f64::max) + margin];
-        Self {
-            origin: narrow(beams[0].origin),
-            directions: beams.map(|beam| narrow(direction(beam.degrees))),
-            range: beams.iter().map(|beam| beam.range).fold(0.0, f64::max) as f32 + 0.5,
-            sides: [left + 90.0, right - 90.0]
-                .map(|turn| if left - right < 180.0 { narrow(direction(beams[0].degrees + turn)) } else { [0.0; 2] }),
+impl<T: Default> Scratch<T> {
+    #[inline(always)]
+    fn next(&mut self) -> &mut T {
+        if self.length == self.items.len() {
+            self.grow();
         }
-    }
-}
-
-impl Rays {
-    pub fn new(beams: &[Beam]) -> Self {
-        let share_origin = |three: &&[Beam; 3]| three.iter().all(|beam| beam.origin == three[0].origin);
-        let triples: Vec<_> = beams.as_chunks().0.iter().take_while(share_origin).map(Fan::new).collect();
-        Self {
-            singles: beams[3 * triples.len()..].as_chunks().0.iter().map(Fan::new).collect(),
-            triples,
-            reach: beams.iter().map(|beam| distance(beam.origin, [0.0; 2]) + beam.range + 0.5).fold(0.0, f64::max)
-                as f32,
-        }
+        self.length += 1;
+        &mut self.items[self.length - 1]
     }
 
-    pub fn no_hits(&self) -> Hits {
-        let (rays, fans) = (3 * self.triples.len() + self.singles.len(), self.triples.len().max(self.singles.len()));
-        Hits { nearness: vec![Lanes::default(); rays], seen: vec![Seen::default(); fans], in_view: vec![false; fans] }
+    #[cold]
+    fn grow(&mut self) {
+        self.items.push(T::default());
     }
 
     #[inline(always)]
-    pub fn cast<S: Simd>(
-        &self,
-        simd: S,
-        state: &State,
-        near: &Surroundings,
-        pushable: Option<BoxShape>,
-        hits: &mut Hits,
-    ) {
-        let Hits { nearness, seen, in_view } = hits;
-        let (threes, ones) = nearness.split_at_mut(3 * self.triples.len());
-        if !threes.is_empty() {
-            Caster { fans: &self.triples, nearness: threes.as_chunks_mut().0, seen, in_view, reach: self.reach }
-                .cast(simd, state, near, pushable);
-        }
-        if !ones.is_empty() {
-            Caster { fans: &self.singles, nearness: ones.as_chunks_mut().0, seen, in_view, reach: self.reach }
-                .cast(simd, state, near, pushable);
-        }
+    fn items(&self) -> &[T] {
+        &self.items[..self.length]
     }
 }
 
-struct Caster<'a, const N: usize> {
-    fans: &'a [Fan<N>],
-    nearness: &'a mut [[Lanes; N]],
-    seen: &'a mut [Seen],
-    in_view: &'a mut [bool],
-    reach: f32,
+/// What the rays of one span can hit.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct View {
+    /// Walls whose ends no ray can reach, and the others.
+    endless: Scratch<Wall>,
+    walls: Scratch<Wall>,
+    discs: Scratch<Disc>,
+    /// The circle around a square box, the box's axis, and half of its side.
+    square: Disc,
+    square_axis: Points,
+    square_half: Option<f32>,
 }
 
-impl<const N: usize> Caster<'_, N> {
+impl Disc {
+    #[inline(always)]
+    fn store<S: Span>(&mut self, span: S, centre: Vector<S>, radius: Floats<S>) {
+        self.centre.store(span, centre);
+        self.radius.store(span, radius);
+    }
+}
+
+impl View {
+    #[inline(always)]
+    pub fn look<S: Span>(
+        &mut self,
+        span: S,
+        state: &State,
+        near: &Surroundings,
+        pushable: Option<BoxShape>,
+        reach: f32,
+    ) {
+        let (position, heading) = (state.position.load(span), state.heading.load(span));
+        (self.endless.length, self.walls.length, self.discs.length) = (0, 0, 0);
+        for slot in near.walls.slots(span) {
+            if !slot.within(span, reach).any_true() {
+                continue;
+            }
+            let (across, along, size) = (slot.across.load(span), slot.along.load(span), slot.size.load(span));
+            let end_matters = (across.abs().max(splat(span, 1.0) - along.abs()) * size).simd_lt(reach).any_true();
+            let wall = if end_matters { self.walls.next() } else { self.endless.next() };
+            wall.gauge.store(span, slot.gauge.load(span).seen_from(heading));
+            wall.across.store(span, across);
+            wall.along.store(span, along);
+        }
+        for post in near.posts.slots(span) {
+            if post.within(span, reach).any_true() {
+                self.discs.next().store(
+                    span,
+                    (post.centre.load(span) - position).seen_from(heading),
+                    post.size.load(span),
+                );
+            }
+        }
+        let disc = match pushable {
+            None => return,
+            Some(BoxShape::Round { radius }) => (self.discs.next(), radius),
+            Some(shape @ BoxShape::Square { side }) => {
+                self.square_half = Some(side as f32 / 2.0);
+                self.square_axis.store(span, state.box_heading.load(span).seen_from(heading));
+                (&mut self.square, shape.outer_radius())
+            }
+        };
+        disc.0.store(span, (state.box_position.load(span) - position).seen_from(heading), splat(span, disc.1 as f32));
+    }
+
+    /// Each ray's nearness. Beyond the ray's range, it may stand for any hit out of range, or for none.
+    #[inline(always)]
+    pub(super) fn cast<S: Span, const N: usize>(&self, span: S, fan: &Fan<N>) -> [Floats<S>; N] {
+        let mut cast = Cast::new(span, fan);
+        if let Some(half) = self.square_half {
+            cast.nearest = self.cast_at_square(span, fan, half);
+        }
+        // Discs come first, so that their slow square roots overlap with the walls.
+        for disc in self.discs.items() {
+            if let Some(centre) = cast.in_view(disc) {
+                cast.at_disc(centre, disc.radius.load(span));
+            }
+        }
+        for wall in self.endless.items() {
+            cast.at_wall::<false>(wall);
+        }
+        for wall in self.walls.items() {
+            cast.at_wall::<true>(wall);
+        }
+        for ray in 1..N {
+            cast.nearest[ray] = cast.nearest[ray] * fan.cosines[ray];
+        }
+        cast.nearest
+    }
+
+    /// Kept out of line, where it costs other worlds no registers.
     #[simd]
-    fn cast<S: Simd>(mut self, simd: S, state: &State, near: &Surroundings, pushable: Option<BoxShape>) {
-        let (position, heading) = (state.position.load(simd), state.heading.load(simd));
-        self.nearness.fill([Lanes::default(); N]);
-        for wall in near.walls.slots() {
-            self.at_wall(simd, wall, position, heading);
+    #[inline(never)]
+    fn cast_at_square<S: Span, const N: usize>(&self, span: S, fan: &Fan<N>, half: f32) -> [Floats<S>; N] {
+        let mut cast = Cast::new(span, fan);
+        if let Some(centre) = cast.in_view(&self.square) {
+            cast.at_square(centre, self.square_axis.load(span).seen_from(Vector::splat(span, &fan.axis)), half);
         }
-        for post in near.posts.slots() {
-            if post.within(simd, self.reach).any_true() {
-                self.at_disc(simd, (post.from.load(simd) - position).seen_from(heading), post.radius.load(simd));
-            }
-        }
-        let Some(shape) = pushable else { return };
-        let (centre, radius) =
-            ((state.box_position.load(simd) - position).seen_from(heading), splat(simd, shape.outer_radius() as f32));
-        match shape {
-            BoxShape::Round { .. } => self.at_disc(simd, centre, radius),
-            BoxShape::Square { side } => {
-                self.look_at_disc(simd, centre, radius);
-                self.at_square(simd, state.box_heading.load(simd).seen_from(heading), side as f32 / 2.0);
-            }
-        }
+        cast.nearest
+    }
+}
+
+/// One fan's rays under way. Distances are in lengths of (1, slope).
+struct Cast<'a, S: Span, const N: usize> {
+    span: S,
+    fan: &'a Fan<N>,
+    nearest: [Floats<S>; N],
+}
+
+impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
+    #[inline(always)]
+    fn new(span: S, fan: &'a Fan<N>) -> Self {
+        Self { span, fan, nearest: [splat(span, TINY); N] }
+    }
+
+    /// The dot product of a ray and a vector.
+    #[inline(always)]
+    fn along(&self, ray: usize, vector: Vector<S>) -> Floats<S> {
+        if ray == 0 { vector.x } else { vector.y.mul_add_precise(self.fan.slopes[ray], vector.x) }
     }
 
     /// A ray from `o` along `d` meets the line through `a` along `u` at 1/t = (d × u) / ((a - o) × u).
     #[inline(always)]
-    fn at_wall<S: Simd>(&mut self, simd: S, wall: &Slot, position: Vector<S>, heading: Vector<S>) {
-        let in_reach = wall.within(simd, self.reach);
-        if !in_reach.any_true() {
-            return;
+    fn at_wall<const HAS_ENDS: bool>(&mut self, wall: &Wall) {
+        let Self { span, fan, .. } = *self;
+        let (mut gauge, mut across, mut along) = (wall.gauge.load(span), wall.across.load(span), wall.along.load(span));
+        if !fan.is_central {
+            across = gauge.x.mul_add_precise(fan.origin[1], (-gauge.y).mul_add_precise(fan.origin[0], across));
+            along = (-gauge.x).mul_add_precise(fan.origin[0], (-gauge.y).mul_add_precise(fan.origin[1], along));
+            gauge = gauge.seen_from(Vector::splat(span, &fan.axis));
         }
-        let (from, along) = (wall.from.load(simd) - position, wall.along.load(simd));
-        let (across, offset) = (from.cross(along), splat(simd, OVERHANG_MM) - from.dot(along));
-        let length = wall.length.load(simd) + 2.0 * OVERHANG_MM;
-        let end_in_reach = (in_reach & offset.min(length - offset).simd_lt(self.reach)).any_true();
-        // Without a direction, a wall out of reach has no nearness to any ray.
-        let along = along.seen_from(heading) * flag(simd, in_reach);
-        for (fan, seen) in self.fans.iter().zip(self.seen.iter_mut()) {
-            let [x, y] = fan.origin;
-            seen.scale
-                .store(splat(simd, 1.0) / (along.x.mul_add_precise(y, along.y.mul_add_precise(-x, across)) + TINY));
-        }
-        let fans = self.fans.iter().zip(self.seen.iter()).zip(self.nearness.iter_mut());
-        if end_in_reach {
-            for ((fan, seen), nearness) in fans {
-                let (scaled, offset) =
-                    (along * seen.scale.load(simd), offset + Vector::splat(simd, fan.origin).dot(along));
-                for (&direction, nearest) in fan.directions.iter().zip(nearness) {
-                    let direction = Vector::splat(simd, direction);
-                    let hit = direction.cross(scaled);
-                    // How far along the wall the hit lies, times its nearness.
-                    let place = offset.mul_add_precise(hit, direction.dot(along));
-                    nearest.store(keep(place.simd_ge(0.0) & place.simd_le(length * hit), hit).max(nearest.load(simd)));
-                }
-            }
-        } else {
-            // With both ends out of reach, the wall is as good as endless.
-            for ((fan, seen), nearness) in fans {
-                let scaled = along * seen.scale.load(simd);
-                for (&direction, nearest) in fan.directions.iter().zip(nearness) {
-                    nearest.store(Vector::splat(simd, direction).cross(scaled).max(nearest.load(simd)));
-                }
-            }
+        let normal = -gauge.left() * (splat(span, 1.0) / across);
+        // A ray's product with this is how far from the wall's centre it hits, in arms, times its nearness.
+        let spot = gauge.plus(normal, -along);
+        for ray in 0..N {
+            let hit = self.along(ray, normal);
+            let nearer = self.nearest[ray].max(hit);
+            // The comparison also fails for an origin on the wall's line, whose hits are not finite.
+            self.nearest[ray] = if HAS_ENDS {
+                self.along(ray, spot).abs().simd_lt(hit).select(nearer, self.nearest[ray])
+            } else {
+                nearer
+            };
         }
     }
 
-    /// Finds a disc's centre `c` from each origin, and k = |c|² - r². It is in view unless, in every
-    /// lane, it is out of range or outside the fan.
+    /// A disc's centre, unless in every lane it is out of range or outside the fan.
     #[inline(always)]
-    fn look_at_disc<S: Simd>(&mut self, simd: S, centre: Vector<S>, radius: Floats<S>) {
-        for ((fan, seen), in_view) in self.fans.iter().zip(self.seen.iter_mut()).zip(self.in_view.iter_mut()) {
-            let centre = centre - Vector::splat(simd, fan.origin);
-            let outside =
-                centre.dot(Vector::splat(simd, fan.sides[0])).max(centre.dot(Vector::splat(simd, fan.sides[1])));
-            let (square, range) = (centre.length_squared(), radius + fan.range);
-            *in_view = (outside.simd_lt(radius) & square.simd_lt(range * range)).any_true();
-            if *in_view {
-                let excess = (square - radius * radius).max(1e-3);
-                *seen = Seen { vector: centre.into(), size: excess.into(), scale: (splat(simd, 1.0) / excess).into() };
-            }
-        }
+    fn in_view(&self, disc: &Disc) -> Option<Vector<S>> {
+        let Self { span, fan, .. } = *self;
+        let centre =
+            (disc.centre.load(span) - Vector::splat(span, &fan.origin)).seen_from(Vector::splat(span, &fan.axis));
+        let outside = Vector { y: centre.y.abs(), ..centre }.dot(Vector::splat(span, &fan.side));
+        outside.max(centre.x - fan.range).simd_lt(disc.radius.load(span)).any_true().then_some(centre)
     }
 
-    /// With b = d · c, the nearer hit is at 1/t = (b + √(b² - k)) / k.
+    /// With b = d · c and k = |c|² - r², the nearer hit is at 1/t = (b + √(b² - k |d|²)) / k.
     #[inline(always)]
-    fn at_disc<S: Simd>(&mut self, simd: S, centre: Vector<S>, radius: Floats<S>) {
-        self.look_at_disc(simd, centre, radius);
-        for (((fan, seen), nearness), in_view) in
-            self.fans.iter().zip(self.seen.iter()).zip(self.nearness.iter_mut()).zip(self.in_view.iter())
-        {
-            if !in_view {
-                continue;
-            }
-            for (&direction, nearest) in fan.directions.iter().zip(nearness) {
-                let ahead = Vector::splat(simd, direction).dot(seen.vector.load(simd));
-                let inside = ahead.mul_sub_precise(ahead, seen.size.load(simd));
-                let hit = (ahead + inside.sqrt()) * seen.scale.load(simd);
-                nearest.store(keep(inside.simd_ge(0.0), hit).max(nearest.load(simd)));
-            }
+    fn at_disc(&mut self, centre: Vector<S>, radius: Floats<S>) {
+        let excess = (-radius).mul_add_precise(radius, centre.length_squared()).max(1e-3);
+        let scale = splat(self.span, 1.0) / excess;
+        for ray in 0..N {
+            let ahead = self.along(ray, centre);
+            let inside =
+                ahead.mul_sub_precise(ahead, if ray == 0 { excess } else { excess * self.fan.squared_lengths[ray] });
+            // A miss is NaN, which this maximum ignores.
+            self.nearest[ray] = self.nearest[ray].max_precise((ahead + inside.sqrt()) * scale);
         }
     }
 
     /// In the square's frame, a ray is inside it where it is between both pairs of sides.
     #[inline(always)]
-    fn at_square<S: Simd>(&mut self, simd: S, axis: Vector<S>, half: f32) {
-        for (((fan, seen), nearness), in_view) in
-            self.fans.iter().zip(self.seen.iter()).zip(self.nearness.iter_mut()).zip(self.in_view.iter())
-        {
-            if !in_view {
-                continue;
-            }
-            let centre = seen.vector.load(simd).seen_from(axis);
-            for (&direction, nearest) in fan.directions.iter().zip(nearness) {
-                let ray = Vector::splat(simd, direction).seen_from(axis);
-                let (per_x, per_y) = (splat(simd, 1.0) / (ray.x + TINY), splat(simd, 1.0) / (ray.y + TINY));
-                let (middle_x, middle_y) = (centre.x * per_x, centre.y * per_y);
-                let (spread_x, spread_y) = (per_x.abs() * half, per_y.abs() * half);
-                let enters = (middle_x - spread_x).max(middle_y - spread_y).max(1e-3);
-                let leaves = (middle_x + spread_x).min(middle_y + spread_y);
-                nearest.store(keep(enters.simd_le(leaves), splat(simd, 1.0) / enters).max(nearest.load(simd)));
-            }
+    fn at_square(&mut self, centre: Vector<S>, axis: Vector<S>, half: f32) {
+        let (centre, one) = (centre.seen_from(axis), splat(self.span, 1.0));
+        for ray in 0..N {
+            let (per_x, per_y) = (one / (self.along(ray, axis) + TINY), one / (self.along(ray, axis.left()) + TINY));
+            let (middle_x, middle_y) = (centre.x * per_x, centre.y * per_y);
+            let (spread_x, spread_y) = (per_x.abs() * half, per_y.abs() * half);
+            let enters = (middle_x - spread_x).max(middle_y - spread_y).max(1e-3);
+            let leaves = (middle_x + spread_x).min(middle_y + spread_y);
+            self.nearest[ray] = enters.simd_le(leaves).select(self.nearest[ray].max(one / enters), self.nearest[ray]);
         }
     }
 }

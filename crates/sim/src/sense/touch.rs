@@ -1,10 +1,9 @@
 //! Bumpers, which read 1 while anything touches their arc of the rim.
 
-use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::geometry::{direction, narrow};
-use crate::lanes::{Floats, Lanes, Mask, Vector, bound, flag, splat};
+use crate::lanes::{Floats, Lanes, Span, Vector, bound, fill, flag, splat};
 use crate::nearby::Surroundings;
 use crate::robot::{Robot, Sense};
 use crate::state::State;
@@ -36,38 +35,51 @@ impl Bumpers {
     }
 
     #[simd]
-    pub fn read<S: Simd>(&self, simd: S, near: &Surroundings, pushable: Option<BoxShape>, state: &mut State) {
-        let (position, heading) = (state.position.load(simd), state.heading.load(simd));
+    pub fn read<S: Span>(&self, span: S, near: &Surroundings, pushable: Option<BoxShape>, state: &mut State) {
+        let (position, heading) = (state.position.load(span), state.heading.load(span));
         let readings = &mut state.readings[self.channels.clone()];
-        readings.fill(Lanes::default());
-        for things in [near.walls.slots(), near.posts.slots()] {
-            for thing in things {
-                let touching = thing.within(simd, self.reach);
-                if touching.any_true() {
-                    self.press(simd, (-thing.offset_to(simd, position)).seen_from(heading), touching, readings);
-                }
+        fill(span, readings, splat(span, 0.0));
+        for wall in near.walls.close(span) {
+            if wall.within(span, self.reach).any_true() {
+                self.press(
+                    span,
+                    (-wall.offset_to(span, position)).seen_from(heading),
+                    splat(span, self.reach),
+                    readings,
+                );
             }
         }
-        let mut toward = state.box_position.load(simd) - position;
+        for post in near.posts.close(span) {
+            if post.within(span, self.reach).any_true() {
+                self.press(
+                    span,
+                    (post.centre.load(span) - position).seen_from(heading),
+                    post.size.load(span) + self.reach,
+                    readings,
+                );
+            }
+        }
+        let mut toward = state.box_position.load(span) - position;
         let reach = match pushable {
             None => return,
             Some(BoxShape::Round { radius }) => self.reach + radius as f32,
             Some(BoxShape::Square { side }) => {
-                let (axis, half) = (state.box_heading.load(simd), splat(simd, side as f32 / 2.0));
+                let (axis, half) = (state.box_heading.load(span), splat(span, side as f32 / 2.0));
                 let centre = toward.seen_from(axis);
                 toward = toward - Vector { x: bound(centre.x, half), y: bound(centre.y, half) }.turned(axis);
                 self.reach
             }
         };
-        self.press(simd, toward.seen_from(heading), toward.length_squared().simd_lt(reach * reach), readings);
+        self.press(span, toward.seen_from(heading), splat(span, reach), readings);
     }
 
+    /// By a thing whose nearest point or centre lies `toward`, and which touches within `reach`.
     #[inline(always)]
-    fn press<S: Simd>(&self, simd: S, toward: Vector<S>, touching: Mask<S>, readings: &mut [Lanes]) {
-        let length: Floats<S> = toward.length_squared().sqrt();
-        for (&(middle, cosine), reading) in self.arcs.iter().zip(readings) {
-            let pressed = touching & toward.dot(Vector::splat(simd, middle)).simd_ge(length * cosine);
-            reading.store(flag(simd, pressed).max(reading.load(simd)));
+    fn press<S: Span>(&self, span: S, toward: Vector<S>, reach: Floats<S>, readings: &mut [Lanes]) {
+        let length = toward.length_squared().sqrt();
+        for ((middle, cosine), reading) in self.arcs.iter().zip(readings) {
+            let pressed = length.simd_lt(reach) & toward.dot(Vector::splat(span, middle)).simd_ge(length * *cosine);
+            reading.store(span, flag(span, pressed).max(reading.load(span)));
         }
     }
 }

@@ -17,7 +17,7 @@ fn readings_agree_with_the_reference_in_random_worlds() {
                 let now = simulator.state().placement(lane);
                 let [x, y] = at(&now.robot);
                 // A ray that grazes an edge or a step of the response may fall on either side of it.
-                let nudged = [[0.02, 0.0], [-0.02, 0.0], [0.0, 0.02], [0.0, -0.02]].map(|[dx, dy]| {
+                let nudged = [[0.0, 0.0], [0.02, 0.0], [-0.02, 0.0], [0.0, 0.02], [0.0, -0.02]].map(|[dx, dy]| {
                     reference::readings(&scene.world, &robot, [x + dx, y + dy], angle(&now.robot), &now)
                 });
                 for (channel, reading) in simulator.state().readings.iter().enumerate() {

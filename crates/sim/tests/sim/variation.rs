@@ -54,6 +54,7 @@ fn draws_follow_their_ranges_and_chances() {
 fn a_robot_that_halts_on_contact_never_moves_again() {
     let robot = Robot { halts_on_contact: true, ..exact("khepera-sim2") };
     let mut simulator = crate::scenes::simulator(&World::empty([120.0, 120.0]), &robot, 62.5);
+    simulator.place(0, &Placement::of_robot(Pose::new([60.0, 60.0], 0.0)), 0);
     for command in [[10.0; 9], [-10.0; 9]].concat() {
         simulator.drive(&Wheels::splat(command, command));
     }

@@ -1,0 +1,136 @@
+//! Which lanes one pass of lane code covers, and on which instructions.
+//!
+//! A step is mostly one long chain of operations that each wait for the last. Where there are registers enough, a
+//! pass takes several vectors through that chain side by side, so that the processor always has something to do.
+
+use fearless_simd::{ExtractToken, Level, Simd};
+
+use super::{VECTOR, VECTORS};
+
+/// Neighbouring vectors of lanes. Lane code is generic over this, and [`each_span!`](crate::each_span) calls it.
+pub trait Span: Copy + ExtractToken {
+    const VECTORS: usize;
+
+    /// The first of its vectors.
+    fn first(self) -> usize;
+
+    #[inline(always)]
+    fn lanes(self) -> std::ops::Range<usize> {
+        self.first() * VECTOR..(self.first() + Self::VECTORS) * VECTOR
+    }
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Vectors<S, const COUNT: usize> {
+    pub simd: S,
+    pub first: usize,
+}
+
+impl<S: Simd, const COUNT: usize> ExtractToken for Vectors<S, COUNT> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.simd
+    }
+}
+
+impl<S: Simd, const COUNT: usize> Span for Vectors<S, COUNT> {
+    const VECTORS: usize = COUNT;
+
+    #[inline(always)]
+    fn first(self) -> usize {
+        // This shows the compiler that every index is in range.
+        self.first & (VECTORS - COUNT)
+    }
+}
+
+/// Runs lane code on spans that cover the lanes whose bits are set: `each_span!(instruction_set, lanes, span => …)`.
+#[macro_export]
+macro_rules! each_span {
+    ($instruction_set:expr, $lanes:expr, $span:ident => $work:expr) => {{
+        use $crate::lanes::span::{Vectors, reexported::*};
+        let lanes: u64 = $lanes;
+        match $instruction_set.level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(simd) if lanes >> VECTOR != 0 && lanes << (64 - VECTOR) != 0 => {
+                $crate::each_span!(@run simd, VECTORS, lanes, $span => $work)
+            }
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(simd) => $crate::each_span!(@run simd, 1, lanes, $span => $work),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(simd) => $crate::each_span!(@run simd, 1, lanes, $span => $work),
+            // Speed hardly matters here, and this way the tests run the longer span on processors without AVX-512.
+            #[cfg(target_arch = "x86_64")]
+            level => $crate::each_span!(@run level.as_sse2().expect("x86-64 has SSE2"), VECTORS, lanes, $span => $work),
+            #[cfg(not(target_arch = "x86_64"))]
+            level => dispatch!(level, simd => $crate::each_span!(@run simd, 1, lanes, $span => $work)),
+        }
+    }};
+    (@run $simd:expr, $count:expr, $lanes:ident, $span:ident => $work:expr) => {{
+        let simd = $simd;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for first in (0..VECTORS).step_by($count) {
+                    if $lanes >> (first * VECTOR) << (64 - $count * VECTOR) != 0 {
+                        let $span = Vectors::<_, { $count }> { simd, first };
+                        $work;
+                    }
+                }
+            },
+        )
+    }};
+}
+
+#[doc(hidden)]
+pub mod reexported {
+    pub use fearless_simd::{Level, Simd, dispatch};
+
+    pub use crate::lanes::{VECTOR, VECTORS};
+}
+
+/// The vector instructions that lane code runs on. It changes the speed, never a result.
+#[derive(Clone, Copy, Debug)]
+pub struct InstructionSet(Level);
+
+impl InstructionSet {
+    /// The names that [`Self::capped`] takes.
+    pub const NAMES: [&str; 4] = ["fallback", "neon", "avx2", "avx512"];
+
+    /// The best that this processor has.
+    pub fn best() -> Self {
+        Self(Level::new())
+    }
+
+    /// The best that this processor has, up to the named one. `fallback` is what every processor of its
+    /// family has, such as SSE2. `None` if the name is unknown.
+    pub fn capped(name: &str) -> Option<Self> {
+        let best = Level::new();
+        Some(Self(match name {
+            "fallback" | "neon" => Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            "avx2" => best.as_avx2().map_or(best, Level::Avx2),
+            name if Self::NAMES.contains(&name) => best,
+            _ => return None,
+        }))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(_) => "neon",
+            _ => "fallback",
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn level(self) -> Level {
+        self.0
+    }
+}
