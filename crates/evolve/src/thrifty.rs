@@ -159,20 +159,19 @@ impl Thrifty {
     }
 
     fn newcomer(&mut self) -> Candidate {
-        let mut program = self.infused.pop_front();
-        let was_infused = program.is_some();
-        for attempt in 1..=ATTEMPTS {
-            let child = program.take().unwrap_or_else(|| self.breed());
+        let mut attempts = 0;
+        let (program, was_infused) = loop {
+            let was_infused = !self.infused.is_empty();
+            let child = self.infused.pop_front().unwrap_or_else(|| self.breed());
             let child = self.language.simplified(&child);
+            attempts += 1;
             if !self.has(Ingredient::Novelty)
                 || self.tried.insert(self.language.behaviour(&child))
-                || attempt == ATTEMPTS
+                || attempts == ATTEMPTS
             {
-                program = Some(child);
-                break;
+                break (child, was_infused);
             }
-        }
-        let program = program.expect("the last attempt is always taken");
+        };
         self.newcomers += 1;
         Candidate {
             usage: vec![0; program.nodes().len()],

@@ -72,7 +72,7 @@ pub struct SearchSpec {
     pub replacement: Option<Replacement>,
     /// `ga`: trials per instance at first, above `retest_above`, and for a would-be best; [1, 10, 100] by default.
     pub trials: Option<[u32; 3]>,
-    /// `ga`: the fitness that earns more trials. By default, or with `false`, the population's mean.
+    /// `ga`: the fitness that earns more trials. By default, or with `false`, the last generation's mean.
     pub retest_above: Option<OrFalse<f64>>,
     /// Programs: `random`, `h1`, `h2`, `h3`, `marking` or `used`. By default `random` for `gp`, `used` for `auto`.
     pub crossover: Option<Crossover>,

@@ -1,21 +1,25 @@
 //! The steady-state genetic algorithm of Spronck, Sprinkhuizen-Kuyper and Postma, "Infused Evolutionary
 //! Learning", section 2.3. Two rival schemes for hard instances can take the place of its selection.
 
+mod birth;
 mod lexicase;
 mod saw;
 
 use std::collections::VecDeque;
 
-use rand::seq::{IndexedRandom, index};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::seq::IndexedRandom;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::birth::{Birth, Individual};
 use crate::exam::best_first;
 use crate::network::{Network, Operator, Topology};
 use crate::problem::{Batch, Outcome};
 use crate::search::{Scope, Search, Standing};
+
+/// Births that do not depend on each other share a batch. It looks so far ahead for them, and stops at so many trials.
+const BIRTHS_AT_ONCE: usize = 32;
+const TRIALS_AT_ONCE: u64 = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GaSettings {
@@ -28,7 +32,7 @@ pub struct GaSettings {
     pub replacement: Replacement,
     /// Trials per instance: at first, above `retest_above`, and for what would be a new best.
     pub trials: [u32; 3],
-    /// `None` stands for the population's mean.
+    /// `None` stands for the population's mean when the generation began.
     pub retest_above: Option<f64>,
 }
 
@@ -65,42 +69,36 @@ pub enum Replacement {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Individual {
-    network: Network,
-    /// The mean on each instance over all trials so far, and the objective of those.
-    scores: Vec<f64>,
-    fitness: f64,
-    trials: u32,
-    wanted: u32,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ga {
     settings: GaSettings,
     topology: Topology,
     scope: Scope,
     weights: saw::Weights,
-    random: ChaCha8Rng,
     infused: VecDeque<Network>,
     population: Vec<Individual>,
     best: usize,
-    /// One child, or the two of a crossover, on trial.
-    newborn: Vec<Individual>,
+    /// The fitness that earns more trials in this generation.
+    threshold: f64,
+    /// Under way, the oldest first. Their children join the population in this order.
+    births: VecDeque<Birth>,
+    /// How many of them the last batch reached.
+    asked: usize,
     arrivals: usize,
 }
 
 impl Ga {
     pub fn new(settings: GaSettings, topology: Topology, scope: Scope) -> Self {
         Self {
+            threshold: settings.retest_above.unwrap_or(f64::MAX),
             settings,
             topology,
             scope,
             weights: saw::Weights::equal(scope.instances),
-            random: ChaCha8Rng::seed_from_u64(scope.seed),
             infused: VecDeque::new(),
             population: Vec::new(),
             best: 0,
-            newborn: Vec::new(),
+            births: VecDeque::new(),
+            asked: 0,
             arrivals: 0,
         }
     }
@@ -110,57 +108,70 @@ impl Ga {
         self.population.iter().map(|member| (&member.network, member.fitness))
     }
 
-    fn give_birth(&mut self) -> Vec<Network> {
-        if let Some(network) = self.infused.pop_front() {
-            return vec![network];
-        }
-        if self.population.len() < self.settings.population {
-            return vec![Network::random(&self.topology, &mut self.random)];
-        }
-        let operator = *Operator::ALL.choose(&mut self.random).expect("there are operators");
-        let parents = [self.select(), self.select()].map(|index| &self.population[index].network);
-        operator.apply(&self.topology, parents, &mut self.random)
+    /// Without noise, more trials would only repeat the first.
+    fn trials(&self) -> [u32; 3] {
+        if self.scope.noisy { self.settings.trials } else { [1; 3] }
     }
 
-    fn select(&mut self) -> usize {
-        let fitness = |index: &usize| match self.settings.selection {
-            Selection::Saw => self.weights.apply(&self.population[*index].scores),
-            _ => self.population[*index].fitness,
+    /// Work under way is lost when the budget ends, so a batch aims at no more than a thousandth of it.
+    fn trials_at_once(&self) -> usize {
+        let affordable = self.scope.budget.map_or(u64::MAX, |budget| budget / self.scope.steps_per_trial / 1000);
+        affordable.clamp(1, TRIALS_AT_ONCE) as usize
+    }
+
+    fn begin_birth(&mut self) {
+        let earlier = self.arrivals + self.births.len();
+        let mut birth = Birth::new(&self.settings, self.scope.seed, earlier);
+        let founder =
+            || (earlier < self.settings.population).then(|| Network::random(&self.topology, &mut birth.random));
+        if let Some(network) = self.infused.pop_front().or_else(founder) {
+            birth.deliver(vec![network], self.scope.instances, self.trials()[0]);
+        }
+        self.births.push_back(birth);
+    }
+
+    /// Breeds a birth's children, unless its choice of parents depends on a member that is `in_doubt`.
+    fn breed(&mut self, place: usize, in_doubt: &[bool]) {
+        let (wanted, birth) = (self.trials()[0], &mut self.births[place]);
+        let selection = self.settings.selection;
+        let must_wait = match selection {
+            Selection::Lexicase => place > 0,
+            _ => birth.entrants.iter().flatten().any(|&member| in_doubt[member]),
         };
-        if self.settings.selection == Selection::Lexicase {
-            return lexicase::select(&score_rows(&self.population), &mut self.random);
+        if must_wait {
+            return;
         }
-        let size = self.population.len();
-        let entrants = index::sample(&mut self.random, size, self.settings.tournament.min(size));
-        entrants.into_iter().max_by(|a, b| fitness(a).total_cmp(&fitness(b))).unwrap_or(0)
-    }
-
-    fn victim(&mut self, child: &Network) -> usize {
-        let others = self.population.len() - 1;
-        let drawn = index::sample(&mut self.random, others, self.settings.crowding.min(others));
-        let rank = |index: usize| match self.settings.replacement {
-            Replacement::Similar => self.population[index].network.distance_squared(child),
-            Replacement::Worst => self.population[index].fitness,
+        let fitness = |index: usize| match selection {
+            Selection::Saw => self.weights.apply(&self.population[index].scores),
+            _ => self.population[index].fitness,
         };
-        let ranked =
-            drawn.into_iter().map(|index| index + usize::from(index >= self.best)).map(|index| (rank(index), index));
-        ranked.min_by(|a, b| a.0.total_cmp(&b.0)).expect("crowding draws at least one").1
+        let parents = birth.entrants.each_ref().map(|entrants| match selection {
+            Selection::Lexicase => lexicase::select(&score_rows(&self.population), &mut birth.random),
+            _ => entrants.iter().copied().max_by(|&a, &b| fitness(a).total_cmp(&fitness(b))).unwrap_or(0),
+        });
+        let operator = *Operator::ALL.choose(&mut birth.random).expect("there are operators");
+        let parents = parents.map(|index| &self.population[index].network);
+        let children = operator.apply(&self.topology, parents, &mut birth.random);
+        birth.deliver(children, self.scope.instances, wanted);
     }
 
-    fn beats_best(&self, fitness: f64) -> bool {
-        self.population.get(self.best).is_none_or(|best| fitness > best.fitness)
-    }
-
-    fn admit(&mut self, child: Individual) {
-        let is_best = self.beats_best(child.fitness);
-        let place = if self.population.len() < self.settings.population {
+    /// Lets the oldest birth's better child join, or has it tried further if it would be the best.
+    fn admit(&mut self, mut birth: Birth) {
+        let children = birth.children.drain(..);
+        let mut child = children.max_by(|a, b| a.fitness.total_cmp(&b.fitness)).expect("it was tested");
+        let is_best = self.population.get(self.best).is_none_or(|best| child.fitness > best.fitness);
+        if is_best && child.trials < self.trials()[2] {
+            child.wanted = self.trials()[2];
+            birth.children.push(child);
+            return self.births.push_front(birth);
+        }
+        let mut place = self.population.len();
+        if place < self.settings.population {
             self.population.push(child);
-            self.population.len() - 1
         } else {
-            let place = self.victim(&child.network);
+            place = birth.victim(&child.network, &self.settings, &self.population, self.best);
             self.population[place] = child;
-            place
-        };
+        }
         if is_best {
             self.best = place;
         }
@@ -176,59 +187,45 @@ impl Search for Ga {
     type Genome = Network;
 
     fn ask(&mut self) -> Batch<Network> {
-        if self.newborn.is_empty() {
-            let wanted = if self.scope.noisy { self.settings.trials[0] } else { 1 };
-            self.newborn = self
-                .give_birth()
-                .into_iter()
-                .map(|network| Individual {
-                    network,
-                    scores: vec![0.0; self.scope.instances],
-                    fitness: 0.0,
-                    trials: 0,
-                    wanted,
-                })
-                .collect();
-        }
-        let mut batch = Batch::default();
-        for child in self.newborn.iter().filter(|child| child.trials < child.wanted) {
-            let instances = (child.trials..child.wanted).flat_map(|_| 0..self.scope.instances);
-            batch.push(child.network.clone(), instances.map(|instance| (instance, self.random.next_u64())));
+        let (mut batch, size) = (Batch::default(), self.settings.population);
+        // The members that an earlier birth may yet replace.
+        let mut in_doubt = vec![false; size];
+        let reach = BIRTHS_AT_ONCE.min(size - self.arrivals % size);
+        self.asked = 0;
+        while self.asked < reach && batch.trials.len() < self.trials_at_once() {
+            if self.asked == self.births.len() {
+                self.begin_birth();
+            }
+            if self.births[self.asked].children.is_empty() {
+                self.breed(self.asked, &in_doubt);
+            }
+            let birth = &mut self.births[self.asked];
+            if !birth.crowd.iter().any(|&member| in_doubt[member]) {
+                birth.narrow_crowd(&self.settings, &self.population, self.best);
+            }
+            birth.crowd.iter().for_each(|&member| in_doubt[member] = true);
+            birth.ask(&mut batch);
+            self.asked += 1;
         }
         batch
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        // Without noise, more trials would only repeat the first.
-        let [_, careful, certain] = if self.scope.noisy { self.settings.trials } else { [1; 3] };
-        let threshold = self.settings.retest_above.or_else(|| self.standing().mean).unwrap_or(f64::MAX);
-        let mut outcomes = outcomes.iter();
-        for child in self.newborn.iter_mut().filter(|child| child.trials < child.wanted) {
-            child.scores.iter_mut().for_each(|score| *score *= f64::from(child.trials));
-            for _ in child.trials..child.wanted {
-                child.scores.iter_mut().zip(&mut outcomes).for_each(|(score, outcome)| *score += outcome.fitness);
+        let (mut outcomes, careful, before) = (outcomes.iter(), self.trials()[1], self.arrivals);
+        for birth in self.births.iter_mut().take(self.asked) {
+            birth.tell(&mut outcomes, &self.scope, self.threshold, careful);
+        }
+        while self.births.front().is_some_and(Birth::is_tested)
+            && let Some(birth) = self.births.pop_front()
+        {
+            self.admit(birth);
+        }
+        let generation_is_over = self.arrivals > before && self.arrivals.is_multiple_of(self.settings.population);
+        if generation_is_over {
+            self.threshold = self.settings.retest_above.or_else(|| self.standing().mean).unwrap_or(f64::MAX);
+            if self.settings.selection == Selection::Saw {
+                self.weights.adapt(&score_rows(&self.population));
             }
-            child.scores.iter_mut().for_each(|score| *score /= f64::from(child.wanted));
-            child.fitness = self.scope.objective.of(&child.scores);
-            child.trials = child.wanted;
-            if child.fitness > threshold {
-                child.wanted = child.wanted.max(careful);
-            }
-        }
-        if self.newborn.iter().any(|child| child.trials < child.wanted) {
-            return false;
-        }
-        let mut child =
-            self.newborn.drain(..).max_by(|a, b| a.fitness.total_cmp(&b.fitness)).expect("tell follows ask");
-        if child.trials < certain && self.beats_best(child.fitness) {
-            child.wanted = certain;
-            self.newborn.push(child);
-            return false;
-        }
-        self.admit(child);
-        let generation_is_over = self.arrivals.is_multiple_of(self.settings.population);
-        if generation_is_over && self.settings.selection == Selection::Saw {
-            self.weights.adapt(&score_rows(&self.population));
         }
         generation_is_over
     }
@@ -238,7 +235,8 @@ impl Search for Ga {
     }
 
     fn champion(&self) -> Option<Network> {
-        let best = self.population.get(self.best).or(self.newborn.first().filter(|child| child.trials > 0));
+        let firstborn = self.births.front().and_then(|birth| birth.children.first());
+        let best = self.population.get(self.best).or(firstborn.filter(|child| child.trials > 0));
         best.map(|best| best.network.clone())
     }
 

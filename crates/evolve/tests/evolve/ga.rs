@@ -91,3 +91,32 @@ fn a_generation_is_as_many_births_as_members() {
     }
     assert_eq!((births, run.history().len(), run.stop()), (100 + 3500, 36, Some(Stop::Generations)));
 }
+
+#[test]
+fn births_that_share_a_batch_come_out_as_they_do_one_by_one() {
+    let selections = [Selection::Tournament, Selection::Saw, Selection::Lexicase];
+    for seed in 0..36 {
+        let settings = GaSettings {
+            population: [100, 12, 30][seed / 12],
+            selection: selections[seed % 3],
+            replacement: [Replacement::Similar, Replacement::Worst][seed / 3 % 2],
+            crowding: [3, 1][seed / 6 % 2],
+            trials: [1, 2, 4],
+            ..GaSettings::default()
+        };
+        // The smallest budget to plan with makes each batch hold one birth.
+        let [(alone, most), (together, fewest)] = [Some(0), None].map(|budget| {
+            let ga = Ga::new(settings.clone(), TOPOLOGY, Scope { budget, ..scope(2, 0, seed as u64) });
+            let (mut run, mut batches) = (Run::new(ga, limits(Some(12), None)), 0);
+            let mut problem = toy(|network, instance, seed| bowl(network, instance) + noise(seed));
+            while let Some(batch) = run.ask() {
+                run.tell(problem.evaluate(&batch));
+                batches += 1;
+            }
+            (run, batches)
+        });
+        assert!(alone.search().population().eq(together.search().population()), "seed {seed}");
+        assert_eq!(alone.history(), together.history());
+        assert!(seed > 0 || 3 * fewest < most, "{fewest} batches for {most}");
+    }
+}
