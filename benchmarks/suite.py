@@ -1,6 +1,7 @@
 """Times dungbeetle and its peers, and prints rows of Markdown tables. `benchmarks/run` sets it up."""
 
 import json
+import os
 import random
 import shutil
 import sys
@@ -11,9 +12,9 @@ from typing import Any
 import dungbeetle
 import gymnasium
 import numpy as np
+from limit import limit
 from PIL import Image, ImageDraw
 from timing import (
-    RELEASE,
     ROOT,
     SCRATCH,
     WORK,
@@ -26,6 +27,7 @@ from timing import (
     population,
     python_rate,
     run_rate,
+    rust_rate,
     seconds,
     show,
     use_cores,
@@ -64,28 +66,28 @@ def peers() -> None:
     # Taking turns exposes both to the same neighbours on the machine.
     rounds = [(json.loads(output(WORK / "enki", given=job)), python_rate(task, genomes, 1, 9)) for _ in range(ROUNDS)]
     enki, ours = max(theirs["rate"] for theirs, _ in rounds), max(rate for _, rate in rounds)
-    show("Enki, box pushing", enki, f"pushes the box {rounds[0][0]['pushed_mm']:.0f} mm")
-    show("Box pushing, `Task.evaluate` on 1,000 genomes", ours, f"{ours / enki:.0f} times Enki")
+    show("Enki, box pushing", enki, note=f"pushes the box {rounds[0][0]['pushed_mm']:.0f} mm")
+    show("Box pushing, `Task.evaluate` on 1,000 genomes", ours, note=f"{ours / enki:.0f} times Enki")
     for name, rate in [
         ("Box pushing, `eval`", eval_rate(champions[0], "--trials", 500)),
-        ("Box pushing, from Rust", max(float(output(RELEASE / "examples/score", champions[0], 500)) for _ in range(3))),
+        ("Box pushing, from Rust", rust_rate(champions[0], 500)),
         (
             "Obstacle avoidance, `eval` of a program",
             eval_rate(program_file(15), "--experiment", "obstacle-avoidance", "--trials", 5000),
         ),
     ]:
-        show(name, rate, f"{rate / enki:.0f} times Enki")
+        show(name, rate, note=f"{rate / enki:.0f} times Enki")
     env = gymnasium.make_vec("dungbeetle/BoxPushing-v0", 4096)
     env.reset(seed=0)
     actions = np.random.default_rng(0).uniform(0, 1, (101, 4096, 2)).astype(np.float32)
     rate = 100 * 4096 / seconds(lambda: [env.step(action) for action in actions], 5)
-    show("Box pushing, a vector environment of 4,096", rate, f"{rate / enki:.0f} times Enki")
+    show("Box pushing, a vector environment of 4,096", rate, note=f"{rate / enki:.0f} times Enki")
 
     # Kheperax steps every robot to the end of the episode, so here we do too.
     maze, kheperax = dungbeetle.Task("maze", {"episode.until": False}, threads=1), peer("kheperax_maze.py")
     rate = python_rate(maze, random_genomes(maze, 2048), 1, 30)
-    show("Kheperax, the maze", kheperax, "without its compile time")
-    show("The maze, every step", rate, f"{rate / kheperax:.0f} times Kheperax")
+    show("Kheperax, the maze", kheperax, note="without its compile time")
+    show("The maze, every step", rate, note=f"{rate / kheperax:.0f} times Kheperax")
     early = dungbeetle.Task("maze", threads=1)
     genomes = random_genomes(early, 2048)
     rate = 2048 * 250 / seconds(lambda: early.evaluate(genomes), 30)
@@ -98,7 +100,7 @@ def peers() -> None:
         "obstacle-avoidance", "--set", "search.method=gp", "--seeds", 100, "--set", "study.trials=1", repeats=3
     )
     show("DEAP, the paper's loop", deap)
-    show("The paper's loop, 100 seeds, a whole `run`", rate, f"{rate / deap:.0f} times DEAP")
+    show("The paper's loop, 100 seeds, a whole `run`", rate, note=f"{rate / deap:.0f} times DEAP")
 
 
 def rooms(count: int) -> Settings:
@@ -156,22 +158,27 @@ def features() -> None:
         ("100 segments in 1 m²", "obstacle-avoidance", rooms(1)),
         ("10,000 segments in 100 m²", "obstacle-avoidance", rooms(10)),
     ]
+    print("| | `eval` | Rust | Python | Python, one genome | Cost |")
     base = 0.0
     for name, preset, settings in cases:
         task = dungbeetle.Task(preset, settings, threads=1)
         champions = evolved(preset, {**settings, "search.budget": 300_000}, 4)
-        rate = python_rate(task, population(task, champions, max(1, 9000 // len(task.instances))), repeats=7)
-        base = base or rate
-        show(name, rate, f"{base / rate:.2f}")
+        large = python_rate(task, population(task, champions, max(1, 9000 // len(task.instances))), repeats=7)
+        small = python_rate(task, population(task, champions, 1), repeats=7)
+        trials = 1 + 5_000_000 // cli("eval", champions[0], "--trials", 1)["steps"]
+        base = base or large
+        rates = [eval_rate(champions[0], "--trials", trials), rust_rate(champions[0], trials), large, small]
+        show(name, *rates, note=f"{base / large:.1f}")
     for nodes in (5, 51, 501):
         rate = eval_rate(program_file(nodes), "--experiment", "obstacle-avoidance", "--trials", 2000)
-        show(f"A program of {nodes} nodes", rate, f"{base / rate:.2f}")
+        in_rust = rust_rate(program_file(nodes), 2000, "obstacle-avoidance")
+        show(f"A program of {nodes} nodes", rate, in_rust, note=f"| | {base / rate:.1f}")
 
 
 def runs() -> None:
     for method in ["auto", "ga", "lexicase", "saw", "islands", "cma-es", "open-es", "hill-climb"]:
         budget = [] if method in ("auto", "ga") else ["--set", "search.budget=1e7"]
-        show(f"`{method}`, one run", run_rate("box-pushing", "--set", f"search.method={method}", *budget))
+        show(f"`{method}`, one run", run_rate("box-pushing", "--set", f"search.method={method}", *budget, repeats=3))
     show("`ga`, 8 seeds", run_rate("box-pushing", "--set", "search.method=ga", "--seeds", 8))
     show("`auto` for programs, 100 seeds", run_rate("obstacle-avoidance", "--seeds", 100, "--set", "study.trials=1"))
     use_cores(2)
@@ -211,12 +218,14 @@ def chores() -> None:
     print(f"| Its report.html | {(SCRATCH / 'many/report.html').stat().st_size / 1e6:.2f} MB |")
 
 
-SECTIONS = {section.__name__: section for section in (peers, features, runs, chores)}
+SECTIONS = {section.__name__: section for section in (peers, features, runs, chores, limit)}
 
 if __name__ == "__main__":
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    print("Instruction set:", cli("check", "maze")["simd"])
-    for name in sys.argv[1:] or SECTIONS:
-        print(f"\n{name}:")
-        use_cores(1)
-        SECTIONS[name]()
+    best = cli("check", "maze")["simd"]
+    for simd in [best, "avx2"] if best == "avx512" else [best]:
+        os.environ["DUNGBEETLE_SIMD"] = simd
+        for name in sys.argv[1:] or SECTIONS:
+            print(f"\n{name}, with {simd}:")
+            use_cores(1)
+            SECTIONS[name]()

@@ -75,6 +75,10 @@ def eval_rate(*arguments: object) -> float:
     return steps[0] / taken
 
 
+def rust_rate(*arguments: object) -> float:
+    return max(float(output(RELEASE / "examples/score", *arguments)) for _ in range(3))
+
+
 def run_rate(*arguments: object, threads: int = 1, repeats: int = 1) -> float:
     """The steps that `dungbeetle run` counts, over the whole process's time."""
     arms: list[Any] = []
@@ -82,5 +86,5 @@ def run_rate(*arguments: object, threads: int = 1, repeats: int = 1) -> float:
     return float(sum(arm["steps"] * arm["runs"] for arm in arms[0]["arms"])) / taken
 
 
-def show(name: str, rate: float, note: str = "") -> None:
-    print(f"| {name} | {rate / 1e6:.3g} M | {note} |", flush=True)
+def show(name: str, *rates: float, note: str = "") -> None:
+    print("|", name, *(f"| {rate / 1e6:.3g} M" for rate in rates), "|", note, "|", flush=True)

@@ -6,12 +6,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use dungbeetle::champion::ControllerFile;
+use dungbeetle::experiment::Layers;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, path, trials] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("give a champion.json and a number of trials".into());
+    let [_, path, trials, experiment @ ..] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("give a controller, a number of trials and, for a bare program, an experiment".into());
     };
-    let (task, genome) = ControllerFile::open(Path::new(path))?.task(None, &[""; 0])?;
+    let experiment = experiment.first().map(Layers::open).transpose()?;
+    let (task, genome) = ControllerFile::open(Path::new(path))?.task(experiment, &[""; 0])?;
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     let (instances, started) = ((0..task.instances.len()).collect::<Vec<_>>(), Instant::now());
     let scores = task.score(&[genome], &instances, trials.parse()?, 0);

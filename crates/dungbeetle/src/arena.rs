@@ -115,20 +115,14 @@ impl Arena {
 
     /// Row by row: each reading scaled to 0 for nothing and 1 for the strongest signal, within -1 to 1.
     pub fn observations(&self) -> Vec<f32> {
-        let scaled: Vec<_> = self
-            .observed
-            .iter()
-            .map(|&(index, Channel { idle, full, .. })| (index, idle as f32, (1.0 / (full - idle)) as f32))
-            .collect();
-        let mut rows = Vec::with_capacity(self.blocks.len() * LANES * scaled.len());
-        for block in &self.blocks {
-            let readings = &block.simulator.state().readings;
-            for (lane, _) in block.seats.iter().enumerate() {
-                rows.extend(
-                    scaled
-                        .iter()
-                        .map(|&(index, idle, scale)| ((readings[index][lane] - idle) * scale).clamp(-1.0, 1.0)),
-                );
+        let width = self.observed.len();
+        let mut rows = vec![0.0; self.instances().count() * width];
+        for (block, rows) in self.blocks.iter().zip(rows.chunks_mut(LANES * width.max(1))) {
+            for (column, (index, channel)) in self.observed.iter().enumerate() {
+                let (idle, scale) = (channel.idle as f32, channel.scale());
+                let scaled =
+                    block.simulator.state().readings[*index].map(|raw| ((raw - idle) * scale).clamp(-1.0, 1.0));
+                rows.chunks_exact_mut(width).zip(&scaled).for_each(|(row, &value)| row[column] = value);
             }
         }
         rows

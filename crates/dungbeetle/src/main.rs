@@ -1,3 +1,7 @@
+/// Breeding programs is mostly making and dropping small lists.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     dungbeetle::cli::main(std::env::args_os()).into()
 }

@@ -68,7 +68,7 @@ impl Plan {
 
     /// How many runs to advance together, so that their batches add up to whole vectors.
     pub fn runs_to_fill_lanes(&self) -> usize {
-        if self.is_on_line() { dungbeetle_sim::LANES } else { 8 }
+        if self.is_on_line() { 4 * dungbeetle_sim::LANES } else { 8 }
     }
 
     pub fn scope(&self, seed: u64) -> Scope {

@@ -106,6 +106,7 @@ impl Task {
         mut observer: Option<Observer>,
     ) -> Result<Vec<Finish>, B::Error> {
         let instruction_set = self.model.instruction_set();
+        body.rest(u64::MAX);
         let mut rollout = Rollout {
             task: self,
             body,
@@ -162,6 +163,7 @@ impl Task {
     pub fn drive<B: Body>(&self, body: &mut B, genome: &Genome, steps: u64) -> Result<(), B::Error> {
         let (mut controller, mut wheels) = (self.design.controller(self.model.instruction_set()), Wheels::default());
         controller.load(1, genome);
+        body.rest(!1);
         body.sense()?;
         (0..steps).try_for_each(|_| {
             controller.act(body.state(), &mut wheels);

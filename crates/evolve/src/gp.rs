@@ -150,7 +150,7 @@ impl Search for Gp {
     fn standing(&self) -> Standing {
         Standing {
             executed_cuts: (self.crossovers > 0).then(|| self.executed_cuts as f64 / (2 * self.crossovers) as f64),
-            ..Standing::of(self.scores.iter().copied().reduce(f64::max), self.scores.iter().copied())
+            ..Standing::among(&self.scores)
         }
     }
 

@@ -57,6 +57,11 @@ impl Standing {
         let mean = (!scored.is_empty()).then(|| scored.iter().sum::<f64>() / scored.len() as f64);
         Self { best: best.filter(|&fitness| is_scored(fitness)), mean, executed_cuts: None }
     }
+
+    /// The highest of these scores, and their mean.
+    pub fn among(scores: &[f64]) -> Self {
+        Self::of(scores.iter().copied().reduce(f64::max), scores.iter().copied())
+    }
 }
 
 pub trait Search {

@@ -9,7 +9,7 @@ const MAX_ENTRIES: f64 = 1.6e7;
 #[derive(Debug)]
 pub(crate) struct Grid {
     origin: Point,
-    cell_mm: f64,
+    cells_per_mm: f64,
     columns: usize,
     rows: usize,
     /// Cell `c` lists `members[starts[c]..starts[c + 1]]`, in ascending order.
@@ -44,7 +44,14 @@ impl Grid {
         let mut starts = vec![0; columns * rows + 1];
         pairs.iter().for_each(|&(cell, _)| starts[cell as usize + 1] += 1);
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        Self { origin, cell_mm, columns, rows, starts, members: pairs.into_iter().map(|(_, index)| index).collect() }
+        Self {
+            origin,
+            cells_per_mm: 1.0 / cell_mm,
+            columns,
+            rows,
+            starts,
+            members: pairs.into_iter().map(|(_, index)| index).collect(),
+        }
     }
 
     fn members(&self, cell: usize) -> &[u32] {
@@ -52,8 +59,9 @@ impl Grid {
     }
 
     fn cell_at(&self, point: Point) -> usize {
-        let index =
-            |axis: usize, count: usize| (((point[axis] - self.origin[axis]) / self.cell_mm) as usize).min(count - 1);
+        let index = |axis: usize, count: usize| {
+            (((point[axis] - self.origin[axis]) * self.cells_per_mm) as u32 as usize).min(count - 1)
+        };
         index(1, self.rows) * self.columns + index(0, self.columns)
     }
 
@@ -83,7 +91,7 @@ impl Regions {
         let edge = |axis: usize, line: usize| match line {
             0 => f32::MIN,
             _ if line == [columns, rows][axis] => f32::MAX,
-            _ => (grid.origin[axis] + line as f64 * grid.cell_mm) as f32,
+            _ => (grid.origin[axis] + line as f64 / grid.cells_per_mm) as f32,
         };
         for cell in 0..owners.len() {
             if owners[cell] != u32::MAX {

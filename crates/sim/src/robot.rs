@@ -191,6 +191,11 @@ impl Channel {
     pub fn name(&self) -> String {
         format!("{}{}", self.sense.name(), self.index)
     }
+
+    /// Times this, a reading less `idle` runs from 0 with nothing to sense to 1 at the strongest signal.
+    pub fn scale(&self) -> f32 {
+        (1.0 / (self.full - self.idle)) as f32
+    }
 }
 
 impl Robot {

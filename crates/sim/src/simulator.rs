@@ -69,7 +69,8 @@ impl Simulator {
 
     /// Updates the readings. Sensing twice without driving gives the same ones.
     pub fn sense(&mut self) {
-        each_span!(self.model.instruction_set, self.state.live, span => self.sense_with(span));
+        let long = !self.model.sensors.infrared.is_empty();
+        each_span!(self.model.instruction_set, self.state.live, span => self.sense_with(span), long = long);
         self.surveyed = true;
     }
 

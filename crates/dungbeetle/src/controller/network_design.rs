@@ -29,7 +29,7 @@ pub struct NetworkShape {
     pub slope: f64,
 }
 
-/// `(reading - idle) * scale`, which runs from 0 with nothing to sense to 1 at the strongest signal.
+/// `(reading - idle) * scale`. See [`Channel::scale`].
 #[derive(Clone, Copy, Debug)]
 pub struct Input {
     pub channel: usize,
@@ -81,9 +81,9 @@ impl NetworkDesign {
     pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
         let channels = chosen(robot, senses);
         let images = mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
-        let input = |(&(channel, Channel { idle, full, .. }), (twin, sign)): (_, (usize, f32))| {
-            let scale = (1.0 / (full - idle)) as f32;
-            Input { channel, idle: idle as f32, scale, image: (channels[twin].0, scale * sign) }
+        let input = |(&(channel, sensor), (twin, sign)): (&(usize, Channel), (usize, f32))| {
+            let scale = sensor.scale();
+            Input { channel, idle: sensor.idle as f32, scale, image: (channels[twin].0, scale * sign) }
         };
         let inputs: Vec<_> = channels.iter().zip(images).map(input).collect();
 
@@ -135,19 +135,25 @@ impl NetworkDesign {
     /// Puts the weights of the [folded](Self::folded) network into `weights`.
     pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
         weights.clear();
-        for node in 0..self.topology.nodes() {
-            let genes = network.genes[self.topology.incoming(node)].iter();
-            // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow subnormals.
-            let mut genes = genes.map(|gene| (gene.effective().clamp(-LIMIT, LIMIT) + 1e-12) - 1e-12);
-            if node < self.topology.hidden || self.topology.hidden == 0 {
-                let first = weights.len();
-                weights.extend(genes.by_ref().take(self.inputs.len()));
-                for (&[a, b], weight) in self.edges.iter().zip(genes.by_ref()) {
-                    weights[first + a] += weight;
-                    weights[first + b] -= weight;
-                }
-            }
-            weights.extend(genes);
+        // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow subnormals.
+        weights.extend(network.weights().map(|weight| (weight.clamp(-LIMIT, LIMIT) + 1e-12) - 1e-12));
+        if self.edges.is_empty() {
+            return;
         }
+        let (inputs, mut kept) = (self.inputs.len(), 0);
+        for node in 0..self.topology.nodes() {
+            let mut genes = self.topology.incoming(node);
+            if node < self.topology.hidden || self.topology.hidden == 0 {
+                weights.copy_within(genes.start..genes.start + inputs, kept);
+                for (&[a, b], gene) in self.edges.iter().zip(genes.start + inputs..) {
+                    weights[kept + a] += weights[gene];
+                    weights[kept + b] -= weights[gene];
+                }
+                (genes.start, kept) = (genes.start + self.topology.inputs, kept + inputs);
+            }
+            weights.copy_within(genes.clone(), kept);
+            kept += genes.len();
+        }
+        weights.truncate(kept);
     }
 }

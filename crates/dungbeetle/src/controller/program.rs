@@ -31,6 +31,8 @@ pub struct ProgramDesign {
     /// The same names in the same order for every robot. A condition without sensors is never true, nor evolved.
     pub language: Language,
     pub tests: Vec<Test>,
+    /// For each primitive, what it tells the wheels if it is an action.
+    actions: Vec<Option<[f32; 2]>>,
     robot: Robot,
 }
 
@@ -72,16 +74,17 @@ impl ProgramDesign {
                 primitive.evolved = tests.iter().any(|test| test.mask == 1 << bit);
             }
         }
-        Self { language, tests, robot: robot.clone() }
+        let action = |primitive: &Primitive| {
+            let (_, shares) = ACTIONS.iter().find(|(name, _)| *name == primitive.name)?;
+            Some(shares.map(|share| robot.accepted(share * robot.max_speed)))
+        };
+        Self { actions: language.primitives.iter().map(action).collect(), language, tests, robot: robot.clone() }
     }
 
     /// What a terminal tells the wheels.
     pub fn command(&self, node: &Node) -> [f32; 2] {
-        let action =
-            usize::from(node.symbol).checked_sub(TOPICS.len() * SIDES.len() + 1).and_then(|action| ACTIONS.get(action));
-        let speeds = action
-            .map_or(node.constants.map(f64::from), |(_, shares)| shares.map(|share| share * self.robot.max_speed));
-        speeds.map(|speed| self.robot.accepted(speed))
+        let as_written = || node.constants.map(|speed| self.robot.accepted(speed.into()));
+        self.actions[usize::from(node.symbol)].unwrap_or_else(as_written)
     }
 }
 
@@ -102,12 +105,12 @@ struct Lane {
 pub(super) struct ProgramController<'a> {
     design: &'a ProgramDesign,
     instruction_set: InstructionSet,
-    lanes: [Option<Lane>; LANES],
+    lanes: [Lane; LANES],
 }
 
 impl<'a> ProgramController<'a> {
     pub fn new(design: &'a ProgramDesign, instruction_set: InstructionSet) -> Self {
-        Self { design, instruction_set, lanes: std::array::from_fn(|_| None) }
+        Self { design, instruction_set, lanes: Default::default() }
     }
 
     #[inline(always)]
@@ -130,24 +133,23 @@ impl Controller for ProgramController<'_> {
         let machine = Machine::new(&self.design.language, program);
         let loaded = Lane { position: machine.start(), machine, leaves: program.nodes().iter().map(leaf).collect() };
         for (lane, loaded) in lanes_in(lanes).zip(std::iter::repeat_n(loaded, lanes.count_ones() as usize)) {
-            self.lanes[lane] = Some(loaded);
+            self.lanes[lane] = loaded;
         }
     }
 
     fn act(&mut self, state: &State, wheels: &mut Wheels) {
         let mut situations = [0; LANES];
         each_span!(self.instruction_set, state.live, span => self.situations(span, &state.readings, &mut situations));
-        for (index, lane) in self.lanes.iter_mut().enumerate() {
-            if let Some(lane) = lane {
-                let leaf = &mut lane.leaves[lane.machine.step(&mut lane.position, situations[index])];
-                leaf.runs += 1;
-                [wheels.left[index], wheels.right[index]] = leaf.command;
-            }
+        for index in lanes_in(state.live).map(|index| index % LANES) {
+            let lane = &mut self.lanes[index];
+            let leaf = &mut lane.leaves[lane.machine.step(&mut lane.position, situations[index])];
+            leaf.runs += 1;
+            [wheels.left[index], wheels.right[index]] = leaf.command;
         }
     }
 
     fn usage(&self, lane: usize, genome: &Genome) -> Vec<u32> {
-        let (Some(lane), Genome::Program(program)) = (&self.lanes[lane], genome) else { return Vec::new() };
+        let (lane, Genome::Program(program)) = (&self.lanes[lane], genome) else { return Vec::new() };
         let mut usage: Vec<_> = lane.leaves.iter().map(|leaf| leaf.runs).collect();
         lane.machine.complete_usage(program, &mut usage);
         usage

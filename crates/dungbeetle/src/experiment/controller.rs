@@ -4,7 +4,7 @@ use dungbeetle_sim::{Robot, Sense, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::invalid::{Checked, Invalid, within};
+use super::invalid::{Checked, Invalid, take, within};
 use crate::controller::{Activation, Design, NetworkDesign, NetworkShape, ProgramDesign, mirror_images};
 use crate::error::suggestion;
 
@@ -47,6 +47,8 @@ pub struct ControllerSpec {
 }
 
 impl ControllerSpec {
+    const SECTION: &str = "controller";
+
     /// Fills in the defaults, and drops the keys of the other kind.
     pub(super) fn resolve(&mut self, world: &World, robot: &Robot) -> Checked<Design> {
         let has = |sense: &Sense| !robot.sensors(*sense).is_empty();
@@ -83,19 +85,19 @@ impl ControllerSpec {
             (mirror, images) => mirror.unwrap_or(images.is_ok()),
         };
         let shape = NetworkShape {
-            hidden: within("controller.hidden", *self.hidden.insert(given.hidden.unwrap_or(4)), 0..=256)?,
-            activation: *self.activation.insert(given.activation.unwrap_or(Activation::Linear)),
+            hidden: take!(self, given.hidden, 4, 0..=256),
+            activation: take!(self, given.activation, Activation::Linear),
             mirror: *self.mirror.insert(mirror),
-            recurrent: *self.recurrent.insert(given.recurrent.unwrap_or(true)),
-            edges: *self.edges.insert(given.edges.unwrap_or(true)),
-            slope: within("controller.slope", *self.slope.insert(given.slope.unwrap_or(1.0)), 0.001..=1000.0)?,
+            recurrent: take!(self, given.recurrent, true),
+            edges: take!(self, given.edges, true),
+            slope: take!(self, given.slope, 1.0, 0.001..=1000.0),
         };
         Ok(NetworkDesign::new(robot, inputs, shape))
     }
 
     fn program(&mut self, given: Self, robot: &Robot, inputs: &[Sense]) -> Checked<ProgramDesign> {
-        let near = within("controller.near", *self.near.insert(given.near.unwrap_or(0.1)), 0.0..=1.0)?;
-        let bright = within("controller.bright", *self.bright.insert(given.bright.unwrap_or(0.1)), 0.0..=1.0)?;
+        let near = take!(self, given.near, 0.1, 0.0..=1.0);
+        let bright = take!(self, given.bright, 0.1, 0.0..=1.0);
         let mut design = ProgramDesign::new(robot, inputs, near, bright);
         let primitives = &mut design.language.primitives;
         if let Some(chosen) = &given.primitives {

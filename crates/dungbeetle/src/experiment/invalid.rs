@@ -43,6 +43,17 @@ pub(crate) fn within<T: PartialOrd + std::fmt::Display>(key: &str, value: T, ran
     ))
 }
 
+/// Takes a key from what was given, or its default, and records it in the resolved section.
+macro_rules! take {
+    ($resolved:ident, $given:ident . $key:ident, $default:expr) => {
+        *$resolved.$key.insert($given.$key.unwrap_or($default))
+    };
+    ($resolved:ident, $given:ident . $key:ident, $default:expr, $range:expr) => {
+        within(&format!("{}.{}", Self::SECTION, stringify!($key)), take!($resolved, $given.$key, $default), $range)?
+    };
+}
+pub(super) use take;
+
 pub(crate) fn at_most(key: &str, count: usize, limit: usize, things: &str) -> Checked {
     if count <= limit {
         return Ok(());

@@ -5,6 +5,7 @@ mod episode;
 mod instances;
 mod invalid;
 mod layers;
+mod methods;
 mod planning;
 mod presets;
 mod robot;

@@ -51,7 +51,7 @@ impl Evaluator {
             return 0;
         }
         let mut ended = 0;
-        each_span!(self.instruction_set, state.live, span => ended |= self.advance_with(span, formulas, state));
+        each_span!(self.instruction_set, state.live, span => ended |= self.advance_with(span, formulas, state), long = true);
         ended
     }
 
@@ -71,7 +71,7 @@ impl Evaluator {
     }
 
     fn run(&mut self, code: &Code, state: &State, lanes: u64) {
-        each_span!(self.instruction_set, lanes, span => self.run_with(span, code, state));
+        each_span!(self.instruction_set, lanes, span => self.run_with(span, code, state), long = true);
     }
 
     #[inline(always)]

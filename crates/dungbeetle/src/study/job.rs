@@ -129,12 +129,14 @@ impl Job {
             self.seed,
         );
         let mut record = self.record(arm, scores);
-        let mut last: Option<(&Genome, [Option<f64>; 2])> = None;
-        for (row, genome) in self.milestones.iter().filter(|(row, _)| row + 1 < self.learner.history().len()) {
-            let known = last.filter(|(scored, _)| *scored == genome).map(|(_, fresh)| fresh);
-            record.history[*row].fresh =
-                known.unwrap_or_else(|| Split::ALL.map(|split| self.sample(task, genome, split, trials)));
-            last = Some((genome, record.history[*row].fresh));
+        let milestones: Vec<_> =
+            self.milestones.iter().filter(|(row, _)| row + 1 < self.learner.history().len()).collect();
+        let reigns: Vec<_> = milestones.chunk_by(|a, b| a.1 == b.1).collect();
+        let champions: Vec<_> = reigns.iter().map(|reign| reign[0].1.clone()).collect();
+        for split in Split::ALL {
+            for (reign, fresh) in reigns.iter().zip(self.sample(task, &champions, split, trials)) {
+                reign.iter().for_each(|(row, _)| record.history[*row].fresh[split as usize] = fresh);
+            }
         }
         record
     }
@@ -162,10 +164,12 @@ impl Job {
         }
     }
 
-    fn sample(&self, task: &Task, genome: &Genome, split: Split, most_trials: u32) -> Option<f64> {
+    /// Each genome's mean on a part of a split. Empty if the split is.
+    fn sample(&self, task: &Task, genomes: &[Genome], split: Split, most_trials: u32) -> Vec<Option<f64>> {
         let instances = evenly(task.split(split), MILESTONE_EPISODES);
-        let trials = most_trials.min(MILESTONE_EPISODES.checked_div(instances.len())? as u32);
-        finite(mean(&task.score(std::slice::from_ref(genome), &instances, trials, self.seed).fitness))
+        let Some(affordable) = MILESTONE_EPISODES.checked_div(instances.len()) else { return Vec::new() };
+        let scores = task.score(genomes, &instances, most_trials.min(affordable as u32), self.seed);
+        scores.fitness.chunks(instances.len()).map(|own| finite(mean(own))).collect()
     }
 }
 

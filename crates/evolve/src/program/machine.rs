@@ -11,6 +11,8 @@ struct Jump {
     mask: u32,
     /// Where to go if the bit is clear, and if it is set. After a terminal, the first.
     to: [u16; 2],
+    /// The node after its subtree.
+    end: u16,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -24,27 +26,31 @@ impl Machine {
     /// A [`Role::Function`] with arguments counts as a sequence.
     pub fn new(language: &Language, program: &Program) -> Self {
         let nodes = program.nodes();
-        let mask = |node: usize| match language.primitive(&nodes[node]).role {
-            Role::Condition { bit } => 1 << bit,
-            _ => 0,
-        };
-        let entry =
-            |node: usize| (node..).find(|&node| nodes[node].arity == 0 || mask(node) != 0).unwrap_or(node) as u16;
-        let start = entry(0);
-        // What follows each subtree that is still to come, the next one on top.
-        let mut followers = vec![start];
-        let ends = subtree_ends(program);
-        let jump = |node: usize| {
-            let follower = followers.pop().expect("a program is a whole tree");
-            let (mask, arity, base) = (mask(node), usize::from(nodes[node].arity), followers.len());
-            let mut child = node + 1;
-            for argument in 1..=arity {
-                child = ends[child];
-                followers.insert(base, if mask == 0 && argument < arity { entry(child) } else { follower });
+        let mut jumps = vec![Jump::default(); nodes.len()];
+        for (index, node) in nodes.iter().enumerate().rev() {
+            jumps[index].end = (0..node.arity).fold(index as u16 + 1, |child, _| jumps[usize::from(child)].end);
+            if let Role::Condition { bit } = language.primitive(node).role {
+                jumps[index].mask = 1 << bit;
             }
-            Jump { mask, to: if mask == 0 { [follower; 2] } else { [entry(ends[node + 1]), entry(node + 1)] } }
+        }
+        let entry = |jumps: &[Jump], node: usize| {
+            (node..).find(|&node| nodes[node].arity == 0 || jumps[node].mask != 0).unwrap_or(node) as u16
         };
-        Self { jumps: (0..nodes.len()).map(jump).collect(), start }
+        let start = entry(&jumps, 0);
+        // Each node first learns from its parent what follows its subtree.
+        jumps[0].to = [start; 2];
+        for (index, node) in nodes.iter().enumerate() {
+            let (Jump { mask, to: follower, .. }, mut child) = (jumps[index], index + 1);
+            for argument in 1..=node.arity {
+                let next = usize::from(jumps[child].end);
+                jumps[child].to = if mask == 0 && argument < node.arity { [entry(&jumps, next); 2] } else { follower };
+                child = next;
+            }
+            if mask != 0 {
+                jumps[index].to = [entry(&jumps, jumps[index + 1].end.into()), entry(&jumps, index + 1)];
+            }
+        }
+        Self { jumps, start }
     }
 
     /// The position at which every episode begins.
@@ -73,24 +79,9 @@ impl Machine {
 
     /// Given how often each terminal ran, fills in how often each other node was entered.
     pub fn complete_usage(&self, program: &Program, usage: &mut [u32]) {
-        let mut entered = Vec::new();
-        for (node, count) in usage.iter_mut().enumerate().rev() {
-            let children = entered.len() - usize::from(program.nodes()[node].arity);
-            match entered[children..] {
-                [] => {}
-                [second, first] if self.jumps[node].mask != 0 => *count = first + second,
-                [.., first] => *count = first,
-            }
-            entered.truncate(children);
-            entered.push(*count);
+        for (node, jump) in self.jumps.iter().enumerate().rev().filter(|&(node, _)| program.nodes()[node].arity > 0) {
+            let second = if jump.mask == 0 { 0 } else { usage[usize::from(self.jumps[node + 1].end)] };
+            usage[node] = usage[node + 1] + second;
         }
     }
-}
-
-fn subtree_ends(program: &Program) -> Vec<usize> {
-    let mut ends = vec![0; program.nodes().len()];
-    for (index, node) in program.nodes().iter().enumerate().rev() {
-        ends[index] = (0..node.arity).fold(index + 1, |child, _| ends[child]);
-    }
-    ends
 }

@@ -245,7 +245,7 @@ impl Search for Derby {
     }
 
     fn standing(&self) -> Standing {
-        Standing::of(self.scores.iter().copied().reduce(f64::max), self.scores.iter().copied())
+        Standing::among(&self.scores)
     }
 
     fn restarted(&self, scope: Scope) -> Self {

@@ -54,6 +54,17 @@ fn the_machine_agrees_with_plain_recursion_and_simplifying_changes_no_action() {
 }
 
 #[test]
+fn programs_share_a_behaviour_just_when_they_act_alike() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let situations: Vec<u32> = (0..500).map(|_| random.random_range(0..8)).collect();
+    let programs = (0..400).map(|_| language().ramped_tree(3, TreeLimits::default(), &mut random));
+    let both: Vec<_> = programs.map(|program| (language().behaviour(&program), act(&program, &situations).0)).collect();
+    for (place, one) in both.iter().enumerate() {
+        assert!(both[..place].iter().all(|other| (one.0 == other.0) == (one.1 == other.1)), "program {place}");
+    }
+}
+
+#[test]
 fn simplifying_drops_only_what_cannot_matter() {
     let kept = ["(if-a (if-b (if-c x y) y) y)", "(if-a (prog3 x (if-a y z) x) z)", "(if-a (prog3 x x x) y)"];
     let shortened = [

@@ -47,18 +47,25 @@ impl<S: Simd, const COUNT: usize> Span for Vectors<S, COUNT> {
 }
 
 /// Runs lane code on spans that cover the lanes whose bits are set: `each_span!(instruction_set, lanes, span => …)`.
+///
+/// AVX2 has too few registers for the longer span, except in code that mostly waits or branches. Such code asks for it
+/// by adding `, long = true`.
 #[macro_export]
 macro_rules! each_span {
-    ($instruction_set:expr, $lanes:expr, $span:ident => $work:expr) => {{
-        use $crate::lanes::span::{Vectors, reexported::*};
+    ($instruction_set:expr, $lanes:expr, $span:ident => $work:expr $(, long = $long:expr)?) => {{
+        use $crate::lanes::span::{Vectors, support::*};
         let lanes: u64 = $lanes;
         match $instruction_set.level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512(simd) if lanes >> VECTOR != 0 && lanes << (64 - VECTOR) != 0 => {
-                $crate::each_span!(@run simd, VECTORS, lanes, $span => $work)
-            }
+            Level::Avx512(simd) if in_both_vectors(lanes) => $crate::each_span!(@run simd, VECTORS, lanes, $span => $work),
             #[cfg(target_arch = "x86_64")]
             Level::Avx512(simd) => $crate::each_span!(@run simd, 1, lanes, $span => $work),
+            $(
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx2(simd) if $long && in_both_vectors(lanes) => {
+                    $crate::each_span!(@run simd, VECTORS, lanes, $span => $work)
+                }
+            )?
             #[cfg(target_arch = "x86_64")]
             Level::Avx2(simd) => $crate::each_span!(@run simd, 1, lanes, $span => $work),
             // Speed hardly matters here, and this way the tests run the longer span on processors without AVX-512.
@@ -85,10 +92,15 @@ macro_rules! each_span {
 }
 
 #[doc(hidden)]
-pub mod reexported {
+pub mod support {
     pub use fearless_simd::{Level, Simd, dispatch};
 
     pub use crate::lanes::{VECTOR, VECTORS};
+
+    #[inline(always)]
+    pub fn in_both_vectors(lanes: u64) -> bool {
+        lanes >> VECTOR != 0 && lanes << (64 - VECTOR) != 0
+    }
 }
 
 /// The vector instructions that lane code runs on. It changes the speed, never a result.

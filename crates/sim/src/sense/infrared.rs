@@ -107,11 +107,10 @@ impl Infrared {
         fan: &Fan<N>,
         inset: f32,
     ) -> Floats<S> {
-        let nearness = view.cast(span, fan);
-        for ray in 0..N {
-            sum = match &self.responses[fan.beams[ray]] {
-                Response::Stepped(stairs) => stairs.add_to(sum, nearness[ray]),
-                Response::Smooth(line) => sum + line.at_distance(span, splat(span, 1.0) / nearness[ray] - inset),
+        for (&nearness, &beam) in view.cast(span, fan).iter().zip(&fan.beams) {
+            sum = match &self.responses[beam] {
+                Response::Stepped(stairs) => stairs.add_to(sum, nearness),
+                Response::Smooth(line) => sum + line.at_distance(span, splat(span, 1.0) / nearness - inset),
             };
         }
         sum

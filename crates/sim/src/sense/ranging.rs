@@ -58,9 +58,8 @@ impl Lasers {
         noise: &Noise,
         readings: &mut [Lanes],
     ) {
-        let nearness = view.cast(span, fan);
-        for ray in 0..N {
-            let (laser, mut distance) = (fan.beams[ray], splat(span, 1.0) / nearness[ray]);
+        for (&nearness, &laser) in view.cast(span, fan).iter().zip(&fan.beams) {
+            let mut distance = splat(span, 1.0) / nearness;
             if self.noise > 0.0 {
                 let noisy = distance * (noise.pair(span, channel::LASER + laser as u32)[0] * self.noise + 1.0);
                 distance = distance.simd_lt(self.ranges[laser]).select(noisy.max(0.0), distance);

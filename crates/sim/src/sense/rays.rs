@@ -221,8 +221,9 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
             let ahead = self.along(ray, centre);
             let inside =
                 ahead.mul_sub_precise(ahead, if ray == 0 { excess } else { excess * self.fan.squared_lengths[ray] });
-            // A miss is NaN, which this maximum ignores.
-            self.nearest[ray] = self.nearest[ray].max_precise((ahead + inside.sqrt()) * scale);
+            // A miss is NaN, which is greater than nothing.
+            let hit = (ahead + inside.sqrt()) * scale;
+            self.nearest[ray] = hit.simd_gt(self.nearest[ray]).select(hit, self.nearest[ray]);
         }
     }
 

@@ -76,9 +76,12 @@ impl Bumpers {
     /// By a thing whose nearest point or centre lies `toward`, and which touches within `reach`.
     #[inline(always)]
     fn press<S: Span>(&self, span: S, toward: Vector<S>, reach: Floats<S>, readings: &mut [Lanes]) {
-        let length = toward.length_squared().sqrt();
+        let square = toward.length_squared();
+        let touches = square.simd_lt(reach * reach);
         for ((middle, cosine), reading) in self.arcs.iter().zip(readings) {
-            let pressed = length.simd_lt(reach) & toward.dot(Vector::splat(span, middle)).simd_ge(length * *cosine);
+            // Both sides are squared with their signs, which saves a root.
+            let along = toward.dot(Vector::splat(span, middle));
+            let pressed = touches & (along * along.abs()).simd_ge(square * (cosine * cosine.abs()));
             reading.store(span, flag(span, pressed).max(reading.load(span)));
         }
     }
