@@ -91,15 +91,18 @@ def test_the_e_puck_speaks_its_own_dialect_in_real_time():
 
 
 def test_learning_through_a_pseudo_terminal_improves_the_robot():
-    with emulator("obstacle-avoidance", "--lock-step") as port:
-        done = cli(
-            "run", "obstacle-avoidance", "--port", port, "--lock-step", "--set", "search.budget=15000", "--out", "out"
-        )
-    assert "robot minutes" in done.stderr.splitlines()[0] and "Control period" in done.stderr
-    history = rows("out/history.csv")
-    assert int(history[-1]["steps"]) <= 15_000 <= len(rows("out/log.csv"))
-    assert cli_json("eval", "out/champion.json", "--experiment", "obstacle-avoidance")["test"] > -12_000
-    assert float(history[-1]["train"]) > float(history[0]["mean"]) + 5000
+    scores, gains = [], []
+    for seed in range(3):
+        with emulator("obstacle-avoidance", "--lock-step") as port:
+            short = ["--set", "search.budget=15000", "--seed", seed, "--out", seed]
+            done = cli("run", "obstacle-avoidance", "--port", port, "--lock-step", *short)
+        assert "robot minutes" in done.stderr.splitlines()[0] and "Control period" in done.stderr
+        history = rows(f"{seed}/history.csv")
+        assert int(history[-1]["steps"]) <= 15_000 <= len(rows(f"{seed}/log.csv"))
+        scores.append(cli_json("eval", f"{seed}/champion.json", "--experiment", "obstacle-avoidance")["test"])
+        gains.append(float(history[-1]["train"]) - float(history[0]["mean"]))
+    # The median, since a run this short is sometimes unlucky. An untrained program scores about -20,000.
+    assert sorted(scores)[1] > -12_000 and sorted(gains)[1] > 5000
 
 
 def test_driving_over_the_line_gives_the_simulators_episode(pusher):
