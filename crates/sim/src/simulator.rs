@@ -69,8 +69,7 @@ impl Simulator {
 
     /// Updates the readings. Sensing twice without driving gives the same ones.
     pub fn sense(&mut self) {
-        let long = !self.model.sensors.infrared.is_empty();
-        each_span!(self.model.instruction_set, self.state.live, span => self.sense_with(span), long = long);
+        each_span!(self.model.instruction_set, self.state.live, span => self.sense_with(span), long = !self.model.sensors.infrared.is_empty());
         self.surveyed = true;
     }
 

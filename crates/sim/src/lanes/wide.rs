@@ -160,7 +160,7 @@ impl<S: Span> Floats<S> {
         abs() -> Floats, sqrt() -> Floats, floor() -> Floats, round_ties_even() -> Floats, is_nan() -> Mask,
         min(other) -> Floats, max(other) -> Floats,
         mul_add_precise(factor, term) -> Floats, mul_sub_precise(factor, term) -> Floats,
-        simd_eq(other) -> Mask, simd_ne(other) -> Mask, simd_lt(other) -> Mask, simd_le(other) -> Mask,
+        simd_eq(other) -> Mask, simd_lt(other) -> Mask, simd_le(other) -> Mask,
         simd_gt(other) -> Mask, simd_ge(other) -> Mask,
     }
 }

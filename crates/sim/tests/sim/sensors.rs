@@ -1,7 +1,8 @@
 use dungbeetle_sim::*;
+use rand::{RngExt, SeedableRng};
 
 use crate::reference::{self, angle, at};
-use crate::scenes::{SHAPES, Scene, equipped, exact, simulator, wall};
+use crate::scenes::{Random, SHAPES, Scene, equipped, exact, simulator, wall};
 
 #[test]
 fn readings_agree_with_the_reference_in_random_worlds() {
@@ -118,6 +119,31 @@ fn a_ray_does_not_slip_between_two_walls_or_see_a_wall_in_line_behind_it() {
     simulator.sense();
     assert!(simulator.state().readings[2][0] > 200.0);
     assert_eq!(simulator.state().readings[0][0], 0.0);
+}
+
+#[test]
+fn a_ray_aimed_at_a_corner_hits_it_wherever_the_world_lies() {
+    let robot = Robot { lasers: vec![Laser { at: [0.0; 2], direction: 0.0, range: 900.0 }], ..exact("khepera") };
+    let mut random = Random::seed_from_u64(0);
+    for offset in [-1000.0, 0.0, 30_000.0, 495_000.0].repeat(50) {
+        let mut near = |x: f64, y: f64| [x, y].map(|part| offset + part + random.random_range(-90.0..90.0));
+        let corner = near(1000.0, 1000.0);
+        let walls = vec![wall(&[near(1000.0, 100.0), corner, near(1000.0, 1200.0)], 0.0)];
+        let world = World { walls, origin: [offset; 2], ..World::empty([2000.0, 2000.0]) };
+        let mut simulator = simulator(&world, &robot, 62.5);
+        let distances: [_; LANES] = std::array::from_fn(|lane| {
+            let [x, y] = near(500.0, 1000.0).map(|part| f64::from(part as f32));
+            let heading = (corner[1] - y).atan2(corner[0] - x).to_degrees();
+            simulator.place(lane, &Placement::of_robot(Pose::new([x, y], heading)), 0);
+            reference::apart([x, y], corner)
+        });
+        simulator.sense();
+        let readings = simulator.state().readings[robot.channels(Sense::Laser).start];
+        assert!(
+            readings.iter().zip(distances).all(|(&read, exact)| (f64::from(read) - exact).abs() < 0.5),
+            "{corner:?}"
+        );
+    }
 }
 
 #[test]
