@@ -159,7 +159,7 @@ impl Task {
         Ok(rollout.finishes)
     }
 
-    /// Lets a controller drive the first lane of a body for a number of steps, with nothing scored.
+    /// Lets a controller drive the first lane of a body, which must have been started, with nothing scored.
     pub fn drive<B: Body>(&self, body: &mut B, genome: &Genome, steps: u64) -> Result<(), B::Error> {
         let (mut controller, mut wheels) = (self.design.controller(self.model.instruction_set()), Wheels::default());
         controller.load(1, genome);

@@ -87,7 +87,7 @@ pub(crate) struct Slot {
     /// Where a wall's centre was from the robot's at the last survey, in arms: across the wall, and along it.
     pub across: Lanes,
     pub along: Lanes,
-    /// No part of the thing was nearer than this to the robot's centre then.
+    /// No part of the thing was nearer than this to the robot's centre then, but for rounding.
     pub distance: Lanes,
 }
 

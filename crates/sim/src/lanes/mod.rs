@@ -86,7 +86,7 @@ pub fn keep<S: Span>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
 }
 
 /// Stores `value` where `mask` holds. Written as a plain select it would compile to a masked store, which
-/// takes dozens of cycles on AMD processors.
+/// takes dozens of cycles on AMD processors. A -0 becomes 0.
 #[inline(always)]
 pub fn store_where<S: Span>(span: S, lanes: &mut Lanes, mask: Mask<S>, value: Floats<S>) {
     lanes.store(span, keep(mask, value) + keep(!mask, lanes.load(span)));

@@ -5,7 +5,7 @@
 
 use fearless_simd::{ExtractToken, Level, Simd};
 
-use super::{VECTOR, VECTORS};
+use super::VECTORS;
 
 /// Neighbouring vectors of lanes. Lane code is generic over this, and [`each_span!`](crate::each_span) calls it.
 pub trait Span: Copy + ExtractToken {
@@ -13,11 +13,6 @@ pub trait Span: Copy + ExtractToken {
 
     /// The first of its vectors.
     fn first(self) -> usize;
-
-    #[inline(always)]
-    fn lanes(self) -> std::ops::Range<usize> {
-        self.first() * VECTOR..(self.first() + Self::VECTORS) * VECTOR
-    }
 }
 
 #[doc(hidden)]

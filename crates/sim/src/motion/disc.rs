@@ -14,7 +14,7 @@ pub(super) struct Disc<S: Span> {
     pub radius: Floats<S>,
 }
 
-/// The fixed thing that a disc is deepest in, or nearest to.
+/// The fixed thing that a disc is deepest in. If it touches none, any other.
 struct Deepest<S: Span> {
     /// From the thing's nearest point to the disc's centre, the square of that, and its length when they touch.
     offset: Vector<S>,
@@ -29,10 +29,10 @@ impl<S: Span> Deepest<S> {
         self.square.simd_lt((self.distance + gap) * (self.distance + gap))
     }
 
-    /// Negative when the overlap is past the limit.
+    /// About twice the gap, times `distance`.
     #[inline(always)]
-    fn slack(&self) -> Floats<S> {
-        self.square - (self.distance - MAX_OVERLAP_MM) * (self.distance - MAX_OVERLAP_MM)
+    fn excess(&self) -> Floats<S> {
+        (-self.distance).mul_add_precise(self.distance, self.square)
     }
 
     #[inline(always)]
@@ -70,7 +70,9 @@ impl<S: Span> Disc<S> {
         }
         for post in near.posts.close(span) {
             let post = self.against_post(span, post);
-            deepest.replace(post.slack().simd_lt(deepest.slack()), post);
+            // What is not touched has no say, since it may be here only for another lane's sake.
+            let deeper = (post.excess() * deepest.distance).simd_lt(deepest.excess() * post.distance);
+            deepest.replace(post.gap_below(HAIR_MM) & (deeper | !deepest.gap_below(HAIR_MM)), post);
         }
         deepest
     }
@@ -104,7 +106,7 @@ impl<S: Span> Shape<S> for Disc<S> {
             touched |= deepest.gap_below(HAIR_MM);
             let inside = deepest.gap_below(if pass == 0 { -0.001 } else { -HAIR_MM });
             if pass == PASSES || !inside.any_true() {
-                return Escape { touched, stuck: deepest.slack().simd_lt(0.0) };
+                return Escape { touched, stuck: deepest.gap_below(-MAX_OVERLAP_MM) };
             }
             let slid = Touch::round(span, deepest.offset, deepest.distance).slide(from, self.centre, deepest.friction);
             self.centre = slid.when(inside, self.centre);

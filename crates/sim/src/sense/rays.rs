@@ -212,15 +212,15 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
         outside.max(centre.x - fan.range).simd_lt(disc.radius.load(span)).any_true().then_some(centre)
     }
 
-    /// With b = d · c and k = |c|² - r², the nearer hit is at 1/t = (b + √(b² - k |d|²)) / k.
+    /// The nearer hit is at 1/t = (d · c + √(r² |d|² - (d × c)²)) / (|c|² - r²).
     #[inline(always)]
     fn at_disc(&mut self, centre: Vector<S>, radius: Floats<S>) {
-        let excess = (-radius).mul_add_precise(radius, centre.length_squared()).max(1e-3);
-        let scale = splat(self.span, 1.0) / excess;
+        let square = radius * radius;
+        let scale = splat(self.span, 1.0) / (centre.length_squared() - square).max(1e-3);
         for ray in 0..N {
-            let ahead = self.along(ray, centre);
+            let (ahead, aside) = (self.along(ray, centre), self.along(ray, -centre.left()));
             let inside =
-                ahead.mul_sub_precise(ahead, if ray == 0 { excess } else { excess * self.fan.squared_lengths[ray] });
+                (-aside).mul_add_precise(aside, if ray == 0 { square } else { square * self.fan.squared_lengths[ray] });
             // A miss is NaN, which is greater than nothing.
             let hit = (ahead + inside.sqrt()) * scale;
             self.nearest[ray] = hit.simd_gt(self.nearest[ray]).select(hit, self.nearest[ray]);

@@ -11,6 +11,8 @@ use crate::world::BoxShape;
 
 /// How far a bumper stands out from the body.
 const TRAVEL_MM: f32 = 0.5;
+/// More than the survey and a press can disagree by, so that what is skipped could have pressed nothing.
+const ROUNDING_MM: f32 = 0.5;
 
 #[derive(Debug)]
 pub(crate) struct Bumpers {
@@ -40,7 +42,7 @@ impl Bumpers {
         let readings = &mut state.readings[self.channels.clone()];
         fill(span, readings, splat(span, 0.0));
         for wall in near.walls.close(span) {
-            if wall.within(span, self.reach).any_true() {
+            if wall.within(span, self.reach + ROUNDING_MM).any_true() {
                 self.press(
                     span,
                     (-wall.offset_to(span, position)).seen_from(heading),
@@ -50,7 +52,7 @@ impl Bumpers {
             }
         }
         for post in near.posts.close(span) {
-            if post.within(span, self.reach).any_true() {
+            if post.within(span, self.reach + ROUNDING_MM).any_true() {
                 self.press(
                     span,
                     (post.centre.load(span) - position).seen_from(heading),

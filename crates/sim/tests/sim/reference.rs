@@ -146,8 +146,7 @@ pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, now: 
 /// Puts a disc that moved from `from` to `to` back outside the solid that it is deepest in, up to three times.
 fn slide(solids: &[Solid], radius: f64, from: Point, mut to: Point) -> Point {
     for ignored in [0.0, 0.02, 0.02] {
-        let slack = |solid: &Solid| (solid.gap(to) + solid.radius).powi(2) - (radius + solid.radius - 0.25).powi(2);
-        let solid = solids.iter().min_by(|a, b| slack(a).total_cmp(&slack(b))).unwrap();
+        let solid = solids.iter().min_by(|a, b| a.gap(to).total_cmp(&b.gap(to))).unwrap();
         let depth = radius - solid.gap(to);
         if depth > ignored {
             let outward = bearing(solid.nearest(to), to);
