@@ -210,3 +210,9 @@ def test_the_example_that_compares_by_generation_runs():
     script = ROOT / "examples/python/by_generation.py"
     printed = subprocess.run([sys.executable, script, folder], capture_output=True, text=True, check=True).stdout
     assert "best, generations 10 to 15: random" in printed and printed.count("  h1 ") == 3
+
+
+def test_learning_on_a_robot_that_differs_beats_the_unchanged_champion():
+    script = ROOT / "examples/python/mismatch.py"
+    printed = subprocess.run([sys.executable, script, "5"], capture_output=True, text=True, check=True).stdout
+    assert float(re.search(r"unchanged .* against which (\S+)", printed)[1]) > 10, printed
