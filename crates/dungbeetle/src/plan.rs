@@ -66,7 +66,8 @@ impl Plan {
         self.settings.evolves_programs()
     }
 
-    /// How many runs to advance together, so that their batches add up to whole vectors.
+    /// How many runs to advance together, so that their batches add up to whole vectors, and share the cost of
+    /// setting up a simulator.
     pub fn runs_to_fill_lanes(&self) -> usize {
         if self.is_on_line() { 4 * dungbeetle_sim::LANES } else { 8 }
     }

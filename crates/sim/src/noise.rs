@@ -23,17 +23,11 @@ pub(crate) fn episode_draw(seed: u64, index: u64) -> f64 {
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[repr(align(64))]
 pub(crate) struct Noise {
     counter: [u32; LANES],
     key: [u32; LANES],
-}
-
-impl Default for Noise {
-    fn default() -> Self {
-        Self { counter: [0; LANES], key: [0; LANES] }
-    }
 }
 
 impl Noise {

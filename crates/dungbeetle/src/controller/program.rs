@@ -149,7 +149,8 @@ impl Controller for ProgramController<'_> {
     }
 
     fn usage(&self, lane: usize, genome: &Genome) -> Vec<u32> {
-        let (lane, Genome::Program(program)) = (&self.lanes[lane], genome) else { return Vec::new() };
+        let Genome::Program(program) = genome else { return Vec::new() };
+        let lane = &self.lanes[lane];
         let mut usage: Vec<_> = lane.leaves.iter().map(|leaf| leaf.runs).collect();
         lane.machine.complete_usage(program, &mut usage);
         usage

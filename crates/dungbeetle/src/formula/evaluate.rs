@@ -1,6 +1,6 @@
 //! Runs compiled formulas on many episodes at once.
 
-use dungbeetle_sim::lanes::{Floats, flag, lanes_in};
+use dungbeetle_sim::lanes::{Floats, VECTOR, flag, lanes_in};
 use dungbeetle_sim::{InstructionSet, Lanes, Span, State, each_span};
 use fearless_simd_macros::simd;
 
@@ -97,7 +97,7 @@ impl Evaluator {
                 Operation::Sum(slot) => self.totals[slot].sum.load(span),
                 Operation::Abs(a) => self.results[a].load(span).abs(),
                 Operation::Sqrt(a) => self.results[a].load(span).sqrt(),
-                Operation::Binary(Binary::Power, a, b) => power(&self.results[a], &self.results[b]).load(span),
+                Operation::Binary(Binary::Power, a, b) => power(span, &self.results[a], &self.results[b]).load(span),
                 Operation::Binary(operator, a, b) => {
                     apply(span, operator, self.results[a].load(span), self.results[b].load(span))
                 }
@@ -123,8 +123,12 @@ fn read(input: Input, state: &State) -> &Lanes {
 }
 
 #[inline(never)]
-fn power(base: &Lanes, exponent: &Lanes) -> Lanes {
-    Lanes(std::array::from_fn(|lane| libm::powf(base[lane], exponent[lane])))
+fn power<S: Span>(span: S, base: &Lanes, exponent: &Lanes) -> Lanes {
+    let mut powers = Lanes::default();
+    for lane in span.first() * VECTOR..(span.first() + S::VECTORS) * VECTOR {
+        powers[lane] = libm::powf(base[lane], exponent[lane]);
+    }
+    powers
 }
 
 #[inline(always)]

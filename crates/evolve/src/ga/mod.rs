@@ -77,8 +77,8 @@ pub struct Ga {
     infused: VecDeque<Network>,
     population: Vec<Individual>,
     best: usize,
-    /// The fitness that earns more trials in this generation.
-    threshold: f64,
+    /// The population's mean when this generation began.
+    last_mean: Option<f64>,
     /// Under way, the oldest first. Their children join the population in this order.
     births: VecDeque<Birth>,
     /// How many of them the last batch reached.
@@ -89,7 +89,6 @@ pub struct Ga {
 impl Ga {
     pub fn new(settings: GaSettings, topology: Topology, scope: Scope) -> Self {
         Self {
-            threshold: settings.retest_above.unwrap_or(f64::MAX),
             settings,
             topology,
             scope,
@@ -97,6 +96,7 @@ impl Ga {
             infused: VecDeque::new(),
             population: Vec::new(),
             best: 0,
+            last_mean: None,
             births: VecDeque::new(),
             asked: 0,
             arrivals: 0,
@@ -212,8 +212,9 @@ impl Search for Ga {
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
         let (mut outcomes, careful, before) = (outcomes.iter(), self.trials()[1], self.arrivals);
+        let threshold = self.settings.retest_above.or(self.last_mean).unwrap_or(f64::MAX);
         for birth in self.births.iter_mut().take(self.asked) {
-            birth.tell(&mut outcomes, &self.scope, self.threshold, careful);
+            birth.tell(&mut outcomes, &self.scope, threshold, careful);
         }
         while self.births.front().is_some_and(Birth::is_tested)
             && let Some(birth) = self.births.pop_front()
@@ -222,7 +223,7 @@ impl Search for Ga {
         }
         let generation_is_over = self.arrivals > before && self.arrivals.is_multiple_of(self.settings.population);
         if generation_is_over {
-            self.threshold = self.settings.retest_above.or_else(|| self.standing().mean).unwrap_or(f64::MAX);
+            self.last_mean = self.standing().mean;
             if self.settings.selection == Selection::Saw {
                 self.weights.adapt(&score_rows(&self.population));
             }

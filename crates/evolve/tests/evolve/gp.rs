@@ -72,3 +72,15 @@ fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
     }));
     assert_eq!(champion, Some(proven));
 }
+
+#[test]
+fn the_child_that_replaces_a_program_infused_twice_gets_no_hearing() {
+    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, 0));
+    (0..2).for_each(|_| learner.infuse(language().parse("(if-a x y)").unwrap()));
+    let asked = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -100.0, -100.0].map(|fitness| {
+        let program = learner.ask().genomes.remove(0);
+        learner.tell(&[Outcome { fitness, usage: act(&program, &[0, 1]).1, ..Outcome::default() }]);
+        program
+    });
+    assert!(asked[5] == asked[0] && asked[6] != asked[0] && asked[7] != asked[6]);
+}

@@ -7,6 +7,8 @@ use crate::state::State;
 
 /// A disc leaves its deepest overlap, then the deepest that is left, and so on up to this many times.
 const PASSES: usize = 3;
+/// A disc that was put back on a surface may be this far in it by rounding, which is not worth a pass.
+const AT_REST_MM: f32 = 0.001;
 
 #[derive(Clone, Copy)]
 pub(super) struct Disc<S: Span> {
@@ -104,7 +106,7 @@ impl<S: Span> Shape<S> for Disc<S> {
         loop {
             let deepest = self.deepest(span, near);
             touched |= deepest.gap_below(HAIR_MM);
-            let inside = deepest.gap_below(if pass == 0 { -0.001 } else { -HAIR_MM });
+            let inside = deepest.gap_below(if pass == 0 { -AT_REST_MM } else { -HAIR_MM });
             if pass == PASSES || !inside.any_true() {
                 return Escape { touched, stuck: deepest.gap_below(-MAX_OVERLAP_MM) };
             }

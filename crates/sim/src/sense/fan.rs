@@ -4,6 +4,8 @@ use crate::geometry::{Point, direction, distance, narrow};
 
 /// Side rays lie within this angle of their fan's axis.
 const WIDEST_DEGREES: f64 = 70.0;
+/// Things are looked at this far beyond a range, so that rounding hides none within it.
+const MARGIN_MM: f64 = 0.5;
 
 /// A ray as the robot's description gives it.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +58,7 @@ impl<const N: usize> Fan<N> {
             slopes: turns.map(direction).map(|[x, y]| (y / x) as f32),
             cosines: turns.map(|turn| direction(turn)[0] as f32),
             squared_lengths: turns.map(direction).map(|[x, _]| (1.0 / (x * x)) as f32),
-            range: beams.iter().map(|&beam| all[beam].range).fold(0.0, f64::max) as f32 + 0.5,
+            range: beams.iter().map(|&beam| all[beam].range).fold(0.0, f64::max) as f32 + MARGIN_MM as f32,
             side: narrow(direction(width + 90.0)),
         }
     }
@@ -64,7 +66,8 @@ impl<const N: usize> Fan<N> {
 
 impl Fans {
     pub fn new(beams: &[Beam]) -> Self {
-        let reach = beams.iter().map(|beam| distance(beam.origin, [0.0; 2]) + beam.range + 0.5).fold(0.0, f64::max);
+        let reach =
+            beams.iter().map(|beam| distance(beam.origin, [0.0; 2]) + beam.range + MARGIN_MM).fold(0.0, f64::max);
         let (mut fans, mut next) = (Self { reach: reach as f32, ..Self::default() }, 0);
         while next < beams.len() {
             let fits = |[axis, sides @ ..]: &[usize; 3]| {
