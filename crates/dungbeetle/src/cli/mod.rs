@@ -4,6 +4,7 @@ mod arguments;
 mod hardness;
 mod inspect;
 mod robot;
+mod robot_arguments;
 mod score;
 mod study;
 mod tables;

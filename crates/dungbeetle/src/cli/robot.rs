@@ -7,7 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
-use super::arguments::{Drive, Emulate, Export, Output, Run};
+use super::arguments::{Export, Output, Run};
+use super::robot_arguments::{Drive, Emulate};
 use super::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Instance, Split};
