@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 
 /// The version of every file that we store. Later versions must go on reading this one.
 pub const FORMAT: u32 = 1;
+/// The version of everything that decides a result: the simulator, the formulas and the searches. A test pins it.
+pub const NUMERICS: u32 = 1;
 pub const MAX_TEXT_BYTES: u64 = 12 << 20;
 /// Starts the name of a file that is still being written.
 pub(crate) const PARTIAL_PREFIX: &str = ".partial-";

@@ -5,6 +5,7 @@ mod damage;
 mod formulas;
 #[cfg(unix)]
 mod link;
+mod pinned;
 mod rollouts;
 
 use dungbeetle::Result;
