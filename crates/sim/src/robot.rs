@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::geometry::{Point, direction};
 
 /// The built-in robots: a name, and a [`Robot`] in TOML.
-pub const ROBOT_MODELS: [(&str, &str); 3] = [
+pub const ROBOT_MODELS: [(&str, &str); 4] = [
     ("khepera", include_str!("../robots/khepera.toml")),
     ("khepera-sim2", include_str!("../robots/khepera-sim2.toml")),
     ("e-puck", include_str!("../robots/e-puck.toml")),
+    ("khepera-2", include_str!("../robots/khepera-2.toml")),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -146,12 +146,38 @@ fn a_ray_aimed_at_a_corner_hits_it_wherever_the_world_lies() {
     }
 }
 
+/// Checks each sensor, turned to face a wall squarely, against pairs of a gap from the body and a reading.
+fn assert_reads(model: &str, expected: &[(f64, f32)]) {
+    let robot = exact(model);
+    for (sensor, mount) in robot.ir.iter().enumerate() {
+        for &(gap, expected) in expected {
+            let reading = facing_wall(&robot, robot.radius + gap, -mount.direction)[sensor];
+            assert!((reading - expected).abs() <= 2.0, "sensor {sensor} reads {reading} at {gap} mm, not {expected}");
+        }
+    }
+}
+
 #[test]
-fn the_e_puck_follows_enkis_response() {
-    for gap in 1..120 {
-        let x = (f64::from(gap) + 0.3) / 10.0;
-        let expected = 3731.0 * (0.7 - 0.09) / (x * x - 0.6 * x + 0.7);
-        let reading = f64::from(facing_wall(&exact("e-puck"), 37.0 + f64::from(gap), 17.0)[0]);
-        assert!((reading - expected).abs() < 0.05 * expected + 5.0, "{reading} at {gap} mm, not {expected}");
+fn the_e_puck_follows_webots_calibration() {
+    assert_reads("e-puck", &[(0.1, 1986.0), (3.0, 1599.0), (5.0, 1293.0), (10.0, 557.0), (20.0, 294.0), (40.0, 135.0)]);
+}
+
+#[test]
+fn the_khepera_2_follows_its_manual_and_has_the_kheperas_sensors() {
+    assert_reads("khepera-2", &[(20.0, 450.0), (40.0, 190.0), (100.0, 80.0)]);
+    let directions = |model: &str| {
+        exact(model).channel_list().iter().map(|sensor| (sensor.sense, sensor.direction)).collect::<Vec<_>>()
+    };
+    assert_eq!(directions("khepera-2"), directions("khepera"));
+}
+
+#[test]
+fn every_models_reading_rises_all_the_way_to_saturation_on_touching() {
+    for (model, _) in ROBOT_MODELS {
+        let robot = exact(model);
+        let at_gap = |gap: f64| facing_wall(&robot, robot.radius + gap, -robot.ir[0].direction)[0];
+        let readings: Vec<_> = (0..150).map(|gap| at_gap(gap.into())).collect();
+        assert!(readings.is_sorted_by(|near, far| near >= far), "{model}: {readings:?}");
+        assert!(f64::from(readings[0]) > robot.ir_max - 2.0, "{model} reads {} on touching", readings[0]);
     }
 }
