@@ -76,7 +76,15 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
     );
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
     let log = arguments.log.clone().unwrap_or_else(|| format!("runs/drive-{now}.csv").into());
-    let mut robot = SerialRobot::connect(&task, &arguments.line.connection(&arguments.port), &log, &terminal)?;
+    let connection = arguments.line.connection(&arguments.port);
+    connection.check(&task)?;
+    if let Some(advice) = connection.advice(&task) {
+        output.note(advice);
+    }
+    let mut robot = SerialRobot::connect(&task, &connection, &log, &terminal).map_err(|error| match error {
+        Error::Interrupted => Error::Failure("interrupted before the first step".into()),
+        other => other,
+    })?;
     output.note(&format!("Driving for {:.1} s. Ctrl-C stops the robot.", steps as f64 * task.step_ms / 1000.0));
     let driven = task.drive(&mut robot, &genome, steps).and_then(|()| robot.stop());
     let (period, done) = (robot.period(), robot.state().steps[0]);

@@ -14,10 +14,10 @@ fn dialect(name: &str) -> Result<&'static Dialect, String> {
 
 #[derive(Args)]
 pub struct Line {
-    /// khepera, khepera-2 or e-puck [default: e-puck for that model, else khepera]
+    /// khepera, khepera-2 or e-puck [default: the one named like `robot.model`, else khepera]
     #[arg(long, value_name = "ROBOT", value_parser = dialect, requires = "port", help_heading = "Real robot")]
     protocol: Option<&'static Dialect>,
-    /// The line's speed [default: 38400 for khepera, 57600 for khepera-2, 115200 for e-puck]
+    /// The rate that is set on the robot [default: 38400 for khepera, 57600 for khepera-2, 115200 for e-puck]
     #[arg(long, value_name = "RATE", requires = "port", help_heading = "Real robot")]
     baud: Option<u32>,
     /// Do not wait for the control period. Only for `emulate --lock-step`
@@ -58,7 +58,7 @@ pub struct Emulate {
     /// Decides the noise
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// khepera, khepera-2 or e-puck [default: e-puck for that model, else khepera]
+    /// khepera, khepera-2 or e-puck [default: the one named like `robot.model`, else khepera]
     #[arg(long, value_name = "ROBOT", value_parser = dialect)]
     pub protocol: Option<&'static Dialect>,
     /// Take one step of the experiment at each speed command, in place of running in real time

@@ -1,14 +1,18 @@
 //! Real robots, over a serial line, and a simulated one that answers like them.
 
+pub mod brake;
 mod dialect;
 #[cfg(unix)]
 mod emulator;
+mod escape;
 mod learning;
 mod line;
+mod port;
 mod robot;
 
 pub use dialect::Dialect;
 #[cfg(unix)]
 pub use emulator::Emulator;
+pub use escape::Escape;
 pub use learning::{Lesson, Operator};
 pub use robot::{Connection, Period, SerialRobot};

@@ -8,18 +8,17 @@ use std::time::{Duration, Instant, SystemTime};
 use dungbeetle_sim::{Lanes, Placement, Sense, State, Wheels};
 use serde::Serialize;
 
-use super::Dialect;
+use super::dialect::SENSORS;
 use super::line::Line;
+use super::{Dialect, Escape, brake};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::rollout::Body;
 use crate::study::Monitor;
 use crate::task::Task;
 
-/// A robot whose nearest sensor has been saturated for this many steps is stuck.
+/// A robot that has been up against something for this many steps is stuck.
 const STUCK_STEPS: u32 = 10;
-/// Backing out is this many steps away from the obstacle, and as many on the spot.
-const ESCAPE_STEPS: u32 = 5;
 
 #[derive(Clone, Debug)]
 pub struct Connection {
@@ -45,22 +44,29 @@ pub struct Period {
 pub struct SerialRobot<'a> {
     task: &'a Task,
     monitor: &'a dyn Monitor,
-    line: Line,
+    dialect: &'static Dialect,
+    line: Line<'a>,
     log: (PathBuf, csv::Writer<File>),
     state: State,
+    /// As the robot gave them, in the log's order. Those in `state` saturate where the model's do.
+    raw_readings: Vec<i32>,
     pace: Duration,
     /// When the current step's readings were due, and when they were asked for.
     due: Instant,
     began: Option<Instant>,
     period: Period,
-    saturated_steps: u32,
+    /// [`brake::uses`] when the current step began.
+    brakings: u64,
+    escape: Escape<'a>,
+    touching_steps: u32,
     may_be_moving: bool,
 }
 
 impl Connection {
     /// Refuses what the line cannot do for this task, without touching the port.
     pub fn check(&self, task: &Task) -> Result<(&'static Dialect, u32)> {
-        let (dialect, robot) = (self.dialect.unwrap_or(Dialect::of(&task.robot)), &task.robot);
+        let dialect = self.dialect_for(task);
+        let robot = &task.robot;
         let baud = self.baud.unwrap_or(dialect.bauds[dialect.bauds.len() - 1]);
         let unread = [Sense::Laser, Sense::Bumper, Sense::Compass].into_iter().find(|&sense| task.reads(sense));
         Err(Error::Input(match unread {
@@ -77,11 +83,24 @@ impl Connection {
                     dialect.name, dialect.speed_limit
                 )
             }
-            None if robot.ir.len() != 8 || task.reads(Sense::Light) && robot.sensors(Sense::Light).len() != 8 => {
-                format!("a {} has 8 sensors of each kind, and this task's robot has not", dialect.name)
+            None if robot.ir.len() != SENSORS
+                || task.reads(Sense::Light) && robot.sensors(Sense::Light).len() != SENSORS =>
+            {
+                format!("a {} has {SENSORS} sensors of each kind, and this task's robot has not", dialect.name)
             }
             None => return Ok((dialect, baud)),
         }))
+    }
+
+    /// What the person beside the robot should be told before it is connected.
+    pub fn advice(&self, task: &Task) -> Option<&'static str> {
+        let calibration = "The robot now calibrates its proximity sensors. If anything is within 10 cm of it, \
+                           press Ctrl-C, move it clear and start again.";
+        self.dialect_for(task).calibrate.map(|_| calibration)
+    }
+
+    fn dialect_for(&self, task: &Task) -> &'static Dialect {
+        self.dialect.unwrap_or(Dialect::of(&task.robot))
     }
 }
 
@@ -89,13 +108,14 @@ impl<'a> SerialRobot<'a> {
     /// Opens the line and stops the robot. Readings and commands are added to the CSV file `log`.
     pub fn connect(task: &'a Task, connection: &Connection, log: &Path, monitor: &'a dyn Monitor) -> Result<Self> {
         let (dialect, baud) = connection.check(task)?;
-        let line = Line::open(&connection.port, dialect, baud)?;
+        let line = Line::open(&connection.port, dialect, baud, monitor)?;
         let file = std::fs::create_dir_all(files::folder_of(log))
             .and_then(|()| File::options().append(true).create(true).open(log));
         let file = file.map_err(|cause| Error::cannot_write(log, cause))?;
         let mut robot = Self {
             task,
             monitor,
+            dialect,
             line,
             log: (log.into(), csv::Writer::from_writer(file)),
             state: State {
@@ -103,17 +123,20 @@ impl<'a> SerialRobot<'a> {
                 live: 1,
                 ..State::default()
             },
+            raw_readings: Vec::new(),
             pace: Duration::from_secs_f64(if connection.lock_step { 0.0 } else { task.step_ms / 1000.0 }),
             due: Instant::now(),
             began: None,
             period: Period { wanted_ms: task.step_ms, ..Period::default() },
-            saturated_steps: 0,
-            may_be_moving: true,
+            brakings: brake::uses(),
+            escape: Escape::new(task),
+            touching_steps: 0,
+            may_be_moving: false,
         };
-        robot.command(0.0, 0.0)?;
         let sensors = robot.senses().flat_map(|(sense, _)| task.robot.sensors(sense)).map(|sensor| sensor.name());
         let heading: Vec<_> =
             ["unix_time", "step", "left", "right"].map(String::from).into_iter().chain(sensors).collect();
+        robot.raw_readings = vec![0; robot.senses().count() * SENSORS];
         let first_line = File::open(log).ok().and_then(|file| BufReader::new(file.take(4096)).lines().next());
         match first_line {
             None => robot.record(heading)?,
@@ -142,25 +165,17 @@ impl<'a> SerialRobot<'a> {
     /// If the robot has been up against something for a while, moves it clear within `allowance` steps.
     /// Returns the steps that it took.
     pub fn back_out(&mut self, allowance: u64) -> Result<u64> {
-        if self.saturated_steps < STUCK_STEPS || allowance < u64::from(2 * ESCAPE_STEPS) {
+        let steps = u64::from(2 * Escape::STEPS_PER_MOVE);
+        if self.touching_steps < STUCK_STEPS || allowance < steps {
             return Ok(0);
         }
-        let sensors = self.task.robot.sensors(Sense::Infrared);
-        let toward = |axis: usize| {
-            sensors
-                .iter()
-                .map(|sensor| f64::from(self.state.readings[sensor.index][0]) * sensor.at[axis])
-                .sum::<f64>()
-                .signum()
-        };
-        let [away, spin] = [0, 1].map(|axis| (toward(axis) * self.task.robot.max_speed) as f32);
-        for wheels in [Wheels::splat(-away, -away), Wheels::splat(spin, -spin)] {
-            for _ in 0..ESCAPE_STEPS {
+        for wheels in self.escape.moves(&self.state.readings) {
+            for _ in 0..Escape::STEPS_PER_MOVE {
                 self.drive(&wheels)?;
                 self.sense()?;
             }
         }
-        Ok((2 * ESCAPE_STEPS).into())
+        Ok(steps)
     }
 
     /// Light costs a whole exchange, so it is read only if something uses it.
@@ -168,23 +183,50 @@ impl<'a> SerialRobot<'a> {
         [(Sense::Infrared, "N"), (Sense::Light, "O")].into_iter().take(1 + usize::from(self.task.needs_light))
     }
 
+    /// What the hardware can count, or more if the experiment describes sensors that read more.
+    fn largest_reading(&self, sense: Sense) -> i32 {
+        let robot = &self.task.robot;
+        let described = match sense {
+            Sense::Light => {
+                let exact = robot.lux_response.iter().map(|[_, reading]| *reading).fold(0.0, f64::max);
+                exact * (1.0 + robot.noise * robot.lux_noise)
+            }
+            _ => robot.ir_max,
+        };
+        self.dialect.largest_reading.max(described.ceil() as i32)
+    }
+
+    /// Adds the step that ends now to the period, unless the process was suspended during it.
+    fn time_step(&mut self) {
+        let now = Instant::now();
+        let was_suspended = std::mem::replace(&mut self.brakings, brake::uses()) != self.brakings;
+        match self.began.replace(now).filter(|_| !was_suspended) {
+            None => self.due = now,
+            Some(began) => {
+                let length = (now - began).as_secs_f64() * 1000.0;
+                self.period.steps += 1;
+                self.period.mean_ms += (length - self.period.mean_ms) / self.period.steps as f64;
+                self.period.longest_ms = self.period.longest_ms.max(length);
+            }
+        }
+    }
+
     fn command(&mut self, left: f32, right: f32) -> Result<()> {
         self.may_be_moving = true;
         self.state.wheels = Wheels::splat(left, right);
-        self.line.exchange(&format!("D,{},{}", left as i32, right as i32), 0)?;
+        self.line.set_speeds(left as i32, right as i32)?;
         self.may_be_moving = left != 0.0 || right != 0.0;
         Ok(())
     }
 
     /// The latest readings, and the command that followed them.
     fn record_step(&mut self) -> Result<()> {
-        let (state, now) = (&self.state, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
-        let readings = self.senses().flat_map(|(sense, _)| &state.readings[self.task.robot.channels(sense)]);
-        let values = [&state.steps, &state.wheels.left, &state.wheels.right]
-            .into_iter()
-            .chain(readings)
-            .map(|lanes| lanes[0].to_string());
-        self.record([format!("{:.3}", now.as_secs_f64())].into_iter().chain(values).collect())
+        let state = &self.state;
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let mut row = vec![format!("{:.3}", now.as_secs_f64())];
+        row.extend([&state.steps, &state.wheels.left, &state.wheels.right].map(|lanes| lanes[0].to_string()));
+        row.extend(self.raw_readings.iter().map(i32::to_string));
+        self.record(row)
     }
 
     fn record(&mut self, row: Vec<String>) -> Result<()> {
@@ -198,32 +240,26 @@ impl Body for SerialRobot<'_> {
     const LANES: usize = 1;
 
     fn start(&mut self, _: usize, _: &Placement, _: u64) -> Result<()> {
-        (self.state.steps, self.state.wheels, self.saturated_steps, self.began) =
-            (Lanes::default(), Wheels::default(), 0, None);
+        self.state.steps = Lanes::default();
+        self.state.wheels = Wheels::default();
+        self.touching_steps = 0;
+        self.began = None;
         Ok(())
     }
 
     fn sense(&mut self) -> Result<()> {
-        let now = Instant::now();
-        match self.began.replace(now).map(|began| (now - began).as_secs_f64() * 1000.0) {
-            None => self.due = now,
-            Some(length) => {
-                self.period.steps += 1;
-                self.period.mean_ms += (length - self.period.mean_ms) / self.period.steps as f64;
-                self.period.longest_ms = self.period.longest_ms.max(length);
+        self.time_step();
+        let robot = &self.task.robot;
+        for (index, (sense, command)) in self.senses().enumerate() {
+            let values = self.line.read(command, self.largest_reading(sense))?;
+            // A controller that learned in simulation has never met a reading above `ir_max`.
+            let ceiling = if sense == Sense::Infrared { robot.ir_max as f32 } else { f32::INFINITY };
+            for (reading, &value) in self.state.readings[robot.channels(sense)].iter_mut().zip(&values) {
+                *reading = Lanes::splat((value as f32).min(ceiling));
             }
+            self.raw_readings[index * SENSORS..][..SENSORS].copy_from_slice(&values);
         }
-        for (sense, command) in self.senses() {
-            let readings = &mut self.state.readings[self.task.robot.channels(sense)];
-            let values = self.line.exchange(command, readings.len())?;
-            readings.iter_mut().zip(values).for_each(|(reading, value)| *reading = Lanes::splat(value as f32));
-        }
-        let saturated = |reading: &Lanes| f64::from(reading[0]) >= 0.85 * self.task.robot.ir_max;
-        self.saturated_steps = if self.state.readings[..self.task.robot.ir.len()].iter().any(saturated) {
-            self.saturated_steps + 1
-        } else {
-            0
-        };
+        self.touching_steps = if self.escape.is_touching(&self.state.readings) { self.touching_steps + 1 } else { 0 };
         Ok(())
     }
 

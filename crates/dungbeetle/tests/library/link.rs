@@ -1,9 +1,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::time::Duration;
 
-use dungbeetle::link::{Connection, SerialRobot};
+use dungbeetle::link::{Connection, Escape, SerialRobot};
 use dungbeetle::rollout::Body;
-use dungbeetle_sim::Wheels;
+use dungbeetle_sim::{Placement, Pose, ROBOT_MODELS, Simulator, Wheels};
 use serialport::{SerialPort, TTYPort};
 
 #[test]
@@ -26,4 +26,27 @@ fn a_panic_stops_the_wheels() {
     });
     assert!(host.join().is_err());
     assert_eq!(commands, ["D,0,0\n", "D,7,-3\n", "D,0,0\n"]);
+}
+
+#[test]
+fn every_model_notices_a_wall_at_every_heading_and_backs_out() {
+    for (model, _) in ROBOT_MODELS {
+        let task = crate::task("obstacle-avoidance", &[&format!("robot.model={model}")]);
+        let escape = Escape::new(&task);
+        let mut simulator = Simulator::new(task.model.clone());
+        for heading in 0..360_u16 {
+            let at_the_west_wall = Pose::new([task.robot.radius, 200.0], heading.into());
+            simulator.place(0, &Placement::of_robot(at_the_west_wall), heading.into());
+            simulator.sense();
+            assert!(escape.is_touching(&simulator.state().readings), "{model} misses the wall at {heading}");
+            for wheels in escape.moves(&simulator.state().readings) {
+                (0..Escape::STEPS_PER_MOVE).for_each(|_| simulator.drive(&wheels));
+            }
+            simulator.sense();
+            let end = simulator.state().placement(0).robot;
+            let gap = f64::from(end.at[0]) - task.robot.radius;
+            assert!(gap > 20.0 && end.heading[0] > 0.0, "{model} gets from {heading} to {end:?}");
+            assert!(!escape.is_touching(&simulator.state().readings), "{model} is still stuck from {heading}");
+        }
+    }
 }
