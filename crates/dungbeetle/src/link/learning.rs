@@ -72,6 +72,7 @@ impl Lesson {
             steps as f64 * arm.task.step_ms / 60_000.0
         ));
 
+        self.connection.advice(&arm.task).inspect(|advice| operator.tell(advice));
         let robot = SerialRobot::connect(&arm.task, &self.connection, &folder.join("log.csv"), operator)?;
         let mut session = Session { arm, robot, operator };
         while !job.is_done() || job.tested.len() < tests {
