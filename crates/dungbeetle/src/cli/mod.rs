@@ -6,6 +6,7 @@ mod inspect;
 mod robot;
 mod robot_arguments;
 mod score;
+mod signals;
 mod study;
 mod tables;
 mod terminal;
