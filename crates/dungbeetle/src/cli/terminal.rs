@@ -1,19 +1,18 @@
-//! Standard output, the progress bar and signals.
+//! Standard output and the progress bar.
 
 use std::io::{ErrorKind, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::Output;
+use super::signals;
 use crate::error::{Error, Result};
 use crate::numbers;
 use crate::study::{Monitor, Progress};
 
 const TICKS: u64 = 100_000;
-static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
 impl Output {
     /// Prints the result in the form that was asked for.
@@ -49,10 +48,9 @@ impl Terminal {
         Self { bar, started: Instant::now() }
     }
 
-    /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it.
+    /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it. A second Ctrl-C does.
     pub fn catching_signals(self) -> Result<Self> {
-        let caught = ctrlc::set_handler(|| SIGNALLED.store(true, Ordering::Relaxed));
-        caught.map(|()| self).map_err(|error| Error::Failure(format!("cannot catch signals: {error}")))
+        signals::catch().map(|()| self)
     }
 
     /// On standard error, even when progress is not shown.
@@ -79,7 +77,7 @@ impl Monitor for Terminal {
     }
 
     fn wants_to_stop(&self) -> bool {
-        SIGNALLED.load(Ordering::Relaxed)
+        signals::stop_is_requested()
     }
 }
 
