@@ -1,93 +1,27 @@
-import contextlib
 import json
-import os
-import pty
-import select
-import signal
 import subprocess
-import threading
 import time
-import tty
 from pathlib import Path
 
 import numpy as np
 import pytest
-import serial
-from conftest import COMMAND, cli, cli_json, rows, write
+from conftest import cli, cli_json, rows, write
+from stand_ins import ScriptedRobot, emulator
 
 QUICK = ["--set", "episode.steps=5", "--set", "episode.step_ms=2", "--set", "search.budget=100", "--test-episodes", 1]
+E_PUCK = ["--set", "robot.model=e-puck"]
+BANNER = b'\f\aWELCOME to the SerCom protocol on e-Puck\r\nthe EPFL education robot type "H" for help\r\n'
 
 
-@contextlib.contextmanager
-def emulator(*arguments):
-    process = subprocess.Popen([*COMMAND, "emulate", *arguments, "-q"], stdout=subprocess.PIPE, text=True)
-    try:
-        yield process.stdout.readline().strip()
-    finally:
-        process.terminate()
-        assert process.wait(timeout=10) == 0
+def drive(port, *options, status=0):
+    """Three steps, logged in log.csv."""
+    task = [write("p.prog", "forward"), "--experiment", "obstacle-avoidance"]
+    line = ["--port", port, "--lock-step", "--steps", 3, "--log", "log.csv"]
+    return cli("drive", *task, *line, *options, status=status)
 
 
-class ScriptedRobot(contextlib.AbstractContextManager):
-    """Answers like a Khepera, but passes each reply through `script(number, reply)`. `None` pulls the plug."""
-
-    def __init__(self, script=lambda _, reply: reply, reading=0):
-        self.ours, self.theirs = pty.openpty()
-        tty.setraw(self.theirs)
-        self.port, self.commands, self.running = os.ttyname(self.theirs), [], True
-        self.thread = threading.Thread(target=self.serve, args=(script, reading))
-        self.thread.start()
-
-    def serve(self, script, reading):
-        pending = b""
-        while select.select([self.ours], [], [], 0.02)[0] or self.running:
-            pending += os.read(self.ours, 99) if select.select([self.ours], [], [], 0)[0] else b""
-            *lines, pending = pending.split(b"\n")
-            for line in lines:
-                self.commands.append(line.decode())
-                reply = script(
-                    len(self.commands), line[:1].lower() + b",%d" % reading * 8 * (line[:1] in b"NO") + b"\r\n"
-                )
-                if reply is None:
-                    return os.close(self.ours)
-                os.write(self.ours, reply)
-        os.close(self.ours)
-
-    def __exit__(self, *_):
-        self.running = False
-        self.thread.join()
-        os.close(self.theirs)
-
-
-def test_a_pyserial_client_drives_the_khepera():
-    start = ["--set", "instances=[{ robot = [1000, 100, 0] }]"]
-    with (
-        emulator("obstacle-avoidance", "--lock-step", *start) as port,
-        serial.Serial(port, 38400, stopbits=2, timeout=5) as line,
-    ):
-
-        def ask(command):
-            line.write(command)
-            return line.readline().decode()
-
-        assert [ask(b"\nG,0,1000\r"), ask(b"A,3800,800,100\n"), ask(b"X\n"), ask(b"D,1\n")] == ["g\r\n", "a\r\n"] + [
-            "z,Protocol error\r\n"
-        ] * 2
-        assert int(ask(b"N\r\n").split(",")[3]) < 7 and len(ask(b"O\n").split(",")) == 9 and ask(b"B\n").count(",") == 2
-        # Three steps of 125 ms at 160 mm/s are 60 mm, or 750 ticks.
-        assert [ask(b"D,20,20\n") for _ in range(3)] == ["d\r\n"] * 3
-        assert [ask(b"E\n"), ask(b"H\n"), ask(b"N\n").split(",")[3]] == ["e,20,20\r\n", "h,750,1750\r\n", "1023"]
-
-
-def test_the_e_puck_speaks_its_own_dialect_in_real_time():
-    with emulator("obstacle-avoidance", "--set", "robot.model=e-puck") as port, serial.Serial(port, timeout=5) as line:
-        line.write(b"P,0,0\nD,500,-500\n")
-        assert [line.readline(), line.readline()] == [b"p\r\n", b"d\r\n"]
-        time.sleep(0.1)
-        line.write(b"S\nQ\nG,0,0\n")
-        stop, encoders, unknown = (line.readline().decode().strip() for _ in range(3))
-        left, right = map(int, encoders.split(",")[1:])
-        assert (stop, unknown) == ("s", "z,Command not found") and left == -right >= 45
+def logged(column, log="log.csv"):
+    return {int(row[column]) for row in rows(log)}
 
 
 def test_learning_through_a_pseudo_terminal_improves_the_robot():
@@ -138,16 +72,93 @@ def test_a_faulty_robot_costs_at_most_one_episode_and_is_told_to_stop(script, st
     assert len(second.commands) <= len(unbroken.commands) - 40 + 13
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_stops_the_wheels(sent):
-    with ScriptedRobot() as robot:
-        arguments = ["drive", write("p.prog", "forward"), "--experiment", "obstacle-avoidance", "--steps", "99999"]
-        process = subprocess.Popen([*COMMAND, *arguments, "--port", robot.port, "-q"], stderr=subprocess.DEVNULL)
-        while "D,10,10" not in robot.commands and process.poll() is None:
-            time.sleep(0.01)
-        process.send_signal(sent)
-        assert process.wait(timeout=10) == 1
-    assert robot.commands[-1] == "D,0,0" and "D,10,10" in robot.commands
+def test_a_robot_that_takes_seconds_to_connect_and_prints_a_banner_is_waited_for():
+    def script(number, reply):
+        if number < 6:
+            return b""
+        if number == 6:
+            for _ in range(5):
+                robot.send(b"ROM of minirobot KHEPERA\r\n")
+                time.sleep(0.15)
+        return reply
+
+    with ScriptedRobot(script) as robot:
+        assert "0 commands were repeated" in drive(robot.port).stdout
+    assert robot.commands.count("D,10,10") == 3
+
+
+def test_a_robot_that_never_answers_is_given_up_with_the_likely_causes():
+    with ScriptedRobot(lambda *_: b"\xf8\x80\r\n") as robot:
+        message = drive(robot.port, "--baud", 19200, status=1).stderr
+    assert "19200 baud. --baud must match the robot" in message and set(robot.commands) == {"D,0,0"}
+
+
+def test_a_banner_in_mid_run_costs_no_try_and_a_lost_calibration_is_told():
+    with ScriptedRobot(lambda number, reply: BANNER * 3 + reply if number == 5 else reply) as robot:
+        done = drive(robot.port, *E_PUCK)
+    assert "0 commands were repeated" in done.stdout and done.stderr.count("has restarted") == 1
+
+
+def test_an_e_puck_is_calibrated_before_it_is_read_and_may_give_ten_values():
+    def script(_, reply):
+        if reply.startswith(b"k"):
+            robot.send(b"k, Starting calibration - Remove any object in sensors range\r\n")
+            time.sleep(1.7)
+            return b"k, Calibration finished\r\n"
+        return b"n,10,11,12,13,14,15,16,17,18,19\r\n" if reply.startswith(b"n") else reply
+
+    with ScriptedRobot(script) as robot:
+        done = drive(robot.port, *E_PUCK)
+    assert robot.commands[:4] == ["D,0,0", "K", "N", "D,1000,1000"]
+    assert (logged("ir0"), logged("ir7")) == ({10}, {17})
+    assert "calibrates" in done.stderr and "warning" not in done.stderr
+
+
+def test_firmware_without_calibration_drives_with_a_warning():
+    with ScriptedRobot(lambda _, reply: b"z,Command not found\r\n" if reply.startswith(b"k") else reply) as robot:
+        assert "uncalibrated" in drive(robot.port, *E_PUCK).stderr
+    assert "D,1000,1000" in robot.commands
+
+
+@pytest.mark.parametrize(("model", "reading"), [("khepera", -5), ("khepera-2", 1024), ("e-puck", 4096)])
+def test_an_impossible_reading_is_never_used(model, reading):
+    wrong = b"n,1,1,%d,1,1,1,1,1\r\n" % reading
+    options = ["--set", f"robot.model={model}"]
+
+    def once(_, reply):
+        return wrong if reply.startswith(b"n") and robot.commands.count("N") == 2 else reply
+
+    with ScriptedRobot(once) as robot:
+        assert f"impossible reading {reading}" in drive(robot.port, *options).stderr
+    assert logged("ir2") == {0}
+    with ScriptedRobot(reading=reading) as robot:
+        assert f"3 times: it gave the impossible reading {reading}" in drive(robot.port, *options, status=1).stderr
+    assert {command for command in robot.commands if command.startswith("D")} == {"D,0,0"}
+
+
+def test_a_reading_above_the_models_range_is_logged_as_it_is_and_scored_as_saturated():
+    score = ["--set", "episode.fitness=mean(max(ir))", "--out", "out"]
+    with ScriptedRobot(reading=3500) as robot:
+        cli("run", "obstacle-avoidance", "--port", robot.port, *QUICK, *E_PUCK, *score)
+    assert logged("ir0", "out/log.csv") == {3500}
+    assert {float(row["train"]) for row in rows("out/history.csv")} == {2000}
+
+
+def test_the_khepera_2_model_brings_its_protocol():
+    fast = ["--baud", 115200]
+    with emulator("obstacle-avoidance", "--lock-step", "--set", "robot.model=khepera-2") as port:
+        drive(port, *fast, "--set", "robot.model=khepera-2", "--set", "episode.fitness=sum(lux[7])")
+        assert "does not take 115200" in drive(port, *fast, status=2).stderr
+    assert 450 < min(logged("lux7")) < 550
+
+
+def test_an_e_puck_with_a_wall_between_two_sensors_backs_out():
+    world = [*E_PUCK, "--set", "instances=[{ robot = [1062.9, 100, -120] }]"]
+    # Steps this short leave it at the wall, whatever the program does.
+    short = ["--set", "episode.step_ms=1", "--set", "episode.steps=10"]
+    with emulator("obstacle-avoidance", "--lock-step", *world, *short) as port:
+        cli("run", "obstacle-avoidance", "--port", port, "--lock-step", *QUICK, *world, *short, "--out", "out")
+    assert [int(row["step"]) for row in rows("out/log.csv")[:21]] == list(range(21))
 
 
 def test_a_stuck_robot_backs_out_on_the_budget():
