@@ -36,10 +36,34 @@ impl Segment {
     }
 
     pub fn distance_to(&self, point: Point) -> f64 {
+        distance(point, self.nearest_to(point))
+    }
+
+    fn nearest_to(&self, point: Point) -> Point {
         let along: f64 = (0..2).map(|axis| (point[axis] - self.from[axis]) * (self.to[axis] - self.from[axis])).sum();
         let length = self.length();
         let share = if length > 0.0 { (along / (length * length)).clamp(0.0, 1.0) } else { 0.0 };
-        distance(point, self.point_at(share))
+        self.point_at(share)
+    }
+
+    /// The point of this segment and the point of the other that are nearest to each other.
+    pub fn nearest_points(&self, other: &Segment) -> [Point; 2] {
+        let mut nearest = [self.from, other.nearest_to(self.from)];
+        let mut consider = |pair: [Point; 2]| {
+            if distance(pair[0], pair[1]) < distance(nearest[0], nearest[1]) {
+                nearest = pair;
+            }
+        };
+        consider([self.to, other.nearest_to(self.to)]);
+        consider([self.nearest_to(other.from), other.from]);
+        consider([self.nearest_to(other.to), other.to]);
+        if self.crosses(other) {
+            let [before, after] = [self.from, self.to].map(|end| other.side_of(end));
+            let crossing = self.point_at(before / (before - after));
+            // Rounding can make two segments on one line seem to cross.
+            consider([crossing, other.nearest_to(crossing)]);
+        }
+        nearest
     }
 
     /// Whether the two cross at a point inside both.
