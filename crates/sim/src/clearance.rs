@@ -1,13 +1,11 @@
 //! The check that a start is clear of everything.
 
-use crate::geometry::{Point, Segment, bounds, encloses, polygon_contains, polygon_edges};
+use crate::bands::Bands;
+use crate::geometry::{Point, Segment, bounds, distance, encloses, polygon_contains, polygon_edges};
 use crate::grid::Grid;
 use crate::nearby::Thing;
 use crate::state::Pose;
-use crate::world::{BoxShape, Outline, World};
-
-/// The floor's edges are sorted into this many horizontal bands, so that a test meets few of them.
-const BANDS: usize = 256;
+use crate::world::{BoxShape, World};
 
 /// Tells whether a body fits at a place.
 pub struct Clearance<'a> {
@@ -15,7 +13,9 @@ pub struct Clearance<'a> {
     things: Vec<Thing>,
     grid: Grid,
     block_bounds: Vec<[Point; 2]>,
-    floor_bands: Vec<Vec<Segment>>,
+    block_bands: Bands,
+    floor_edges: Vec<Segment>,
+    floor_bands: Bands,
 }
 
 impl<'a> Clearance<'a> {
@@ -27,13 +27,11 @@ impl<'a> Clearance<'a> {
         let things = [world.straight_things(), world.round_things()].concat();
         let reaches: Vec<_> = things.iter().map(|thing| (thing.segment, reach_mm + thing.radius)).collect();
         let grid = Grid::new(world.origin, world.size, 4.0 * reach_mm, &reaches);
-        let block_bounds = world.blocks.iter().map(|block| bounds(block.points.iter().copied())).collect();
-        let mut floor_bands = vec![Vec::new(); BANDS];
-        for edge in world.floor.iter().flat_map(|ring| polygon_edges(ring)) {
-            let [a, b] = [edge.from, edge.to].map(|end| band(world, end));
-            floor_bands[a.min(b)..=a.max(b)].iter_mut().for_each(|edges| edges.push(edge));
-        }
-        Self { world, things, grid, block_bounds, floor_bands }
+        let block_bounds: Vec<_> = world.blocks.iter().map(|block| bounds(block.points.iter().copied())).collect();
+        let block_bands = Bands::new(block_bounds.iter().map(|[low, high]| [low[1], high[1]]));
+        let floor_edges: Vec<_> = world.floor.iter().flat_map(|ring| polygon_edges(ring)).collect();
+        let floor_bands = Bands::new(floor_edges.iter().map(|edge| [edge.from[1], edge.to[1]]));
+        Self { world, things, grid, block_bounds, block_bands, floor_edges, floor_bands }
     }
 
     /// What is wrong with the place, to follow "the robot" or "the box". `None` if the body fits.
@@ -42,23 +40,31 @@ impl<'a> Clearance<'a> {
         if !self.world.contains(centre) {
             return Some("is outside the world");
         }
-        if !self.world.floor.is_empty() && !encloses(self.floor_bands[band(self.world, centre)].iter().copied(), centre)
-        {
+        let floor_edges = self.floor_bands.near(centre[1]).map(|index| self.floor_edges[index]);
+        if !self.world.floor.is_empty() && !encloses(floor_edges, centre) {
             return Some("is not in the map's known free space");
         }
-        let covers = |(block, [low, high]): (&Outline, &[Point; 2])| {
+        let covers = |block: usize| {
+            let [low, high] = self.block_bounds[block];
             (0..2).all(|axis| (low[axis]..=high[axis]).contains(&centre[axis]))
-                && polygon_contains(&block.points, centre)
+                && polygon_contains(&self.world.blocks[block].points, centre)
         };
-        if self.world.blocks.iter().zip(&self.block_bounds).any(covers) {
+        if self.block_bands.near(centre[1]).any(covers) {
             return Some("is inside a block");
         }
-        let mut near = self.grid.near(centre).iter().map(|&index| &self.things[index as usize]);
-        let hit = near.find(|thing| shape.gap_to(pose, &thing.segment) < thing.radius - Self::SLACK_MM)?;
+        let hit = self.near(centre).find(|thing| shape.gap_to(pose, &thing.segment) < thing.radius - Self::SLACK_MM)?;
         Some(if hit.radius > 0.0 { "overlaps a post" } else { "overlaps a wall" })
     }
-}
 
-fn band(world: &World, point: Point) -> usize {
-    (((point[1] - world.origin[1]) / world.size[1] * BANDS as f64) as usize).min(BANDS - 1)
+    /// Whether a line touches nothing. It may be up to twice as long as the bodies reach.
+    pub fn is_clear(&self, line: &Segment) -> bool {
+        self.near(line.from).chain(self.near(line.to)).all(|thing| {
+            let [a, b] = line.nearest_points(&thing.segment);
+            distance(a, b) > thing.radius + Self::SLACK_MM
+        })
+    }
+
+    fn near(&self, point: Point) -> impl Iterator<Item = &Thing> {
+        self.grid.near(point).iter().map(|&index| &self.things[index as usize])
+    }
 }

@@ -22,6 +22,7 @@
 //! assert_eq!(simulator.state().readings[2][0], 1023.0);
 //! ```
 
+mod bands;
 mod clearance;
 mod curve;
 pub mod geometry;
@@ -38,6 +39,7 @@ mod state;
 mod variation;
 mod world;
 
+pub use bands::Bands;
 pub use clearance::Clearance;
 pub use lanes::{InstructionSet, LANES, Lanes, Span};
 pub use model::Model;
