@@ -20,6 +20,7 @@ pub mod maps;
 pub mod numbers;
 pub mod picture;
 pub mod plan;
+pub mod regions;
 pub mod replay;
 pub mod report;
 pub mod rollout;
