@@ -45,9 +45,25 @@ pub struct WorldSpec {
     pub floor: Vec<Vec<Point>>,
     /// A file to take the world from. `false` removes an inherited one.
     pub map: Option<OrFalse<MapSpec>>,
+    /// A point [x, y] in the region where starts are drawn, if the default choice is wrong. With `"anywhere"`, the
+    /// robot, the box and the goal are drawn wherever they fit, even with a wall between them.
+    pub inside: Option<Inside>,
     /// The pushable box. `false` removes an inherited one.
     #[serde(rename = "box")]
     pub pushable: Option<OrFalse<BoxSpec>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected [x, y] or \"anywhere\"")]
+pub enum Inside {
+    At(Point),
+    Word(Anywhere),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Anywhere {
+    Anywhere,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -89,10 +105,14 @@ pub struct BoxSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MapSpec {
-    /// A ROS map's .yaml, a .png, .pgm or .pbm, a maze's .txt, or a .world; relative to this file.
+    /// A picture, an .svg, a ROS map's .yaml, a maze's .txt, a MovingAI .map or a .world; relative to this file.
     pub file: String,
-    /// The side of a bitmap's pixel, which must be given. Or a maze's unit, 5 by default.
+    /// The side of a pixel or of a MovingAI cell, which must be given. Other formats have a scale of their own.
     pub mm_per_unit: Option<f64>,
+    /// `true` for a picture with light walls on a dark floor.
+    pub negate: Option<bool>,
+    /// A pixel is floor if its red, green and blue all reach this, from 1 to 255. By default it suits the picture.
+    pub threshold: Option<u32>,
 }
 
 pub(super) fn check_point(key: &str, point: Point) -> Checked<Point> {
@@ -115,11 +135,16 @@ fn check_points(key: &str, points: &[Point], fewest: usize) -> Checked<Vec<Point
 
 impl WorldSpec {
     /// Replaces `map` by its geometry, so that what is stored needs no other file. Returns the rest of the map.
-    pub(super) fn import_map(&mut self, folder: &Path) -> Checked<Option<Map>> {
-        let Some(OrFalse::Value(MapSpec { file, mm_per_unit })) = self.map.take() else { return Ok(None) };
+    pub(super) fn import_map(&mut self, folder: &Path, robot_radius: f64) -> Checked<Option<Map>> {
+        let Some(OrFalse::Value(MapSpec { file, mm_per_unit, negate, threshold })) = self.map.take() else {
+            return Ok(None);
+        };
         mm_per_unit.map(|scale| within("world.map.mm_per_unit", scale, 0.01..=10_000.0)).transpose()?;
+        let threshold = threshold.map(|level| within("world.map.threshold", level, 1..=255)).transpose()?;
+        let options =
+            maps::Options { mm_per_unit, negate, threshold: threshold.map(|level| level as u8), robot_radius };
         let unusable = |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
-        let mut map = maps::load(&folder.join(file.replace('\\', "/")), mm_per_unit).map_err(unusable)?;
+        let mut map = maps::load(&folder.join(file.replace('\\', "/")), &options).map_err(unusable)?;
         at_most(
             "world.map",
             map.walls.len() + map.floor.iter().map(Vec::len).sum::<usize>(),
@@ -172,6 +197,9 @@ impl WorldSpec {
                 friction: friction(&key, spec.friction)?,
             })
         };
+        if let Some(Inside::At(point)) = self.inside {
+            check_point("world.inside", point)?;
+        }
         at_most("world.posts", self.posts.len(), MAX_ROUND_THINGS, "posts")?;
         at_most("world.lights", self.lights.len(), MAX_ROUND_THINGS, "lights")?;
         let world = World {

@@ -1,45 +1,62 @@
-//! PNG, PGM and PBM pictures.
+//! Pictures in PNG, JPEG, BMP, GIF and the Netpbm formats.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use image::{DynamicImage, GenericImageView, ImageDecoder, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, GenericImageView, GrayImage, ImageDecoder, ImageFormat, ImageReader, Rgba};
 
-use super::outline::Raster;
-use super::{Fault, Map};
+use super::{Fault, Map, Options, ink};
 
-pub const MAX_PIXELS: u64 = 50_000_000;
+pub const MAX_PIXELS: u64 = 250_000_000;
+/// Four channels of 8 bits at the limit.
+const MAX_BYTES: u64 = 4 * MAX_PIXELS;
 
-/// `is_free` gets a pixel's grey, the mean of its colours, and its opacity. For `corner` see [`Raster::into_map`].
-pub(super) fn read(
-    path: &Path,
-    mm_per_pixel: f64,
-    corner: [f64; 3],
-    is_free: impl Fn(u8, u8) -> bool,
-) -> Result<Map, Fault> {
-    let unreadable = |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
-    let mut file = BufReader::new(File::open(path).map_err(|cause| unreadable(&cause))?);
-    // An editor may have put a byte-order mark before an ASCII picture.
-    let mark = encoding_rs::Encoding::for_bom(file.fill_buf().map_err(|cause| unreadable(&cause))?);
-    file.consume(mark.map_or(0, |(_, length)| length));
-    let reader = ImageReader::new(file).with_guessed_format().map_err(|cause| unreadable(&cause))?;
-    let decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
-    let (width, height) = decoder.dimensions();
-    if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(unreadable(&format!("it has {width} x {height} pixels, and the limit is {MAX_PIXELS} in all")));
-    }
-    let picture = DynamicImage::from_decoder(decoder)
-        .map_err(|cause| unreadable(&format!("it is damaged or cut short ({cause})")))?;
-    let free = picture.pixels().map(|(_, _, image::Rgba([red, green, blue, alpha]))| {
-        is_free(((u16::from(red) + u16::from(green) + u16::from(blue) + 1) / 3) as u8, alpha)
-    });
-    let raster = Raster { width: width as usize, height: height as usize, free: free.collect() };
-    drop(picture);
-    Ok(Map { picture: Some(path.into()), ..raster.into_map(mm_per_pixel, corner)? })
+pub(super) struct Bitmap {
+    pub pixels: DynamicImage,
+    /// How a viewer turns it.
+    pub orientation: Orientation,
+    /// Whether its compression leaves ripples beside edges.
+    pub is_lossy: bool,
 }
 
-/// Dark is wall. What is transparent counts as laid on white.
-pub(super) fn load(path: &Path, mm_per_pixel: f64) -> Result<Map, Fault> {
-    read(path, mm_per_pixel, [0.0; 3], |grey, alpha| u32::from(255 - grey) * u32::from(alpha) < 128 * 255)
+impl Bitmap {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let unreadable = |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
+        let mut file = BufReader::new(File::open(path).map_err(|cause| unreadable(&cause))?);
+        // An editor may have put a byte-order mark before an ASCII picture.
+        let mark = encoding_rs::Encoding::for_bom(file.fill_buf().map_err(|cause| unreadable(&cause))?);
+        file.consume(mark.map_or(0, |(_, length)| length));
+        let reader = ImageReader::new(file).with_guessed_format().map_err(|cause| unreadable(&cause))?;
+        let is_lossy = reader.format() == Some(ImageFormat::Jpeg);
+        let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
+        let (width, height) = decoder.dimensions();
+        if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+            return Err(unreadable(&format!("it has {width} x {height} pixels, and the limit is {MAX_PIXELS} in all")));
+        }
+        if decoder.total_bytes() > MAX_BYTES {
+            return Err(unreadable(&format!(
+                "its pixels take more than the limit of {MAX_BYTES} bytes. Save it in grey"
+            )));
+        }
+        let damaged = |cause| unreadable(&format!("it is damaged or cut short ({cause})"));
+        let orientation = decoder.orientation().map_err(damaged)?;
+        Ok(Self { pixels: DynamicImage::from_decoder(decoder).map_err(damaged)?, orientation, is_lossy })
+    }
+}
+
+/// One byte for each pixel. A grey picture, as the largest maps are, is changed in place.
+pub(super) fn levels(picture: DynamicImage, level: impl Fn(Rgba<u8>) -> u8) -> GrayImage {
+    let DynamicImage::ImageLuma8(mut grey) = picture else {
+        return GrayImage::from_fn(picture.width(), picture.height(), |x, y| [level(picture.get_pixel(x, y))].into());
+    };
+    let table: [u8; 256] = std::array::from_fn(|grey| level(Rgba([grey as u8, grey as u8, grey as u8, u8::MAX])));
+    grey.iter_mut().for_each(|pixel| *pixel = table[usize::from(*pixel)]);
+    grey
+}
+
+pub(super) fn load(path: &Path, options: &Options) -> Result<Map, Fault> {
+    let scale = options.mm_per_unit.ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
+    Ok(Map { picture: Some(path.into()), ..ink::trace(Bitmap::open(path)?, scale, options)? })
 }

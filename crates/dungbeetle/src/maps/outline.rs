@@ -5,8 +5,9 @@
 //! pinned, and what lies between them is straightened, which turns a staircase into one slope.
 
 use dungbeetle_sim::geometry::{Point, Segment, bounds, direction};
+use image::GrayImage;
 
-use super::{Fault, Map};
+use super::{Fault, Map, to_micrometres};
 
 /// Just above the height of a staircase's steps over the line through its ends.
 const TOLERANCE_PIXELS: f64 = 0.99;
@@ -21,7 +22,38 @@ pub(super) struct Raster {
     pub free: Vec<bool>,
 }
 
+/// A rectangle of pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    left: usize,
+    top: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Window {
+    /// The smallest that holds every wanted pixel of a picture whose rows have `width` pixels.
+    pub fn around<T>(pixels: &[T], width: usize, is_wanted: impl Fn(&T) -> bool) -> Option<Self> {
+        let ends = |(y, row): (usize, &[T])| {
+            Some([[row.iter().position(&is_wanted)?, y], [row.iter().rposition(&is_wanted)?, y]])
+        };
+        let [[left, top], [right, bottom]] = pixels.chunks(width).enumerate().filter_map(ends).reduce(
+            |[[left, top], [right, _]], [[first, y], [last, _]]| [[left.min(first), top], [right.max(last), y]],
+        )?;
+        Some(Self { left, top, width: right + 1 - left, height: bottom + 1 - top })
+    }
+
+    pub fn rows<T>(self, pixels: &[T], width: usize) -> impl Iterator<Item = &[T]> {
+        pixels.chunks(width).skip(self.top).take(self.height).map(move |row| &row[self.left..][..self.width])
+    }
+}
+
 impl Raster {
+    pub fn of(levels: GrayImage, is_free: impl Fn(u8) -> bool) -> Self {
+        let [width, height] = [levels.width(), levels.height()].map(|side| side as usize);
+        Self { width, height, free: levels.into_raw().into_iter().map(is_free).collect() }
+    }
+
     /// `corner` is where the bottom left corner lies, and by how many degrees the picture is turned about it.
     pub fn into_map(self, mm_per_pixel: f64, corner: [f64; 3]) -> Result<Map, Fault> {
         let Self { width, height, free } = self;
@@ -31,21 +63,25 @@ impl Raster {
                 "it has more than the limit of {MAX_EDGES} edges between wall and free pixels. Is it dithered, or a photograph?"
             ));
         }
-        let values: Vec<f32> = free.into_iter().map(f32::from).collect();
-        let rings = contour::contour_rings(&values, 0.5, width, height).map_err(|error| error.to_string())?;
-        if rings.is_empty() {
-            return Err("it has no free space. Free pixels are the light ones".into());
+        // Most of a large map is unknown. That is left out, or else left as zeroes, which take no memory until written.
+        let window = Window::around(&free, width, |&free| free).ok_or("it has no free space")?;
+        let mut values = vec![0.0; window.width * window.height];
+        for (row, values) in window.rows(&free, width).zip(values.chunks_mut(window.width)) {
+            row.iter().zip(values).filter(|&(&free, _)| free).for_each(|(_, value)| *value = 1.0);
         }
+        drop(free);
+        let rings =
+            contour::contour_rings(&values, 0.5, window.width, window.height).map_err(|error| error.to_string())?;
         let ([cos, sin], [width, height]) = (direction(corner[2]), [width as f64, height as f64]);
         let placed = |[x, y]: Point| {
             let [x, y] = [x * mm_per_pixel, (height - y) * mm_per_pixel];
-            [corner[0] + x * cos - y * sin, corner[1] + x * sin + y * cos]
-                .map(|part| (part * 1000.0).round() / 1000.0 + 0.0)
+            [corner[0] + x * cos - y * sin, corner[1] + x * sin + y * cos].map(to_micrometres)
         };
         let outline = |ring: Vec<_>| simplified(&ring).into_iter().map(placed).collect();
+        let [left, top] = [window.left, window.top].map(|offset| offset as f64);
         let rings = rings
             .into_iter()
-            .map(|ring| ring[1..].iter().map(|point| [f64::from(point.x), f64::from(point.y)]).collect());
+            .map(|ring| ring[1..].iter().map(|point| [f64::from(point.x) + left, f64::from(point.y) + top]).collect());
         let [low, high] = bounds([[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]].map(placed));
         Ok(Map {
             origin: low,

@@ -1,14 +1,20 @@
 //! A task before anything has run: its world, its starts and its robot.
 
+use std::collections::BTreeSet;
+
 use dungbeetle_sim::geometry::{Point, direction, distance};
 use dungbeetle_sim::{Channel, Robot, Sense};
 
 use super::canvas::{Canvas, INK, MUTED, shortened};
 use super::scene::{GOAL, View, bodies, robot_shape, scenery, stage, whole};
 use crate::experiment::Split;
+use crate::regions::Regions;
 use crate::task::{Task, evenly};
 
 const DRAWN_STARTS: usize = 250;
+const REACH: &str = "#dcf0dc";
+/// The side of the squares that show where the robot can go.
+const REACH_PIXELS: f64 = 2.0;
 const MARGIN: [f64; 2] = [64.0, 14.0];
 
 /// How far a sensor sees, or for those without a range a length that shows its direction.
@@ -72,19 +78,42 @@ fn rulers(canvas: &mut Canvas, view: &View) {
     }
 }
 
+/// Tints the places that the robot's centre can reach from these instances.
+fn reach(task: &Task, instances: &[usize], view: &View) -> String {
+    let Ok(regions) = Regions::new(&task.world, task.robot.radius) else { return String::new() };
+    let start = |&index: &usize| regions.at(task.instances[index].placement.robot.at.map(f64::from));
+    let reached: BTreeSet<_> = instances.iter().filter_map(start).collect();
+    let side = REACH_PIXELS * view.mm_per_pixel;
+    let [columns, rows] = view.pixels().map(|pixels| (pixels / REACH_PIXELS) as usize);
+    let mut strips = String::new();
+    for y in (0..rows).map(|row| view.low[1] + row as f64 * side) {
+        let is_reached = |column: usize| {
+            let centre = [view.low[0] + (column as f64 + 0.5) * side, y + side / 2.0];
+            regions.at(centre).is_some_and(|region| reached.contains(&region))
+        };
+        let mut x = view.low[0];
+        for run in (0..columns).map(is_reached).collect::<Vec<_>>().chunk_by(|a, b| a == b) {
+            let end = x + run.len() as f64 * side;
+            if run[0] {
+                strips += &format!("M{x:.1} {y:.1}H{end:.1}V{:.1}H{x:.1}Z", y + side);
+            }
+            x = end;
+        }
+    }
+    format!(r#"<path d="{strips}" fill="{REACH}" style="mix-blend-mode:multiply"/>"#)
+}
+
 /// The world with its coordinates and every start, to scale, and beside it the robot with its sensors.
 pub fn preview(task: &Task) -> String {
     const INSET: f64 = 300.0;
     let view = View::fit(whole(&task.world), [760.0, 720.0]);
     let [width, height] = view.pixels();
     let mut canvas = Canvas::new([MARGIN[0] + width + INSET + 50.0, height.max(INSET + 100.0) + 50.0]);
-    let mut shapes = scenery(&task.world, &view);
+    let drawn = Split::ALL.map(|split| evenly(task.split(split), DRAWN_STARTS));
+    let mut shapes = scenery(&task.world, &view) + &reach(task, &drawn.concat(), &view);
     for (split, opacity) in [(Split::Test, 0.25), (Split::Train, 1.0)] {
-        shapes.extend(
-            evenly(task.split(split), DRAWN_STARTS)
-                .into_iter()
-                .map(|index| bodies(task, &task.instances[index].placement, opacity, &view)),
-        );
+        let starts = drawn[split as usize].iter().map(|&index| &task.instances[index].placement);
+        shapes.extend(starts.map(|placement| bodies(task, placement, opacity, &view)));
     }
     canvas.add(view.frame(MARGIN, &shapes));
     rulers(&mut canvas, &view);
@@ -118,6 +147,7 @@ pub fn preview(task: &Task) -> String {
         counts.map(|(count, name)| format!("{count} {name}")).collect::<Vec<_>>().join(", "),
         format!("World: {} x {} mm", task.world.size[0], task.world.size[1]),
         format!("Starts: {train} train, {test} test (faint)"),
+        "Green: where it can go from them".into(),
     ];
     for (line, note) in notes.iter().enumerate() {
         canvas.text([corner[0] + INSET / 2.0, corner[1] + INSET + 20.0 * (line + 1) as f64], "middle", MUTED, note);
