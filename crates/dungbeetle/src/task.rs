@@ -15,6 +15,8 @@ pub struct Task {
     pub world: World,
     /// The image file that the world was read from.
     pub map_picture: Option<std::path::PathBuf>,
+    /// What the user should know of how the map was read and where starts were drawn.
+    pub notes: Vec<String>,
     pub robot: Robot,
     pub model: Arc<Model>,
     pub instances: Vec<Instance>,

@@ -94,7 +94,7 @@ impl Spec {
         }
         let robot = robot::resolve(&mut self.robot)?;
         robot::check_variation(&self.variation, &robot)?;
-        let map = self.world.import_map(map_folder)?;
+        let map = self.world.import_map(map_folder, robot.radius)?;
         if let Some(Map { start: Some(start), goal, .. }) = map {
             if self.instances.is_empty() {
                 self.instances.push(InstanceSpec { name: Some(Name("start".into())), ..InstanceSpec::default() });
@@ -109,7 +109,8 @@ impl Spec {
         let design = self.controller.resolve(&world, &robot)?;
         let goal_reader =
             if robot.compass { Some("the compass") } else { formulas.reads_goal().then_some("a formula") };
-        let instances = Placer::new(&world, robot.radius, goal_reader, fit).resolve(&self.instances)?;
+        let placer = Placer::new(&world, self.world.inside, robot.radius, goal_reader, fit);
+        let (instances, start_notes) = placer.resolve(&self.instances)?;
         let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set).with_variation(&self.variation);
         let light = robot.channels(Sense::Light);
         Ok(Task {
@@ -120,6 +121,7 @@ impl Spec {
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
             noisy: robot.is_noisy() || self.variation != Variation::default(),
             world,
+            notes: map.iter().flat_map(|map| map.notes.clone()).chain(start_notes).collect(),
             map_picture: map.and_then(|map| map.picture),
             robot,
             instances,
