@@ -52,7 +52,8 @@ pub struct InstanceSpec {
     pub name: Option<Name>,
     /// `train` by default, or `test`.
     pub split: Split,
-    /// Draws this many at random, clear of obstacles, in one region that the robot can travel, and the same in every run.
+    /// Draws this many at random, clear of obstacles, and the same in every run. Each one's robot, box and goal lie in
+    /// one region that the robot can travel.
     pub count: Option<usize>,
     /// [x, y, heading], or ranges to draw from.
     pub robot: Option<Place>,

@@ -75,11 +75,15 @@ impl<'a> Regions<'a> {
         self.clearance.obstruction(dot, &Pose::new(point, 0.0))
     }
 
-    /// The regions from which the robot can touch a box that is clear of obstacles, nearest first, with repeats.
-    pub fn touching(&self, shape: BoxShape, centre: Point) -> impl Iterator<Item = Found> {
-        // No wall can lie between two discs that overlap and are both clear.
-        let places = std::iter::once(centre).chain(around(centre, self.radius + shape.inner_radius()));
-        places.filter_map(|place| self.find(place))
+    /// The region of a box that is clear of obstacles. `None` if the robot cannot touch it, or if it stands in a gap
+    /// between two regions.
+    pub fn of_box(&self, shape: BoxShape, centre: Point) -> Option<Found> {
+        self.find(centre).or_else(|| {
+            // No wall can lie between two discs that overlap and are both clear.
+            let places = around(centre, self.radius + shape.inner_radius());
+            let mut touching = places.filter_map(|place| self.find(place));
+            touching.next().filter(|nearest| touching.all(|(region, _)| region == nearest.0))
+        })
     }
 
     /// The corners of a rectangle that holds the region.

@@ -14,6 +14,9 @@ const PLACES_ALONG_A_SIDE: u32 = 256;
 const BORDER_GAP_MM: f64 = 0.1;
 /// A region with this share of another's area is its rival.
 const RIVAL: f64 = 0.5;
+/// A region around another, with this share of its area, may be a track around an island. A smaller one is more
+/// likely the cavity of a double wall.
+const TRACK: f64 = 0.25;
 
 /// The region that starts are drawn in by default.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +24,7 @@ pub struct Choice {
     pub region: Region,
     /// A place in it.
     pub place: Point,
-    /// A place in another region of about its size.
+    /// A place in another region that could have been meant.
     pub rival: Option<Point>,
 }
 
@@ -51,9 +54,11 @@ impl Sample {
         self.places.len() as f64
     }
 
-    fn surrounds(&self, other: &Sample) -> bool {
-        let own = bounds(self.places.iter().copied());
-        other.places.iter().all(|&place| holds(own, place))
+    /// Whether it reaches past the other on all four sides, by more than `margin`.
+    fn surrounds(&self, other: &Sample, margin: f64) -> bool {
+        let [low, high] = bounds(self.places.iter().copied());
+        let shrunk = [low.map(|part| part + margin), high.map(|part| part - margin)];
+        other.places.iter().all(|&place| holds(shrunk, place))
     }
 }
 
@@ -84,11 +89,12 @@ impl Regions<'_> {
             None => closed,
         };
         let Some((largest, others)) = candidates.split_first() else { return Ok(None) };
-        let rival = others.first().filter(|other| other.area() >= RIVAL * largest.area());
-        if let Some(track) = rival.filter(|rival| rival.surrounds(largest)) {
+        let around = others.iter().find(|other| other.surrounds(largest, self.radius));
+        if let Some(track) = around.filter(|around| around.area() >= TRACK * largest.area()) {
             return Err(Unclear { inner: largest.places[0], outer: track.places[0] });
         }
-        let rival = rival.filter(|rival| !largest.surrounds(rival)).map(|rival| rival.places[0]);
+        let second = others.first().filter(|other| other.area() >= RIVAL * largest.area());
+        let rival = second.or(around).map(|rival| rival.places[0]);
         Ok(Some(Choice { region: largest.region, place: largest.places[0], rival }))
     }
 

@@ -11,6 +11,8 @@ use crate::experiment::invalid::{Checked, Invalid};
 pub(super) const ATTEMPTS: u64 = 20_000;
 /// A picture shows a start that does not fit, so it need not try for long.
 const ATTEMPTS_FOR_A_PICTURE: u64 = 100;
+/// Where a draw is less likely than this to fall in the home's bounds, only those bounds are drawn from.
+const HOPELESS: f64 = 1e-4;
 const ON_THE_ROBOT: &str = "overlaps the robot";
 const OUT_OF_REACH: &str = "is walled off from the region where this instance lies";
 
@@ -64,6 +66,13 @@ impl Zone {
         self
     }
 
+    /// The chance that a draw falls in a rectangle.
+    fn share_in(&self, rectangle: [Point; 2]) -> f64 {
+        let [whole, part] = [*self, self.clipped(rectangle)].map(|zone| zone.corners());
+        let length = |[low, high]: [Point; 2], axis: usize| high[axis] - low[axis];
+        (0..2).filter(|&axis| length(whole, axis) > 0.0).map(|axis| length(part, axis) / length(whole, axis)).product()
+    }
+
     fn draw(&self, seed: u64, part: Part, attempt: u64) -> Pose {
         let share =
             |axis: usize| (derive_seed(seed, &[part as u64, attempt, axis as u64]) >> 11) as f64 / (1u64 << 53) as f64;
@@ -91,10 +100,10 @@ impl<'a> Drawer<'a> {
         let mut poses = [Pose::new([0.0; 2], 0.0); 3];
         for group in [&[Part::Robot, Part::Box][..], &[Part::Goal]] {
             let parts: Vec<_> = group.iter().filter_map(|&part| Some((part, zones[part as usize]?))).collect();
-            let mut fault = self.draw_clear(seed, &parts, &mut poses);
-            if let Some(home) = home.filter(|_| parts.iter().any(|(_, zone)| zone.fixed_place().is_none())) {
-                fault = self.draw_into(home, seed, &parts, &mut poses);
-            }
+            let fault = match home.filter(|_| parts.iter().any(|(_, zone)| zone.fixed_place().is_none())) {
+                Some(home) => self.draw_into(home, seed, &parts, &mut poses),
+                None => self.draw_clear(seed, &parts, &mut poses),
+            };
             if let (Some(fault), Fit::Checked) = (fault, self.fit) {
                 return Err(refusal(key, name, fault, parts.iter().all(|(_, zone)| zone.is_point())));
             }
@@ -121,9 +130,14 @@ impl<'a> Drawer<'a> {
         fault
     }
 
-    /// Keeps what lies at home, and draws the rest again. It draws one part at a time, and within the home's
+    /// Keeps what falls at home, and draws the rest again. That is done one part at a time and within the home's
     /// bounds, or else a small room in a large world would hardly ever be hit.
     fn draw_into(&self, home: &Home, seed: u64, parts: &[(Part, Zone)], poses: &mut Poses) -> Option<Fault> {
+        if parts.iter().map(|(_, zone)| zone.share_in(home.bounds)).product::<f64>() < HOPELESS {
+            parts.iter().for_each(|&(part, zone)| poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, 0));
+        } else {
+            self.draw_clear(seed, parts, poses);
+        }
         let mut fault = None;
         for attempt in ATTEMPTS..ATTEMPTS + self.attempts() {
             let is_astray = |&(part, zone): &(Part, Zone)| {
@@ -148,7 +162,7 @@ impl<'a> Drawer<'a> {
         parts.iter().find_map(|&(part, zone)| {
             let pose = &poses[part as usize];
             let why = match part {
-                // A goal that the user chose may be anywhere in the world, but a drawn one must have room for the robot.
+                // A goal that the user chose may be anywhere in the world, but a drawn one needs room for the robot.
                 Part::Goal if zone.is_point() => {
                     (!self.world.contains(pose.at.map(f64::from))).then_some("is outside the world")
                 }

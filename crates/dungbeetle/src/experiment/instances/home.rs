@@ -29,7 +29,9 @@ impl Home<'_> {
     /// For a part that is clear of obstacles.
     pub fn holds(&self, part: Part, place: Point) -> bool {
         match (part, self.pushable) {
-            (Part::Box, Some(shape)) => self.regions.touching(shape, place).any(|(region, _)| region == self.region),
+            (Part::Box, Some(shape)) => {
+                self.regions.of_box(shape, place).is_some_and(|(region, _)| region == self.region)
+            }
             _ => self.regions.at(place) == Some(self.region),
         }
     }
@@ -113,7 +115,7 @@ impl<'a> Homes<'a> {
 
     fn locate(&self, regions: &Regions, part: Part, place: Point) -> Option<Found> {
         match (part, self.world.pushable) {
-            (Part::Box, Some(shape)) => regions.touching(shape, place).next(),
+            (Part::Box, Some(shape)) => regions.of_box(shape, place),
             (Part::Goal, _) => regions.beside(place),
             _ => regions.find(place),
         }
@@ -191,8 +193,8 @@ impl<'a> Homes<'a> {
         })?;
         if let Some(Choice { place, rival: Some(rival), .. }) = choice {
             self.rival_note = Some(format!(
-                "Starts are drawn in the region around {}. The robot cannot get from there to {}, in a region of \
-                 similar size. Set `{KEY}` to choose.",
+                "Starts are drawn in the region around {}. The robot cannot get from there to {}, in another \
+                 large region. Set `{KEY}` to choose.",
                 shown(place),
                 shown(rival)
             ));
