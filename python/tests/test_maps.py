@@ -90,6 +90,117 @@ def test_the_three_maze_dialects_agree_and_bring_their_start_and_goal():
     assert "cut short" in cli("check", experiment(write("maze.txt", headers[0] + walls[:-8])), status=2).stderr
 
 
+def ros_map(**changes):
+    keys = {"image": "hall.pgm", "resolution": 0.01, "origin": "[0, 0, 0]", "free_thresh": 0.196, **changes}
+    return write("hall.yaml", "".join(f"{key}: {value}\n" for key, value in keys.items()))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"image": "/no/such/folder/hall.pgm"},
+        {"image": r"C:\maps\hall.pgm"},
+        {"image": "maps/hall.pgm"},
+        {"image": "hall.gif"},
+        {"image": "hall.bmp"},
+        {"image": "hall.jpg", "free_thresh": 0.25},
+        {"origin": "[0.000000, 0.000000, nan]"},
+        {"origin": "[0, 0, -nan]"},
+        {"origin": "[0, 0, .nan]"},
+        {"free_thresh": 0},
+    ],
+)
+def test_a_ros_map_opens_as_tools_write_it(changes):
+    for extension in ["pgm", "gif", "bmp", "jpg"]:
+        Image.fromarray(grey(205)).save(f"hall.{extension}")
+    assert corners(world(ros_map(**changes))) == CORNERS
+
+
+def test_an_image_that_exists_where_it_is_named_comes_before_the_one_beside():
+    Path("elsewhere").mkdir()
+    Image.fromarray(grey()).save("elsewhere/hall.pgm")
+    Image.fromarray(grey(255)).save("hall.pgm")
+    assert corners(world(ros_map(image=Path("elsewhere/hall.pgm").resolve()))) == CORNERS
+
+
+def test_the_size_of_a_turned_or_scaled_map_is_rounded():
+    Image.fromarray(grey()).save("hall.pgm")
+    assert "488.647 x 439.438 mm" in cli("check", experiment(ros_map(origin="[1.1, 2.3, 0.43]"))).stdout
+    stored = world(write("maze.txt", "2 50 50 0 60 60\n3 3 103 3\n3 3 3 103\n"), 3.3)["world"]
+    assert (stored["origin"], stored["size"]) == ([9.9, 9.9], [330, 330])
+
+
+BOX_MAZE = "0 0 100 0\n100 0 100 80\n100 80 0 80\n0 80 0 0\n"
+
+
+@pytest.mark.parametrize(("before", "after"), [("400\n", ""), ("0\n400\n", ""), ("", "50 50\n"), ("400\n", "50 50\n")])
+def test_a_maze_header_may_have_any_of_its_optional_parts(before, after):
+    # The start's y equals the wall count, so that two headers of 8 numbers add up.
+    stored = world(write("maze.txt", f"{before}4\n30 4\n0\n70 60\n{after}{BOX_MAZE}"), 10, instances=None)
+    assert (stored["instances"][0]["robot"], stored["instances"][0]["goal"]) == ([300, 760, 0], [700, 200])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("4 30 4 0 70 60 50 50\n" + BOX_MAZE, "ambiguous"),
+        ("0\n400\n4\n30 9\n0\n70 60\n5 5\n" + BOX_MAZE[:-4], "cut short"),
+    ],
+)
+def test_a_maze_header_is_not_guessed(text, cause):
+    assert cause in cli("check", experiment(write("maze.txt", text)), status=2).stderr
+
+
+GRID = "type octile\nheight 3\nwidth 5\nmap\n.GS.T\n.@..W\n....O\n"
+
+
+def test_a_moving_ai_grid_keeps_its_square_cells():
+    stored = world(write("level.map", GRID), 200)
+    assert stored["world"]["size"] == [1000, 600]
+    assert corners(stored) == {(x, y) for x in (0, 800) for y in (0, 600)} | {
+        (x, y) for x in (200, 400) for y in (200, 400)
+    }
+
+
+MOUSE = """\
+o---o---o---o
+| G   G     |
+o   o   o   o
+| G   G |   |
+o---o---o   o
+|     S     |
+o---o---o---o
+"""
+
+
+@pytest.mark.parametrize(("text", "scale"), [(MOUSE, None), ("Final\n\n" + MOUSE.replace("o", "+"), 90)])
+def test_a_micromouse_maze_brings_its_start_and_goal(text, scale):
+    stored = world(write("final.txt", text), scale, instances=None)
+    cell = scale or 180
+    walls = [[[x / cell, y / cell] for x, y in wall["points"]] for wall in stored["world"]["walls"]]
+    assert stored["world"]["size"] == [3 * cell] * 2 and len(walls) == 15
+    assert all(wall in walls for wall in [[[0, 1], [1, 1]], [[1, 1], [2, 1]], [[2, 1], [2, 2]]])
+    assert stored["instances"][0]["robot"] == [1.5 * cell, 0.5 * cell, 0]
+    assert stored["instances"][0]["goal"] == [cell, 2 * cell]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "scale", "cause"),
+    [
+        ("level.map", GRID, None, "mm_per_unit"),
+        ("level.map", GRID[:-6], 200, "cut short"),
+        ("level.map", GRID.replace("@", "?"), 200, "line 6: '?'"),
+        ("level.map", GRID.replace("@", "@@"), 200, "line 6 has 6 cells"),
+        ("final.txt", MOUSE[:-14], None, "cut short"),
+        ("final.txt", MOUSE[:-56], None, "cut short"),
+        ("final.txt", MOUSE.replace("G |", "G| "), None, "line 4, column 8"),
+        ("plan.svg", "<svg", None, "not an SVG"),
+    ],
+)
+def test_a_faulty_text_map_is_refused_with_its_cause(name, text, scale, cause):
+    assert cause in cli("check", experiment(write(name, text), scale), status=2).stderr
+
+
 def test_a_khepera_simulator_world_is_upright_with_its_lit_lamps():
     # Pixels 32 to 63 across and 10 to 59 down are solid, in sign-extended words.
     words = ["ffffffffffffffff" if 510 <= index < 560 else "0" for index in range(8000)]

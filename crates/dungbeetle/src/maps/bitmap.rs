@@ -40,10 +40,24 @@ impl Bitmap {
                 "its pixels take more than the limit of {MAX_BYTES} bytes. Save it in grey"
             )));
         }
+        // The decoder would fill in the missing part with grey, which is solid.
+        if is_lossy && !is_whole_jpeg(&std::fs::read(path).map_err(|cause| unreadable(&cause))?) {
+            return Err(unreadable(&"it is cut short"));
+        }
         let damaged = |cause| unreadable(&format!("it is damaged or cut short ({cause})"));
         let orientation = decoder.orientation().map_err(damaged)?;
         Ok(Self { pixels: DynamicImage::from_decoder(decoder).map_err(damaged)?, orientation, is_lossy })
     }
+}
+
+/// Whether the marker for the end of the image follows the headers, which may hold a thumbnail with its own.
+fn is_whole_jpeg(bytes: &[u8]) -> bool {
+    const END: [u8; 2] = [0xff, 0xd9];
+    let mut rest = bytes.get(END.len()..).unwrap_or_default();
+    while let [0xff, 0xe0..=0xef, high, low, ..] = *rest {
+        rest = rest.get(END.len() + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(END.len()).any(|marker| marker == END)
 }
 
 /// One byte for each pixel. A grey picture, as the largest maps are, is changed in place.
@@ -58,5 +72,6 @@ pub(super) fn levels(picture: DynamicImage, level: impl Fn(Rgba<u8>) -> u8) -> G
 
 pub(super) fn load(path: &Path, options: &Options) -> Result<Map, Fault> {
     let scale = options.mm_per_unit.ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
-    Ok(Map { picture: Some(path.into()), ..ink::trace(Bitmap::open(path)?, scale, options)? })
+    let Bitmap { pixels, orientation, .. } = Bitmap::open(path)?;
+    Ok(Map { picture: Some(path.into()), ..ink::trace(pixels, orientation, scale, options)? })
 }

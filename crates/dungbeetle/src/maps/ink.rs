@@ -1,31 +1,42 @@
 //! What a person sees as a wall in a picture: whatever stands out from the paper.
 
+use std::ops::Range;
+
+use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage};
 
-use super::bitmap::Bitmap;
-use super::outline::{Raster, Window};
+use super::outline::Raster;
+use super::window::Window;
 use super::{Fault, Map, Options, tones};
 
 /// Below this tone a wall is dark. From it on a wall is pale, and might be meant as floor.
 const DARK: u8 = 128;
-/// The user is told of pale walls that cover this share of the picture.
-const NOTED_SHARE: f64 = 0.1;
-/// JPEG's ripples are patches of up to this many pixels, and no darker than this share of the threshold.
-const RIPPLE_PIXELS: usize = 16;
-const RIPPLE_SHARE: f64 = 0.7;
+/// The user is told of pale walls that cover this share of the picture, and more than the dark ones do.
+const NOTED_SHARE: f64 = 0.02;
+/// A speck of grain, or a ripple of JPEG, has up to this many pixels and is no darker than this share of the threshold.
+const SPECK_PIXELS: usize = 16;
+const SPECK_SHARE: f64 = 0.7;
+/// So many pale lines across the whole picture, up to this thick, are its paper's ruling.
+const RULED_LINES: usize = 5;
+const RULE_PIXELS: usize = 4;
 /// Light lines cover less than this share of their bounds, and are this many times as long as they are wide.
 const LINES_SHARE: f64 = 0.3;
 const LINES_ASPECT: usize = 12;
 const NEGATE: &str = "add `negate = true` to `world.map`";
 
-pub(super) fn trace(bitmap: Bitmap, mm_per_pixel: f64, options: &Options) -> Result<Map, Fault> {
-    let mut upright = DynamicImage::from(tones::of(bitmap.pixels, options.negate == Some(true)));
-    upright.apply_orientation(bitmap.orientation);
+pub(super) fn trace(
+    picture: DynamicImage,
+    orientation: Orientation,
+    mm_per_pixel: f64,
+    options: &Options,
+) -> Result<Map, Fault> {
+    let mut upright = DynamicImage::from(tones::of(picture, options.negate == Some(true)));
+    upright.apply_orientation(orientation);
     let mut tones = upright.into_luma8();
     let mut notes = Vec::new();
     let threshold = options.threshold.unwrap_or_else(|| threshold(&tones, &mut notes));
-    if bitmap.is_lossy {
-        remove_ripples(&mut tones, threshold);
+    if !tones::is_painted(&tones) {
+        remove_specks(&mut tones, threshold);
     }
     let is_mostly_dark = 2 * tones.iter().filter(|&&tone| tone < DARK).count() > tones.len();
     let raster = Raster::of(tones, |tone| tone >= threshold);
@@ -57,15 +68,17 @@ pub(super) fn trace(bitmap: Bitmap, mm_per_pixel: f64, options: &Options) -> Res
 
 fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
     let threshold = tones::threshold(tones);
-    if has_tinted_rooms(tones, threshold) {
+    if has_tinted_rooms(tones, threshold) || is_ruled(tones, threshold) {
         notes.push(format!(
-            "The map's rooms are tinted, so only what is darker than {DARK} of 255 is read as wall. To make the tint \
-             solid, add `threshold = {threshold}` to `world.map`."
+            "The map's floor looks tinted or ruled, so only what is darker than {DARK} of 255 is read as wall. To make \
+             what is pale solid too, add `threshold = {threshold}` to `world.map`."
         ));
         return DARK;
     }
-    let pale_share = tones.iter().filter(|&tone| (DARK..threshold).contains(tone)).count() as f64 / tones.len() as f64;
-    if pale_share >= NOTED_SHARE {
+    let share =
+        |range: Range<u8>| tones.iter().filter(|&tone| range.contains(tone)).count() as f64 / tones.len() as f64;
+    let pale_share = share(DARK..threshold);
+    if pale_share >= NOTED_SHARE && pale_share > share(0..DARK) {
         notes.push(format!(
             "{:.0}% of the map is grey or tinted, and is read as solid. If it is floor, add `threshold = {DARK}` to \
              `world.map`.",
@@ -75,7 +88,7 @@ fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
     threshold
 }
 
-/// Whether it is a plan on white paper whose dark walls hold mostly a pale fill. Unexplored grey lies outside the walls.
+/// Whether dark walls on white paper hold mostly a pale fill. Unexplored grey would lie outside the walls.
 fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
     let [width, height] = [tones.width(), tones.height()];
     let across = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
@@ -92,9 +105,20 @@ fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
     })
 }
 
-/// Whitens small pale patches.
-fn remove_ripples(tones: &mut GrayImage, threshold: u8) {
-    let pale = (f64::from(threshold) * RIPPLE_SHARE) as u8..threshold;
+/// Whether it has dark walls on graph paper or lined paper.
+fn is_ruled(tones: &GrayImage, threshold: u8) -> bool {
+    let is_line = |row: &[u8]| {
+        row.iter().all(|&tone| tone < threshold) && 2 * row.iter().filter(|&&tone| tone >= DARK).count() > row.len()
+    };
+    let rows: Vec<_> = tones.chunks(tones.width() as usize).map(is_line).collect();
+    let thin_lines = rows.split(|&line| !line).filter(|run| (1..=RULE_PIXELS).contains(&run.len()));
+    thin_lines.count() >= RULED_LINES && tones.iter().any(|&tone| tone < DARK)
+}
+
+/// Whitens small pale patches. One that touches a darker pixel may be part of a thin line, so it must be faint.
+fn remove_specks(tones: &mut GrayImage, threshold: u8) {
+    let pale = (f64::from(threshold) * SPECK_SHARE) as u8..threshold;
+    let faint = pale.start.midpoint(pale.end);
     let is_pale = |tones: &GrayImage, [x, y]: [u32; 2]| {
         tones.get_pixel_checked(x, y).is_some_and(|pixel| pale.contains(&pixel[0]))
     };
@@ -106,7 +130,7 @@ fn remove_ripples(tones: &mut GrayImage, threshold: u8) {
             }
             let mut patch = vec![[x, y]];
             let mut next = 0;
-            while next < patch.len() && patch.len() <= RIPPLE_PIXELS {
+            while next < patch.len() && patch.len() <= SPECK_PIXELS {
                 for pixel in neighbours(patch[next]) {
                     if is_pale(tones, pixel) && !patch.contains(&pixel) {
                         patch.push(pixel);
@@ -114,7 +138,10 @@ fn remove_ripples(tones: &mut GrayImage, threshold: u8) {
                 }
                 next += 1;
             }
-            if patch.len() <= RIPPLE_PIXELS {
+            let is_darker = |[x, y]: [u32; 2]| tones.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] < pale.start);
+            let stands_alone = || !patch.iter().copied().flat_map(neighbours).any(is_darker);
+            let is_faint = || patch.iter().all(|&[x, y]| tones[(x, y)][0] >= faint);
+            if patch.len() <= SPECK_PIXELS && (is_faint() || stands_alone()) {
                 patch.into_iter().for_each(|[x, y]| tones[(x, y)][0] = u8::MAX);
             }
         }

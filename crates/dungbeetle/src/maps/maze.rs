@@ -22,7 +22,8 @@ fn layout(numbers: &[f64], spans: &[Range<usize>]) -> Result<Layout, Fault> {
         let adds_up =
             |walls: &f64| *walls >= 1.0 && walls.fract() == 0.0 && length as f64 + 4.0 * walls == numbers.len() as f64;
         // A file that has lost its last numbers adds up under a shorter header, but then its walls straddle lines.
-        let straddles = |span: &Range<usize>| span.len() == 4 && span.start >= length && (span.start - length) % 4 != 0;
+        let straddles =
+            |span: &Range<usize>| span.len() == 4 && span.start >= length && !(span.start - length).is_multiple_of(4);
         let ends_badly = spans.iter().rev().nth(1).is_some_and(straddles);
         numbers.get(first).is_some_and(adds_up) && !ends_badly
     };
@@ -39,6 +40,7 @@ fn layout(numbers: &[f64], spans: &[Range<usize>]) -> Result<Layout, Fault> {
             first + 1,
             second + 1
         )),
+        [] if numbers.is_empty() => Err("it is empty".into()),
         [] => Err(format!(
             "its {} numbers are not a header of 6 to 10 and then 4 for each wall that the header counts. Either the \
              count is wrong, or the file is cut short",

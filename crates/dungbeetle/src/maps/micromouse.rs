@@ -44,8 +44,9 @@ pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> 
         let y = size[1] - index as f64 / 2.0;
         if index % 2 == 0 { maze.read_posts(line, &posts, y) } else { maze.read_cells(line, &posts, y) }?;
     }
-    if !maze.walls.iter().any(|[from, to]| from[1] == 0.0 && to[1] == 0.0) {
-        return Err("its last line has no wall. Is it cut short?".into());
+    let along_bottom = maze.walls.iter().filter(|[from, to]| from[1] == 0.0 && to[1] == 0.0).count();
+    if size[0] - along_bottom as f64 > 1.0 {
+        return Err("its bottom wall has more than one gap. Is it cut short?".into());
     }
     if maze.starts.len() > 1 {
         return Err(format!("it has {} cells marked `S`. Keep one", maze.starts.len()));
@@ -66,8 +67,8 @@ pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> 
 /// The lines from the first with posts to the last with a post or a wall, without any title or remarks.
 fn drawing(text: &str) -> Vec<Line> {
     let is_drawn = |line: &str| {
-        line.trim_start().starts_with('|')
-            || line.trim_start().strip_prefix(POSTS).is_some_and(|rest| rest.starts_with(['-', ' ']))
+        let after_post = line.trim_start().strip_prefix(POSTS);
+        after_post.is_some_and(|rest| rest.starts_with(['-', ' '])) || line.trim_start().starts_with('|')
     };
     let from_top = lines(text).skip_while(|(_, line)| !is_top(line));
     let mut lines: Vec<_> = from_top.filter(|(_, line)| !line.is_empty()).collect();
@@ -103,7 +104,8 @@ impl Maze {
                 ('G', Err(next @ 1..)) => self.goals.push([next as f64 - 0.5, y]),
                 _ => {
                     return Err(format!(
-                        "line {number}, column {}: {mark:?} does not belong there. Put `|` under a post, and `S` or `G` in a cell",
+                        "line {number}, column {}: {mark:?} does not belong there. Put `|` under a post, and `S` or `G` in a \
+                         cell",
                         column + 1
                     ));
                 }

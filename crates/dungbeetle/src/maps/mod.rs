@@ -10,6 +10,7 @@ mod outline;
 mod ros;
 mod svg;
 mod tones;
+mod window;
 
 use std::path::{Path, PathBuf};
 

@@ -22,32 +22,6 @@ pub(super) struct Raster {
     pub free: Vec<bool>,
 }
 
-/// A rectangle of pixels.
-#[derive(Clone, Copy)]
-pub(super) struct Window {
-    left: usize,
-    top: usize,
-    pub width: usize,
-    pub height: usize,
-}
-
-impl Window {
-    /// The smallest that holds every wanted pixel of a picture whose rows have `width` pixels.
-    pub fn around<T>(pixels: &[T], width: usize, is_wanted: impl Fn(&T) -> bool) -> Option<Self> {
-        let ends = |(y, row): (usize, &[T])| {
-            Some([[row.iter().position(&is_wanted)?, y], [row.iter().rposition(&is_wanted)?, y]])
-        };
-        let [[left, top], [right, bottom]] = pixels.chunks(width).enumerate().filter_map(ends).reduce(
-            |[[left, top], [right, _]], [[first, y], [last, _]]| [[left.min(first), top], [right.max(last), y]],
-        )?;
-        Some(Self { left, top, width: right + 1 - left, height: bottom + 1 - top })
-    }
-
-    pub fn rows<T>(self, pixels: &[T], width: usize) -> impl Iterator<Item = &[T]> {
-        pixels.chunks(width).skip(self.top).take(self.height).map(move |row| &row[self.left..][..self.width])
-    }
-}
-
 impl Raster {
     pub fn of(levels: GrayImage, is_free: impl Fn(u8) -> bool) -> Self {
         let [width, height] = [levels.width(), levels.height()].map(|side| side as usize);
@@ -63,33 +37,51 @@ impl Raster {
                 "it has more than the limit of {MAX_EDGES} edges between wall and free pixels. Is it dithered, or a photograph?"
             ));
         }
-        // Most of a large map is unknown. That is left out, or else left as zeroes, which take no memory until written.
-        let window = Window::around(&free, width, |&free| free).ok_or("it has no free space")?;
-        let mut values = vec![0.0; window.width * window.height];
-        for (row, values) in window.rows(&free, width).zip(values.chunks_mut(window.width)) {
-            row.iter().zip(values).filter(|&(&free, _)| free).for_each(|(_, value)| *value = 1.0);
-        }
-        drop(free);
-        let rings =
-            contour::contour_rings(&values, 0.5, window.width, window.height).map_err(|error| error.to_string())?;
+        let rings = rings(free, width)?;
         let ([cos, sin], [width, height]) = (direction(corner[2]), [width as f64, height as f64]);
         let placed = |[x, y]: Point| {
             let [x, y] = [x * mm_per_pixel, (height - y) * mm_per_pixel];
             [corner[0] + x * cos - y * sin, corner[1] + x * sin + y * cos].map(to_micrometres)
         };
         let outline = |ring: Vec<_>| simplified(&ring).into_iter().map(placed).collect();
-        let [left, top] = [window.left, window.top].map(|offset| offset as f64);
-        let rings = rings
-            .into_iter()
-            .map(|ring| ring[1..].iter().map(|point| [f64::from(point.x) + left, f64::from(point.y) + top]).collect());
         let [low, high] = bounds([[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]].map(placed));
         Ok(Map {
             origin: low,
             size: [high[0] - low[0], high[1] - low[1]],
-            floor: rings.map(outline).collect(),
+            floor: rings.into_iter().map(outline).collect(),
             ..Map::default()
         })
     }
+}
+
+/// The edges of the free space, in pixels from the top left.
+fn rings(free: Vec<bool>, width: usize) -> Result<Vec<Vec<Point>>, Fault> {
+    let mut in_column = vec![false; width];
+    for row in free.chunks(width) {
+        in_column.iter_mut().zip(row).for_each(|(any, &free)| *any |= free);
+    }
+    let in_row: Vec<_> = free.chunks(width).map(|row| row.contains(&true)).collect();
+    // Most of a large map is unknown, so each run of solid rows or columns is traced as one.
+    let kept = |any: &[bool]| (0..any.len()).filter(|&line| any[line] || line > 0 && any[line - 1]).collect::<Vec<_>>();
+    let columns = kept(&in_column);
+    let rows = kept(&in_row);
+    if rows.is_empty() {
+        return Err("it has no free space".into());
+    }
+    let mut values = Vec::with_capacity(columns.len() * rows.len());
+    for row in &rows {
+        values.extend(columns.iter().map(|column| f32::from(free[row * width + column])));
+    }
+    drop(free);
+    let rings = contour::contour_rings(&values, 0.5, columns.len(), rows.len()).map_err(|error| error.to_string())?;
+    let restored = |lines: &[usize], at: f32| {
+        let line = (at as usize).min(lines.len() - 1);
+        (lines[line] - line) as f64 + f64::from(at)
+    };
+    let ring = |ring: Vec<contour::Pt>| {
+        ring[1..].iter().map(|point| [restored(&columns, point.x), restored(&rows, point.y)]).collect()
+    };
+    Ok(rings.into_iter().map(ring).collect())
 }
 
 fn simplified(ring: &[Point]) -> Vec<Point> {

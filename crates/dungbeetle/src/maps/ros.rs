@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use image::Rgba;
 use serde::Deserialize;
+use serde_saphyr::options::NonFiniteFloatPolicy;
 
 use super::bitmap::{Bitmap, levels};
 use super::outline::Raster;
@@ -41,16 +42,18 @@ struct Description {
 }
 
 pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
-    let map: Description = serde_saphyr::from_str(text).map_err(|error| format!("it is not a ROS map: {error}"))?;
+    let options = serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::AsString };
+    let map: Description =
+        serde_saphyr::from_str_with_options(text, options).map_err(|error| format!("it is not a ROS map: {error}"))?;
     let mut notes = Vec::new();
     let (x, y, yaw) = map.origin;
     let yaw = match yaw {
-        Yaw::Radians(yaw) if !yaw.is_nan() => yaw,
+        Yaw::Radians(yaw) => yaw,
         Yaw::Word(word) if !word.to_lowercase().trim_start_matches(['-', '+', '.']).starts_with("nan") => {
             return Err(format!("the yaw in `origin` must be a number, and is `{word:.40}`"));
         }
         // map_saver writes this for a map that was published without an orientation.
-        _ => {
+        Yaw::Word(_) => {
             notes.push("The yaw in the map's `origin` is not a number, so it is read as 0.".into());
             0.0
         }

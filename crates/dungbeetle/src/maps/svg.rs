@@ -5,7 +5,6 @@ use image::metadata::Orientation;
 use resvg::tiny_skia::{self, BlendMode, Color, Pixmap, PixmapPaint, Transform};
 use resvg::usvg::{self, Group, ImageHrefResolver, Node, Resolvers, Tree, roxmltree};
 
-use super::bitmap::Bitmap;
 use super::{Fault, Map, Options, ink};
 
 /// CSS has 96 pixels to the inch.
@@ -13,7 +12,7 @@ const MM_PER_CSS_PIXEL: f64 = 25.4 / 96.0;
 const REAL_UNITS: [&str; 5] = ["mm", "cm", "in", "pt", "pc"];
 /// Along the longer side.
 const MAX_PIXELS: f64 = 5000.0;
-/// A stroke narrower than this many pixels would fade.
+/// A shape narrower than this many pixels would fade.
 const THIN_PIXELS: f32 = 1.0;
 
 pub(super) fn parse(text: &str, options: &Options) -> Result<Map, Fault> {
@@ -31,8 +30,7 @@ pub(super) fn parse(text: &str, options: &Options) -> Result<Map, Fault> {
     let size = page.map(|side| significant(side * scale));
     let mm_per_pixel = round_step(size[0].max(size[1]) / MAX_PIXELS);
     let pixels = paint(&tree, size.map(|side| significant(side / mm_per_pixel)), scale / mm_per_pixel, options)?;
-    let bitmap = Bitmap { pixels: pixels.into(), orientation: Orientation::NoTransforms, is_lossy: false };
-    let mut map = Map { size, ..ink::trace(bitmap, mm_per_pixel, options)? };
+    let mut map = Map { size, ..ink::trace(pixels.into(), Orientation::NoTransforms, mm_per_pixel, options)? };
 
     let is_real = |side: &str| REAL_UNITS.iter().any(|unit| side.trim_end().ends_with(unit));
     if options.mm_per_unit.is_none()
@@ -84,39 +82,49 @@ fn paint(tree: &Tree, size: [f64; 2], zoom: f64, options: &Options) -> Result<Rg
     Ok(RgbaImage::from_raw(width, height, page.take()).expect("a pixmap has four bytes a pixel"))
 }
 
-/// Draws each thin stroke one pixel wide, and rubs out what later shapes cover, as a door does a wall.
+/// Draws each thin shape one pixel wide, and rubs out what later shapes cover, as a door does a wall.
 fn paint_hairlines(group: &Group, view: Transform, opacity: f32, layer: &mut Pixmap) {
     let opacity = opacity * group.opacity().get();
-    let rubber = tiny_skia::Paint { blend_mode: BlendMode::Clear, anti_alias: false, ..Default::default() };
     for node in group.children() {
-        let path = match node {
-            Node::Group(inner) => {
-                paint_hairlines(inner, view, opacity, layer);
-                continue;
-            }
-            Node::Path(path) if path.is_visible() => path,
-            _ => continue,
-        };
-        let transform = view.pre_concat(path.abs_transform());
-        if let Some(fill) = path.fill().filter(|fill| opacity * fill.opacity().get() == 1.0) {
-            let rule = match fill.rule() {
-                usvg::FillRule::NonZero => tiny_skia::FillRule::Winding,
-                usvg::FillRule::EvenOdd => tiny_skia::FillRule::EvenOdd,
-            };
-            layer.fill_path(path.data(), &rubber, rule, transform, None);
-        }
-        let Some(stroke) = path.stroke() else { continue };
-        let opacity = opacity * stroke.opacity().get();
-        let (zoom_x, zoom_y) = transform.get_scale();
-        match stroke.paint() {
-            usvg::Paint::Color(colour) if stroke.width().get() * zoom_x.min(zoom_y) < THIN_PIXELS => {
-                let mut pen = tiny_skia::Paint { anti_alias: false, ..Default::default() };
-                pen.set_color_rgba8(colour.red, colour.green, colour.blue, (opacity * 255.0) as u8);
-                let hairline = tiny_skia::Stroke { width: 0.0, ..stroke.to_tiny_skia() };
-                layer.stroke_path(path.data(), &pen, &hairline, transform, None);
-            }
-            _ if opacity == 1.0 => layer.stroke_path(path.data(), &rubber, &stroke.to_tiny_skia(), transform, None),
+        match node {
+            Node::Group(inner) => paint_hairlines(inner, view, opacity, layer),
+            Node::Path(path) if path.is_visible() => paint_hairline(path, view, opacity, layer),
             _ => {}
+        }
+    }
+}
+
+fn paint_hairline(path: &usvg::Path, view: Transform, opacity: f32, layer: &mut Pixmap) {
+    let transform = view.pre_concat(path.abs_transform());
+    let (zoom_x, zoom_y) = transform.get_scale();
+    let pen = |paint: &usvg::Paint, width: f32, opacity: f32| {
+        let usvg::Paint::Color(colour) = paint else { return None };
+        let mut pen = tiny_skia::Paint { anti_alias: false, ..Default::default() };
+        pen.set_color_rgba8(colour.red, colour.green, colour.blue, (opacity * 255.0) as u8);
+        (width * zoom_x.min(zoom_y) < THIN_PIXELS).then_some(pen)
+    };
+    let rubber = tiny_skia::Paint { blend_mode: BlendMode::Clear, anti_alias: false, ..Default::default() };
+    let hairline = |stroke| tiny_skia::Stroke { width: 0.0, ..stroke };
+    if let Some(fill) = path.fill() {
+        let opacity = opacity * fill.opacity().get();
+        let width = path.bounding_box().map_or(0.0, |bounds| bounds.width().min(bounds.height()));
+        let rule = match fill.rule() {
+            usvg::FillRule::NonZero => tiny_skia::FillRule::Winding,
+            usvg::FillRule::EvenOdd => tiny_skia::FillRule::EvenOdd,
+        };
+        // Every line has a fill by default, which has no width and does not show.
+        match pen(fill.paint(), width, opacity).filter(|_| width > 0.0) {
+            Some(pen) => layer.stroke_path(path.data(), &pen, &hairline(Default::default()), transform, None),
+            None if opacity == 1.0 => layer.fill_path(path.data(), &rubber, rule, transform, None),
+            None => {}
+        }
+    }
+    if let Some(stroke) = path.stroke() {
+        let opacity = opacity * stroke.opacity().get();
+        match pen(stroke.paint(), stroke.width().get(), opacity) {
+            Some(pen) => layer.stroke_path(path.data(), &pen, &hairline(stroke.to_tiny_skia()), transform, None),
+            None if opacity == 1.0 => layer.stroke_path(path.data(), &rubber, &stroke.to_tiny_skia(), transform, None),
+            None => {}
         }
     }
 }

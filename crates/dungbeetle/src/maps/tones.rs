@@ -8,7 +8,6 @@ use super::bitmap::levels;
 const FLOOR_SHARE: f64 = 0.85;
 /// A picture whose every pixel has a colour below this level is drawn on coloured paper.
 const VIVID: u8 = 64;
-/// A picture with no more tones than this was painted, and has no noise.
 const FEW_TONES: usize = 16;
 /// Noise is judged in square tiles of this side, and a tile is even if its tones differ by no more than `EVEN`.
 const TILE: u32 = 4;
@@ -33,13 +32,17 @@ pub(super) fn of(picture: DynamicImage, negate: bool) -> GrayImage {
     levels(picture, weakest)
 }
 
-/// The darkest tone that is still floor.
-pub(super) fn threshold(tones: &GrayImage) -> u8 {
+/// Whether it has so few tones that none of them is noise.
+pub(super) fn is_painted(tones: &GrayImage) -> bool {
     let mut is_used = [false; 256];
     tones.iter().for_each(|&tone| is_used[usize::from(tone)] = true);
-    let lightest = is_used.iter().rposition(|&used| used).unwrap_or(0);
-    let is_painted = is_used.iter().filter(|&&used| used).count() <= FEW_TONES;
-    let paper = if is_painted { lightest } else { darkest_paper(tones, lightest) };
+    is_used.iter().filter(|&&used| used).count() <= FEW_TONES
+}
+
+/// The darkest tone that is still floor.
+pub(super) fn threshold(tones: &GrayImage) -> u8 {
+    let lightest = usize::from(tones.iter().copied().fold(0, u8::max));
+    let paper = if is_painted(tones) { lightest } else { darkest_paper(tones, lightest) };
     ((paper as f64 * FLOOR_SHARE) as u8).max(VIVID)
 }
 
