@@ -90,6 +90,8 @@ fn maps() {
     );
     let samples = [
         ("m.txt", "# walls\n2\n3 4\n90\n8 9\n0 0 10 0\n10 0 10 10\n", None, 500),
+        ("mouse.txt", "o---o---o\n| G     |\no---o   o\n| S     |\no---o---o\n", None, 500),
+        ("m.map", "type octile\nheight 2\nwidth 3\nmap\n.@.\n..T\n", Some(100.0), 500),
         ("m.world", &world, None, 60),
         ("m.pgm", picture, Some(10.0), 500),
         (
@@ -101,7 +103,8 @@ fn maps() {
     ];
     for (name, text, scale, count) in samples {
         let path = folder.path().join(name);
-        survives(text, count, |text| std::fs::write(&path, text).is_ok() && maps::load(&path, scale).is_ok());
+        let options = maps::Options { mm_per_unit: scale, ..Default::default() };
+        survives(text, count, |text| std::fs::write(&path, text).is_ok() && maps::load(&path, &options).is_ok());
     }
 }
 

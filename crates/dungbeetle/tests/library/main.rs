@@ -5,7 +5,9 @@ mod damage;
 mod formulas;
 #[cfg(unix)]
 mod link;
+mod map_notes;
 mod pinned;
+mod regions;
 mod rollouts;
 
 use dungbeetle::Result;
