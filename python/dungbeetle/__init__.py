@@ -11,6 +11,6 @@ from .task import Task
 __all__ = ["Program", "Result", "Search", "Task", "__version__", "evolve", "evolve_program", "run"]
 
 if find_spec("gymnasium") is not None:
-    from .environments import register
+    from ._registry import register
 
     register()

@@ -1,9 +1,10 @@
 """Checks and conversions of what callers pass in."""
 
+import inspect
 import json
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -52,3 +53,13 @@ def finite(name: str, values: ArrayLike, shape: tuple[int | None, ...]) -> NDArr
         place = np.argwhere(~np.isfinite(array))[0].tolist()
         raise ValueError(f"expected finite {name}, but there is a NaN or an infinity at {place}")
     return array
+
+
+def takes_a_seed(function: Callable[..., Any]) -> bool:
+    """Whether its third parameter is named `seed`, or has no default."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:  # A compiled function need not have a signature.
+        return False
+    positional = [each for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
+    return len(positional) > 2 and (positional[2].name == "seed" or positional[2].default is inspect.Parameter.empty)

@@ -98,10 +98,13 @@ class Search:
         self.needed: NDArray[np.bool_] = np.zeros((len(rows), self.instances), dtype=np.bool_)
         """Which scores the next `tell` reads. Specialists, for one, need only their own instance."""
         self.needed[self._cells] = True
+        self.seeds: NDArray[np.uint64] = np.zeros(self.needed.shape, dtype=np.uint64)
+        """For each needed score, the seed of its noise. Genomes that are to be compared get the same one."""
+        self.seeds[self._cells] = np.array([trial[2] for trial in trials], dtype=np.uint64)
 
 
 def evolve(
-    fitness: Callable[[Genomes, int], ArrayLike],
+    fitness: Callable[[Genomes, int], ArrayLike] | Callable[[Genomes, int, int], ArrayLike],
     genome_size: int,
     instances: int = 1,
     *,
@@ -112,16 +115,22 @@ def evolve(
 ) -> Genomes:
     """Runs a `Search` to its end and returns its champion.
 
-    `fitness(genomes, instance)` maps `[n, genome_size]` to `[n]`. For infusion pass `infuse=[3]`, "hardest" or "all".
+    `fitness(genomes, instance)` maps `[n, genome_size]` to `[n]`. A noisy one should be `fitness(genomes, instance,
+    seed)`, and give all of those genomes the same noise. For infusion pass `infuse=[3]`, "hardest" or "all".
     """
     search = Search(method, genome_size, instances, seed, budget=budget, **settings)
+    score: Callable[..., ArrayLike] = fitness
+    is_seeded = _inputs.takes_a_seed(fitness)
     while not search.done:
         genomes, scores = search.ask(), np.zeros(search.needed.shape)
-        for instance in np.flatnonzero(search.needed.any(axis=0)).tolist():
-            rows = search.needed[:, instance]
-            column = np.asarray(fitness(genomes[rows], instance), dtype=np.float64)
-            if column.shape != (rows.sum(),):
-                raise ValueError(f"expected fitness to return shape [{rows.sum()}], not {list(column.shape)}")
-            scores[rows, instance] = column
+        calls: dict[tuple[int, ...], list[int]] = {}
+        for instance, row in np.argwhere(search.needed.T).tolist():
+            arguments = (instance, int(search.seeds[row, instance])) if is_seeded else (instance,)
+            calls.setdefault(arguments, []).append(row)
+        for call, rows in calls.items():
+            column = np.asarray(score(genomes[rows], *call), dtype=np.float64)
+            if column.shape != (len(rows),):
+                raise ValueError(f"expected fitness to return shape [{len(rows)}], not {list(column.shape)}")
+            scores[rows, call[0]] = column
         search.tell(scores)
     return search.champion

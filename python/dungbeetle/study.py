@@ -6,10 +6,11 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Executor, as_completed
-from functools import partial
+from concurrent.futures import Executor, Future
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from queue import SimpleQueue
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ from ._inputs import Experiment
 
 Columns = dict[str, NDArray[Any]]
 Run = tuple[int, int]
+Slice = tuple[Run, bool, bytes]
+"""A run, whether it is finished, and its record or its checkpoint."""
 
 _TEXT = {"arm", "split", "instance"}
 _WHOLE = {"seed", "run_steps", "generation", "steps"}
@@ -28,7 +31,7 @@ def _read(path: Path) -> Columns:
     def column(name: str, cells: tuple[str, ...]) -> NDArray[Any]:
         if name in _TEXT:
             # The apostrophe only keeps a spreadsheet from running the name as a formula.
-            return np.array([re.sub(r"^'(?=\s*[=+@-])", "", cell) for cell in cells], dtype=object)
+            return np.array([re.sub(r"^'(?='*\s*[=+@-])", "", cell) for cell in cells], dtype=object)
         return np.array(cells, dtype=np.int64) if name in _WHOLE else np.array([float(cell or "nan") for cell in cells])
 
     with path.open(newline="", encoding="utf-8") as file:
@@ -57,19 +60,46 @@ class Result(Columns):
         return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="width:100%;height:80vh;border:0"></iframe>'
 
 
-def _run_one(resolved: str, run: Run) -> tuple[Run, bytes]:
-    return run, _native.run_one(resolved, run)
+@lru_cache(maxsize=1)
+def _worker(resolved: str) -> _native.Worker:
+    return _native.Worker(resolved)
 
 
-def _spread(executor: Executor, resolved: str, runs: list[Run]) -> Iterator[tuple[Run, bytes]]:
-    futures = {executor.submit(_run_one, resolved, run) for run in runs}
+def _run_slice(resolved: str, run: Run, saved: bytes | None) -> Slice:
+    return run, *_worker(resolved).advance(run, saved)
+
+
+def _spread(executor: Executor, resolved: str, runs: list[tuple[Run, bytes | None]]) -> Iterator[Slice]:
+    """Does each run as a series of short tasks, so that little is lost and Ctrl-C does not wait for a whole run."""
+    waiting: set[Future[Slice]] = set()
+    done: SimpleQueue[Future[Slice]] = SimpleQueue()
+
+    def submit(run: Run, saved: bytes | None) -> None:
+        future = executor.submit(_run_slice, resolved, run, saved)
+        waiting.add(future)
+        future.add_done_callback(done.put)
+
     try:
-        for future in as_completed(futures):
-            futures.discard(future)
-            yield future.result()
+        for run, saved in runs:
+            submit(run, saved)
+        while waiting:
+            future = done.get()
+            waiting.remove(future)
+            run, is_finished, saved = future.result()
+            if not is_finished:
+                submit(run, saved)
+            yield run, is_finished, saved
     finally:
-        for future in futures:
+        for future in waiting:
             future.cancel()
+
+
+def _as_executor(executor: Any) -> Executor:
+    # A Dask client has a `submit` too, but its futures are of another kind.
+    found = executor.get_executor() if hasattr(executor, "get_executor") else executor
+    if not hasattr(found, "submit"):
+        raise TypeError(f"expected a concurrent.futures executor or a Dask client, not {type(executor).__name__}")
+    return cast(Executor, found)
 
 
 def run(
@@ -79,18 +109,20 @@ def run(
     seeds: int | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    replace: bool = False,
     executor: Executor | None = None,
     threads: int | None = None,
 ) -> Result:
     """Does what `dungbeetle run` does, resuming included, and writes the same bytes into `out`.
 
-    `settings` maps dotted keys to values, as `--set` does. With an `executor`, each run is one task that takes the
-    whole experiment with it and returns its result, so workers need this package but no shared disk.
+    `settings` maps dotted keys to values, as `--set` does. `replace` starts afresh, as `--replace` does.
+    With an `executor`, each task takes the whole experiment with it and returns its result, so workers need this
+    package but no shared disk.
     """
     given = {"study.seeds": seeds, "study.first_seed": seed}
     resolved = _inputs.resolve(experiment, {**(settings or {}), **{k: v for k, v in given.items() if v is not None}})
     name = "experiment" if isinstance(experiment, Mapping) else Path(experiment).stem
     folder = Path(Path("runs", name) if out is None else out).absolute()
     threads = 0 if threads is None else _inputs.whole("threads", threads, 1, 4096)
-    elsewhere = None if executor is None else partial(_spread, executor, resolved)
-    return Result(folder, json.loads(_native.run_study(resolved, str(folder), threads, elsewhere)))
+    elsewhere = None if executor is None else partial(_spread, _as_executor(executor), resolved)
+    return Result(folder, json.loads(_native.run_study(resolved, str(folder), replace, threads, elsewhere)))

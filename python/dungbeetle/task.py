@@ -55,7 +55,7 @@ class Task:
         return self._native.measures()
 
     def load(self, champion: str | os.PathLike[str]) -> NDArray[np.float32]:
-        """The genome in a `champion.json`."""
+        """The genome in a `champion.json`, whose network must be of this task's design."""
         return np.array(self._native.champion_weights(os.fspath(champion)), dtype=np.float32)
 
     @overload

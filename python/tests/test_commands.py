@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-import tomllib
+import tomli
 from conftest import ROOT, SMALL, cli, cli_json, outputs, rows, write
 from PIL import Image, ImageSequence
 
@@ -71,9 +71,9 @@ def test_every_preset_prints_checks_and_fits_the_schema():
     for name in [preset["name"] for preset in cli_json("list")]:
         text = cli("init", name).stdout
         assert cli_json("check", write("mine.toml", text)) == cli_json("check", name)
-        jsonschema.validate(tomllib.loads(text), schema)
+        jsonschema.validate(tomli.loads(text), schema)
     for path in ROOT.glob("examples/*/*.toml"):
-        jsonschema.validate(tomllib.loads(path.read_text()), schema)
+        jsonschema.validate(tomli.loads(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"world": {"sizee": [1, 1]}}, schema)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import dungbeetle
 import numpy as np
 import pytest
-import tomllib
+import tomli
 from conftest import ROOT, cli, cli_json, rows, write
 from dungbeetle._inputs import resolve
 from PIL import Image
@@ -28,7 +28,7 @@ def experiment(file, scale=None, instances="count = 1"):
 
 
 def world(*arguments, **options):
-    return tomllib.loads(resolve(experiment(*arguments, **options), None))
+    return tomli.loads(resolve(experiment(*arguments, **options), None))
 
 
 def corners(stored):

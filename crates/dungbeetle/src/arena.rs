@@ -8,7 +8,7 @@ use dungbeetle_sim::{Channel, LANES, Placement, Simulator, Wheels};
 
 use crate::formula::Evaluator;
 use crate::scoring::fresh_seed;
-use crate::task::Task;
+use crate::task::{Readings, Task};
 
 /// What one robot's step came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,6 +29,7 @@ struct Seat {
     paid: f64,
 }
 
+#[derive(Clone)]
 struct Block {
     simulator: Simulator,
     evaluator: Evaluator,
@@ -37,19 +38,20 @@ struct Block {
     ended: u64,
 }
 
+#[derive(Clone)]
 pub struct Arena {
     task: Arc<Task>,
-    /// What episodes are drawn from.
-    instances: Vec<usize>,
+    /// What episodes are drawn from, unless a reset names an instance.
+    pool: Vec<usize>,
     observed: Vec<(usize, Channel)>,
     blocks: Vec<Block>,
 }
 
 impl Arena {
     /// Call [`Self::reset`] before anything else.
-    pub fn new(task: Arc<Task>, robots: usize) -> Self {
+    pub fn new(task: Arc<Task>, robots: usize, pool: Vec<usize>) -> Self {
         let block = |first: usize| Block {
-            simulator: task.lean_simulator(),
+            simulator: task.lean_simulator(Readings::Intact),
             evaluator: Evaluator::new(&task.formulas, task.model.instruction_set()),
             seats: vec![Seat::default(); LANES.min(robots - first)],
             ended: 0,
@@ -60,12 +62,7 @@ impl Arena {
             .into_iter()
             .enumerate()
             .filter(|(index, _)| task.design.reads_any(*index..index + 1));
-        Self {
-            blocks: (0..robots).step_by(LANES).map(block).collect(),
-            observed: observed.collect(),
-            instances: Vec::new(),
-            task,
-        }
+        Self { blocks: (0..robots).step_by(LANES).map(block).collect(), observed: observed.collect(), pool, task }
     }
 
     /// The readings that the task's controller reads.
@@ -73,19 +70,27 @@ impl Arena {
         self.observed.iter().map(|(_, channel)| channel.name()).collect()
     }
 
-    /// Takes a seed for each robot. Its `k`th episode has the noise of trial `k` of `eval` with that seed.
-    pub fn reset(&mut self, seeds: &[u64], instances: Vec<usize>) {
-        self.instances = instances;
-        for (block, seeds) in self.blocks.iter_mut().zip(seeds.chunks(LANES)) {
-            block.seats.iter_mut().zip(seeds).for_each(|(seat, &seed)| *seat = Seat { seed, ..Seat::default() });
-            block.ended = 0;
-            block.restart(&self.task, &self.instances, (1 << seeds.len()) - 1);
+    /// Starts an episode for each robot in `robots`, on `instance` or on one drawn from the pool.
+    ///
+    /// A robot's `k`th episode since it was given a seed has the noise of trial `k` of `eval` with that seed.
+    pub fn reset(&mut self, robots: &[(usize, Option<u64>)], instance: Option<usize>) {
+        let mut lanes = vec![0; self.blocks.len()];
+        for &(robot, seed) in robots {
+            lanes[robot / LANES] |= 1 << (robot % LANES);
+            if let Some(seed) = seed {
+                self.blocks[robot / LANES].seats[robot % LANES] = Seat { seed, ..Seat::default() };
+            }
+        }
+        let pool = instance.as_ref().map_or(&self.pool[..], std::slice::from_ref);
+        for (block, lanes) in self.blocks.iter_mut().zip(lanes) {
+            block.ended &= !lanes;
+            block.restart(&self.task, pool, lanes);
         }
     }
 
-    /// Takes each robot's left and right command, as shares of its top speed. A robot whose episode ended in the
-    /// last step ignores them, and starts its next episode.
-    pub fn step(&mut self, actions: &[[f32; 2]]) -> Vec<Transition> {
+    /// Takes each robot's left and right command, as shares of its top speed. With `autoreset`, a robot whose
+    /// episode ended in the last step ignores them, and starts its next episode.
+    pub fn step(&mut self, actions: &[[f32; 2]], autoreset: bool) -> Vec<Transition> {
         let (task, mut transitions) = (&self.task, Vec::with_capacity(actions.len()));
         for (block, actions) in self.blocks.iter_mut().zip(actions.chunks(LANES)) {
             let mut wheels = Wheels::default();
@@ -94,7 +99,9 @@ impl Arena {
             }
             block.simulator.drive(&wheels);
             block.simulator.sense();
-            let (state, restarting) = (block.simulator.state(), std::mem::take(&mut block.ended));
+            let state = block.simulator.state();
+            let ended = std::mem::take(&mut block.ended);
+            let restarting = if autoreset { ended } else { 0 };
             let until = block.evaluator.advance(&task.formulas, state);
             block.evaluator.finish(&task.formulas, state, state.live);
             let fitness = block.evaluator.fitness(&task.formulas);
@@ -108,7 +115,7 @@ impl Arena {
                 transitions.push(if restarting >> lane & 1 == 1 { Transition::default() } else { transition });
                 block.ended |= u64::from(terminated || truncated) << lane & !restarting;
             }
-            block.restart(task, &self.instances, restarting);
+            block.restart(task, &self.pool, restarting);
         }
         transitions
     }

@@ -10,9 +10,12 @@ use serde_json::value::RawValue;
 use crate::controller::{Design, Genome};
 use crate::diagnostic::Source;
 use crate::error::{Error, Result, suggestion};
-use crate::experiment::{Arm, ControllerSpec, Fit, Layers};
-use crate::files;
+use crate::experiment::{ControllerSpec, Fit, Layers};
 use crate::task::Task;
+use crate::{files, format_1};
+
+/// A champion holds its weights beside an experiment that may itself be at the limit.
+const MAX_BYTES: u64 = 3 * files::MAX_TEXT_BYTES;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
@@ -30,6 +33,12 @@ pub enum StoredController {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Champion {
     pub format: u32,
+    /// Of the run that made it.
+    #[serde(default = "numerics_of_format_1")]
+    pub numerics: u32,
+    /// Whether it is only the best so far of a run that has not ended.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
     pub arm: String,
     pub seed: u64,
     /// The mean over the training instances, on fresh noise. `None` if that is not finite, or not yet measured.
@@ -40,19 +49,11 @@ pub struct Champion {
     pub experiment: toml::Table,
 }
 
-impl Champion {
-    pub fn new(arm: &Arm, seed: u64, fitness: Option<f64>, steps: u64, controller: StoredController) -> Self {
-        Self {
-            format: files::FORMAT,
-            arm: arm.name.clone(),
-            seed,
-            fitness,
-            steps,
-            controller,
-            experiment: arm.spec.to_table(),
-        }
-    }
+fn numerics_of_format_1() -> u32 {
+    format_1::NUMERICS
+}
 
+impl Champion {
     pub fn save(&self, path: &Path) -> Result<()> {
         // One line a key: the weights and a map's outlines would take thousands if they were laid out.
         let text = serde_json::to_string(self).expect("a champion is plain data");
@@ -74,7 +75,17 @@ impl ControllerFile {
     /// A study's folder stands for its champion.
     pub fn open(path: &Path) -> Result<Self> {
         let path = &if path.is_dir() { path.join("champion.json") } else { path.into() };
-        Self::from_source(Source { name: path.display().to_string(), text: files::read_text(path)? })
+        Self::from_source(Source { name: path.display().to_string(), text: files::read_text_within(path, MAX_BYTES)? })
+    }
+
+    /// For a champion that has no file of its own. Messages call it by `name`.
+    pub fn of_champion(name: String, champion: Champion) -> Self {
+        Self { source: Source { name, text: String::new() }, champion: Some(champion) }
+    }
+
+    /// `None` for a program as text.
+    pub fn champion(&self) -> Option<&Champion> {
+        self.champion.as_ref()
     }
 
     pub fn from_source(source: Source) -> Result<Self> {
@@ -92,37 +103,38 @@ impl ControllerFile {
         {
             return Err(Error::cannot_read(path, why));
         }
-        Ok(Self { champion: Some(serde_json::from_str(&source.text).map_err(unreadable)?), source })
+        let mut champion: Champion = serde_json::from_str(&source.text).map_err(unreadable)?;
+        if champion.format == 1 {
+            format_1::migrate(&mut champion.experiment);
+        }
+        Ok(Self { champion: Some(champion), source })
     }
 
     /// The task to run this controller on: its own or another, with `KEY=VALUE` settings. The controller
     /// keeps its own design either way.
     pub fn task(&self, experiment: Option<Layers>, settings: &[impl AsRef<str>]) -> Result<(Task, Genome)> {
+        let origin = format!("the experiment in {}", self.source.name);
         let mut layers = match (experiment, &self.champion) {
             (Some(layers), _) => layers.first_arm()?,
-            (None, Some(champion)) => {
-                let source = Source {
-                    name: format!("the experiment in {}", self.source.name),
-                    text: champion.experiment.to_string(),
-                };
-                Layers::from_source(source, "".into())?
-            }
+            (None, Some(champion)) => Layers::from_table(origin.clone(), champion.experiment.clone()),
             (None, None) => {
                 let help = "name one with `--experiment`, such as `--experiment obstacle-avoidance`";
                 return Err(Error::Input(format!("{} is a program without an experiment: {help}", self.source.name)));
             }
         };
         match self.champion.as_ref().and_then(|champion| champion.experiment.get("controller")) {
-            Some(design) => layers.set_from(&self.source.name, "controller", design.clone()),
-            None => layers.set_value("controller.kind", if self.champion.is_some() { "network" } else { "program" }),
+            Some(design) => layers.set_from(&origin, "controller", design.clone()),
+            None => {
+                layers.set_from(&origin, "controller.kind", if self.champion.is_some() { "network" } else { "program" })
+            }
         }
         let task = layers.with(settings)?.task(Fit::Checked)?;
         let genome = self.genome(&task.design)?;
         Ok((task, genome))
     }
 
-    /// For infusion, where the weights must mean what they meant in their own run.
-    pub(crate) fn genome_for(&self, design: &Design, spec: &ControllerSpec) -> Result<Genome> {
+    /// For another experiment, where the weights must mean what they meant in their own run.
+    pub fn genome_for(&self, design: &Design, spec: &ControllerSpec) -> Result<Genome> {
         let genome = self.genome(design)?;
         let own = self.champion.as_ref().and_then(|champion| champion.experiment.get("controller"));
         let wanted = toml::Table::try_from(spec).expect("a controller is a table");
@@ -130,13 +142,14 @@ impl ControllerFile {
             |(key, value): &(&String, &toml::Value)| own.and_then(|own| own.get(key)).is_some_and(|own| own != *value);
         match wanted.iter().find(differs).filter(|_| matches!(genome, Genome::Network(_))) {
             Some((key, value)) => Err(Error::Input(format!(
-                "its network differs from this experiment's, whose `controller.{key}` is {value}"
+                "the network in {} differs from this experiment's, whose `controller.{key}` is {value}",
+                self.source.name
             ))),
             None => Ok(genome),
         }
     }
 
-    pub fn genome(&self, design: &Design) -> Result<Genome> {
+    fn genome(&self, design: &Design) -> Result<Genome> {
         let unfit = |why| Error::Input(format!("{} does not fit: {why}", self.source.name));
         match (&self.champion, design) {
             (Some(champion), _) => design.genome(&champion.controller).map_err(unfit),

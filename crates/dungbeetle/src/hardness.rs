@@ -1,14 +1,14 @@
 //! Which instances are hard to learn, and how a specialist for one does on the others.
 
-use dungbeetle_evolve::statistics::mean;
-use dungbeetle_evolve::{Batch, Outcome, Problem, Scope, Specialists, WORST, is_scored};
+use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_evolve::{Batch, Outcome, Problem, Scope, Specialists};
 use serde::Serialize;
 
 use crate::controller::Genome;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::{Arm, Split};
+use crate::monitor::{Monitor, Progress};
 use crate::rollout::Episode;
-use crate::study::{Monitor, Progress};
 use crate::task::{Task, evenly};
 
 /// What each specialist may spend, and what it is scored on afterwards.
@@ -20,12 +20,17 @@ impl Problem for &Task {
     type Genome = Genome;
 
     fn evaluate(&mut self, batch: &Batch<Genome>) -> Vec<Outcome> {
-        let episodes = batch.trials.iter().map(|trial| {
-            let start = self.instances[self.split(Split::Train)[trial.instance]].placement;
-            Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.floors }
-        });
-        self.simulate(&episodes.collect::<Vec<_>>()).into_iter().map(|finish| finish.outcome).collect()
+        outcomes(self, batch, &()).expect("nothing asks it to stop")
     }
+}
+
+fn outcomes(task: &Task, batch: &Batch<Genome>, monitor: &dyn Monitor) -> Result<Vec<Outcome>> {
+    let episodes = batch.trials.iter().map(|trial| {
+        let start = task.instances[task.split(Split::Train)[trial.instance]].placement;
+        Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.floors }
+    });
+    let finishes = task.simulate(&episodes.collect::<Vec<_>>(), task.readings_in_search(), monitor)?;
+    Ok(finishes.into_iter().map(|finish| finish.outcome).collect())
 }
 
 /// Each figure is a mean over the instance's specialists, and `None` if a score was not finite.
@@ -53,7 +58,7 @@ pub struct Hardness {
 impl Hardness {
     /// Evolves `repeats` specialists with the arm's method on each of up to `sample` training instances.
     pub fn measure(arm: &Arm, sample: usize, repeats: usize, seed: u64, monitor: &dyn Monitor) -> Result<Self> {
-        let (mut task, training) = (&*arm.task, arm.task.split(Split::Train));
+        let (task, training) = (&*arm.task, arm.task.split(Split::Train));
         let places = evenly(&(0..training.len()).collect::<Vec<_>>(), sample);
         let wanted: Vec<_> = places.iter().flat_map(|&place| std::iter::repeat_n(place, repeats)).collect();
         let scope =
@@ -61,10 +66,7 @@ impl Hardness {
         let mut specialists = Specialists::new(arm.plan.specialist_settings.start(scope), scope, &wanted, u32::MAX, 1);
         let mut steps = 0;
         while let Some(batch) = specialists.ask() {
-            if monitor.wants_to_stop() {
-                return Err(Error::Interrupted);
-            }
-            let outcomes = task.evaluate(&batch);
+            let outcomes = outcomes(task, &batch, monitor)?;
             steps += outcomes.iter().map(|outcome| outcome.steps).sum::<u64>();
             specialists.tell(&outcomes);
             let share = specialists.progress();
@@ -78,27 +80,24 @@ impl Hardness {
         }
 
         let groups: Vec<_> = specialists.results().chunks(repeats).collect();
-        let learning =
-            |group: usize| mean(&groups[group].iter().map(|specialist| specialist.learning).collect::<Vec<_>>());
+        let learning = |group: usize| finite_mean(groups[group].iter().map(|specialist| specialist.learning));
         let mut order: Vec<_> = (0..groups.len()).collect();
-        order.sort_by(|&a, &b| learning(a).total_cmp(&learning(b)));
+        order.sort_by(|&a, &b| learning(a).partial_cmp(&learning(b)).expect("both are finite or missing"));
         let ranked: Vec<_> = order.iter().map(|&group| training[places[group]]).collect();
-        let scored = |value: f64| is_scored(value).then_some(value);
         let mut instances = Vec::new();
         for (rank, &group) in order.iter().enumerate() {
             let champions: Vec<_> = groups[group].iter().flat_map(|specialist| specialist.elite.clone()).collect();
-            let scores = task.score(&champions, &ranked, TRANSFER_TRIALS, seed);
+            let scores = task.score_unless_stopped(&champions, &ranked, TRANSFER_TRIALS, seed, monitor)?;
             steps += scores.steps;
-            let column = |instance: usize| {
-                mean(&scores.fitness.iter().skip(instance).step_by(ranked.len()).copied().collect::<Vec<_>>())
-            };
-            let on_each: Vec<_> = (0..ranked.len()).map(|instance| scored(column(instance))).collect();
+            let column =
+                |instance: usize| finite_mean(scores.fitness.iter().skip(instance).step_by(ranked.len()).copied());
+            let on_each: Vec<_> = (0..ranked.len()).map(column).collect();
             instances.push(Rank {
                 name: task.instances[ranked[rank]].name.clone(),
                 instance: ranked[rank],
-                learning: scored(learning(group)),
+                learning: learning(group),
                 specialist: on_each[rank],
-                transfer: scored(mean(&on_each.iter().map(|score| score.unwrap_or(WORST)).collect::<Vec<_>>())),
+                transfer: finite_mean(on_each.iter().copied()),
                 on_each,
             });
         }

@@ -28,3 +28,13 @@ pub fn steps(count: Option<f64>) -> String {
 pub fn p_value(p: f64) -> String {
     if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
 }
+
+/// A share from 0 to 1. Only all or nothing shows as 100% or 0%.
+pub fn percent(share: Option<f64>) -> String {
+    match share {
+        None => "-".into(),
+        Some(share) if share > 1e-9 && share < 0.005 => "<1%".into(),
+        Some(share) if share >= 0.995 && share < 1.0 - 1e-9 => ">99%".into(),
+        Some(share) => format!("{:.0}%", 100.0 * share),
+    }
+}

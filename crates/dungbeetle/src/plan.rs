@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::controller::Genome;
 
+/// In weights, episodes or entries of a matrix.
+const LARGE_GENERATION: usize = 250_000;
+
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
 
@@ -53,12 +56,19 @@ impl Plan {
         self.choice != Choice::These(Vec::new())
     }
 
-    /// What it takes to have any champion at all.
+    /// With less, a search would leave much of its budget unspent, or stop before it has bred anything.
     pub fn least_budget(&self) -> u64 {
-        let mut search = self.settings.start(self.scope);
-        self.infused.iter().for_each(|genome| search.infuse(genome.clone()));
-        let first_batch = search.ask().trials.len() as u64 * self.limits.steps_per_trial;
-        if self.has_specialists() { 2 * first_batch } else { first_batch }
+        let first_batch = |infused: &[Genome]| {
+            let mut search = self.settings.start(self.scope);
+            infused.iter().for_each(|genome| search.infuse(genome.clone()));
+            search.ask().trials.len()
+        };
+        let mut trials = first_batch(&[]).max(if self.infused.is_empty() { 0 } else { first_batch(&self.infused) });
+        if let (Settings::Ga(ga, _), true) = (&self.settings, self.scope.noisy) {
+            trials = trials.max(ga.trials[2] as usize * self.scope.instances);
+        }
+        let batches = if self.is_on_line() && !self.has_specialists() { 1 } else { 2 };
+        batches * trials as u64 * self.limits.steps_per_trial
     }
 
     /// Whether it runs so few episodes at a time that a real robot could.
@@ -69,7 +79,15 @@ impl Plan {
     /// How many runs to advance together, so that their batches add up to whole vectors, and share the cost of
     /// setting up a simulator.
     pub fn runs_to_fill_lanes(&self) -> usize {
-        if self.is_on_line() { 4 * dungbeetle_sim::LANES } else { 8 }
+        let Size { weights, episodes } = self.settings.generation_size(self.scope.instances);
+        // Large runs fill the lanes alone, and several of them would only take memory.
+        let is_large = weights.max(episodes) > LARGE_GENERATION
+            || matches!(self.settings, Settings::CmaEs(_, topology) if topology.genes().pow(2) > LARGE_GENERATION);
+        match (self.is_on_line(), is_large) {
+            (true, _) => 4 * dungbeetle_sim::LANES,
+            (false, false) => 8,
+            (false, true) => 1,
+        }
     }
 
     pub fn scope(&self, seed: u64) -> Scope {
@@ -78,6 +96,27 @@ impl Plan {
 
     pub fn objective(&self) -> Objective {
         self.scope.objective
+    }
+}
+
+/// What one generation holds at first.
+pub(crate) struct Size {
+    pub weights: usize,
+    pub episodes: usize,
+}
+
+impl Settings {
+    pub(crate) fn generation_size(&self, instances: usize) -> Size {
+        let (members, topology, instances) = match self {
+            Self::Ga(settings, topology) => (settings.population, topology, instances),
+            Self::CmaEs(settings, topology)
+            | Self::OpenEs(settings, topology)
+            | Self::HillClimb(settings, topology) => (settings.population, topology, instances),
+            // It sees only a few instances at a time, and its last round has four times the population.
+            Self::Derby(settings, topology) => (settings.population * settings.starters.max(4), topology, 1),
+            Self::Gp(..) | Self::Thrifty(..) => return Size { weights: 0, episodes: 1 },
+        };
+        Size { weights: members * topology.genes(), episodes: members * instances }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use dungbeetle_sim::{BoxShape, LANES, Placement, Simulator, State, Wheels};
+use dungbeetle_sim::{BoxShape, LANES, Placement, State, Wheels};
 
 use crate::controller::Genome;
-use crate::task::Task;
+use crate::task::{Readings, Task};
 
 /// The state after some steps, and the command that it led to.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub struct Replay {
     pub instance: usize,
     /// One more than the episode had steps.
     pub frames: Vec<Frame>,
-    pub fitness: f64,
+    pub fitness: Option<f64>,
     pub usage: Vec<u32>,
 }
 
@@ -42,7 +42,7 @@ impl Task {
                     });
                 }
             };
-            let Ok(finishes) = self.run_on(&mut Simulator::new(self.model.clone()), &episodes, Some(&mut record));
+            let Ok(finishes) = self.run_on(&mut self.simulator(Readings::Intact), &episodes, Some(&mut record), &());
             for ((&instance, mut frames), finish) in instances.iter().zip(recordings).zip(finishes) {
                 frames.truncate(finish.outcome.steps as usize + 1);
                 replays.push(Replay { instance, frames, fitness: finish.outcome.fitness, usage: finish.outcome.usage });

@@ -2,17 +2,25 @@
 
 use std::convert::Infallible;
 
-use dungbeetle_evolve::Outcome;
+use dungbeetle_evolve::{Outcome, finite};
 use dungbeetle_sim::lanes::{VECTOR, lanes_in};
 use dungbeetle_sim::{LANES, Placement, Simulator, State, Wheels};
 use rayon::prelude::*;
 
 use crate::controller::{Controller, Genome};
 use crate::formula::Evaluator;
-use crate::task::Task;
+use crate::monitor::Monitor;
+use crate::task::{Readings, Task};
 
 /// Below this many control steps, waking another thread costs more than it saves.
 const STEPS_WORTH_A_THREAD: usize = 8000;
+
+/// Even within an episode, the loop asks this often whether it should stop.
+const TICKS_BETWEEN_CHECKS: u64 = 256;
+/// Work is cut into chunks of about this many steps, so that it can be saved in between.
+const STEPS_AT_ONCE: usize = 1 << 21;
+/// Bounds the memory that a chunk takes.
+const EPISODES_AT_ONCE: usize = 16_384;
 
 /// What a controller senses through and drives.
 pub trait Body {
@@ -62,7 +70,7 @@ pub struct Episode<'a> {
     pub start: Placement,
     pub seed: u64,
     /// See [`dungbeetle_evolve::Batch::floors`].
-    pub floors: &'a [f64],
+    pub floors: &'a [Option<f64>],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +78,7 @@ pub struct Finish {
     pub outcome: Outcome,
     pub end: Placement,
     pub measures: Vec<f32>,
+    pub is_success: bool,
 }
 
 /// Sees the state before each step, and after the last, with the commands that it led to.
@@ -99,11 +108,13 @@ struct Rollout<'a, B> {
 
 impl Task {
     /// Runs episodes on one body. A lane whose episode ends takes the next one at once.
+    /// If the monitor wants to stop, the finishes are incomplete.
     pub fn run_on<B: Body>(
         &self,
         body: &mut B,
         episodes: &[Episode],
         mut observer: Option<Observer>,
+        monitor: &dyn Monitor,
     ) -> Result<Vec<Finish>, B::Error> {
         let instruction_set = self.model.instruction_set();
         body.rest(u64::MAX);
@@ -124,7 +135,7 @@ impl Task {
         let mut wheels = Wheels::default();
         loop {
             let filled = rollout.fill_lanes()?;
-            if rollout.live == 0 {
+            if rollout.live == 0 || monitor.wants_to_stop() {
                 break;
             } else if observer.is_none() {
                 rollout.body.rest(!rollout.live);
@@ -133,7 +144,7 @@ impl Task {
                 rollout.body.sense()?;
             }
             rollout.evaluator.begin(&self.formulas, rollout.body.state(), filled);
-            let deadline = rollout.deadlines.into_iter().fold(u64::MAX, u64::min);
+            let deadline = rollout.deadlines.into_iter().fold(rollout.tick + TICKS_BETWEEN_CHECKS, u64::min);
             loop {
                 rollout.controller.act(rollout.body.state(), &mut wheels);
                 if let Some(observe) = &mut observer {
@@ -173,18 +184,30 @@ impl Task {
     }
 
     /// Simulates episodes, on as many threads as are free and worth it.
-    pub fn simulate(&self, episodes: &[Episode]) -> Vec<Finish> {
+    pub fn simulate(
+        &self,
+        episodes: &[Episode],
+        readings: Readings,
+        monitor: &dyn Monitor,
+    ) -> crate::Result<Vec<Finish>> {
         let on_this_thread = |episodes: &[Episode]| {
-            let Ok(finishes) = self.run_on(&mut self.lean_simulator(), episodes, None);
+            let Ok(finishes) = self.run_on(&mut self.lean_simulator(readings), episodes, None, monitor);
             finishes
         };
         let shares = (episodes.len() * self.steps as usize / STEPS_WORTH_A_THREAD).min(rayon::current_num_threads());
         let share = episodes.len().div_ceil(shares.max(1)).next_multiple_of(VECTOR);
-        if share >= episodes.len() {
+        let finishes = if share >= episodes.len() {
             on_this_thread(episodes)
         } else {
             episodes.par_chunks(share.min(1024)).flat_map_iter(on_this_thread).collect()
-        }
+        };
+        monitor.carry_on().map(|()| finishes)
+    }
+
+    /// How many episodes make one chunk of work. No result depends on it.
+    pub(crate) fn episodes_at_once(&self) -> usize {
+        let by_steps = (STEPS_AT_ONCE / self.steps as usize).max(LANES);
+        (by_steps * rayon::current_num_threads()).min(EPISODES_AT_ONCE)
     }
 }
 
@@ -198,7 +221,12 @@ impl<B: Body> Rollout<'_, B> {
             let Episode { genome, start, seed, .. } = &self.episodes[index];
             self.body.start(lane, start, *seed)?;
             self.seats[lane] = Seat { episode: index, began: self.tick };
-            self.finishes.push(Finish { outcome: Outcome::default(), end: *start, measures: Vec::new() });
+            self.finishes.push(Finish {
+                outcome: Outcome::default(),
+                end: *start,
+                measures: Vec::new(),
+                is_success: false,
+            });
             self.set_deadline(lane);
             (filled, same_genome) = (filled | 1 << lane, same_genome | 1 << lane);
             if arrivals.peek().is_none_or(|&(_, next)| !std::ptr::eq(self.episodes[next].genome, *genome)) {
@@ -231,9 +259,12 @@ impl<B: Body> Rollout<'_, B> {
         let Seat { episode, began } = self.seats[lane];
         let (Episode { genome, floors, .. }, finish) = (&self.episodes[episode], &mut self.finishes[episode]);
         let (outcome, formulas) = (&mut finish.outcome, &self.task.formulas);
-        (outcome.fitness, outcome.steps) = (self.evaluator.fitness(formulas)[lane].into(), self.tick - began);
+        outcome.fitness = finite(self.evaluator.fitness(formulas)[lane].into());
+        outcome.steps = self.tick - began;
         if !ended && outcome.steps < self.task.steps.into() {
-            outcome.abandoned = outcome.fitness < floors[outcome.interim.len()];
+            // A fitness that is not finite in mid-episode may recover, so it abandons nothing.
+            let floor = floors[outcome.interim.len()];
+            outcome.abandoned = outcome.fitness.zip(floor).is_some_and(|(fitness, floor)| fitness < floor);
             outcome.interim.push(outcome.fitness);
             if !outcome.abandoned {
                 self.set_deadline(lane);
@@ -243,6 +274,7 @@ impl<B: Body> Rollout<'_, B> {
         outcome.usage = self.controller.usage(lane, genome);
         finish.end = self.body.state().placement(lane);
         finish.measures = self.evaluator.measures(formulas).map(|measure| measure[lane]).collect();
+        finish.is_success = self.evaluator.is_success(formulas, lane);
         (self.live, self.deadlines[lane]) = (self.live & !(1 << lane), u64::MAX);
         false
     }

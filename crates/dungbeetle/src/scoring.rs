@@ -1,43 +1,138 @@
 //! Scores on fresh noise: trials that no search has seen.
 
-use dungbeetle_evolve::statistics::mean;
-use dungbeetle_evolve::{derive_seed, seed_from_name};
+use std::borrow::Cow;
+
+use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_evolve::{derive_seed, finite, seed_from_name};
+use serde::{Deserialize, Serialize};
 
 use crate::controller::Genome;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::Split;
+use crate::monitor::Monitor;
 use crate::rollout::Episode;
-use crate::study::Monitor;
-use crate::task::Task;
-
-/// Bounds the memory that scoring takes.
-const EPISODES_AT_ONCE: usize = 16_384;
+use crate::task::{Readings, Task};
 
 /// Means over trials, for each pair of a genome and an instance, instances running fastest.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// A mean is `None` if any of its values was not finite.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
-    /// NaN where any trial's fitness was not finite.
-    pub fitness: Vec<f64>,
+    pub fitness: Vec<Option<f64>>,
     /// For each pair, each of the task's measures.
-    pub measures: Vec<f64>,
+    pub measures: Vec<Option<f64>>,
+    /// The share of the trials that were a success. It is empty if the task does not say what success is.
+    pub success: Vec<f64>,
     pub steps: u64,
     pub non_finite: u64,
 }
 
-/// For one genome that was scored on every instance. A mean over an empty split is NaN.
-impl Scores {
-    pub fn mean_fitness(&self, task: &Task, split: Split) -> f64 {
-        mean(&task.split(split).iter().map(|&index| self.fitness[index]).collect::<Vec<_>>())
+/// One controller on all instances of a task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evaluation {
+    /// Its mean fitness on each instance.
+    pub scores: Vec<Option<f64>>,
+    /// Per split, its mean of each measure.
+    pub measures: [Vec<Option<f64>>; 2],
+    /// Per split, its rate of success.
+    #[serde(default)]
+    pub success: [Option<f64>; 2],
+}
+
+impl Evaluation {
+    /// From the scores of one genome on every instance.
+    pub fn new(task: &Task, scores: &Scores) -> Self {
+        let measure = |split: Split, measure: usize| {
+            finite_mean(task.split(split).iter().map(|&index| scores.measures[index * task.measures.len() + measure]))
+        };
+        let success =
+            |split: Split| finite_mean(task.split(split).iter().map(|&index| scores.success.get(index).copied()));
+        Self {
+            scores: scores.fitness.clone(),
+            measures: Split::ALL.map(|split| (0..task.measures.len()).map(|index| measure(split, index)).collect()),
+            success: Split::ALL.map(success),
+        }
     }
 
-    pub fn mean_measure(&self, task: &Task, split: Split, measure: usize) -> f64 {
-        mean(
-            &task
-                .split(split)
-                .iter()
-                .map(|&index| self.measures[index * task.measures.len() + measure])
-                .collect::<Vec<_>>(),
-        )
+    /// The mean fitness over a split's instances. An empty split has none.
+    pub fn mean(&self, task: &Task, split: Split) -> Option<f64> {
+        finite_mean(task.split(split).iter().map(|&index| self.scores[index]))
+    }
+}
+
+/// Some genomes that are to be scored on some instances.
+pub(crate) struct Scoring<'a> {
+    pub task: &'a Task,
+    pub genomes: Cow<'a, [Genome]>,
+    pub instances: Cow<'a, [usize]>,
+    pub trials: u32,
+    pub seed: u64,
+}
+
+/// How far a [`Scoring`] has come.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    sums: Scores,
+    episodes: usize,
+}
+
+fn add(sum: &mut Option<f64>, value: Option<f64>) {
+    *sum = sum.zip(value).map(|(sum, value)| sum + value);
+}
+
+impl Scoring<'_> {
+    fn pairs(&self) -> usize {
+        self.genomes.len() * self.instances.len()
+    }
+
+    pub fn begin(&self) -> Tally {
+        let sums = Scores {
+            fitness: vec![Some(0.0); self.pairs()],
+            measures: vec![Some(0.0); self.pairs() * self.task.measures.len()],
+            success: vec![0.0; if self.task.formulas.has_success() { self.pairs() } else { 0 }],
+            ..Scores::default()
+        };
+        Tally { sums, episodes: 0 }
+    }
+
+    pub fn is_done(&self, tally: &Tally) -> bool {
+        tally.episodes == self.pairs() * self.trials as usize
+    }
+
+    /// Adds one chunk of episodes to the tally.
+    pub fn advance(&self, tally: &mut Tally, monitor: &dyn Monitor) -> Result<()> {
+        let Self { task, genomes, instances, seed, .. } = self;
+        let trials = self.trials as usize;
+        let numbers = tally.episodes..(self.pairs() * trials).min(tally.episodes + task.episodes_at_once());
+        let episode = |number: usize| {
+            let pair = number / trials;
+            let genome = &genomes[pair / instances.len()];
+            task.fresh_episode(genome, instances[pair % instances.len()], *seed, (number % trials) as u32)
+        };
+        let episodes: Vec<_> = numbers.clone().map(episode).collect();
+        let finishes = task.simulate(&episodes, Readings::Intact, monitor)?;
+        let sums = &mut tally.sums;
+        for (finish, number) in finishes.into_iter().zip(numbers) {
+            let pair = number / trials;
+            add(&mut sums.fitness[pair], finish.outcome.fitness);
+            for (sum, value) in sums.measures[pair * task.measures.len()..].iter_mut().zip(finish.measures) {
+                add(sum, finite(value.into()));
+            }
+            if finish.is_success {
+                sums.success[pair] += 1.0;
+            }
+            sums.steps += finish.outcome.steps;
+            sums.non_finite += u64::from(finish.outcome.fitness.is_none());
+        }
+        tally.episodes += episodes.len();
+        Ok(())
+    }
+
+    /// Of a tally that is done.
+    pub fn means(&self, tally: Tally) -> Scores {
+        let mut scores = tally.sums;
+        let sums = scores.fitness.iter_mut().chain(&mut scores.measures).flatten().chain(&mut scores.success);
+        sums.for_each(|sum| *sum /= f64::from(self.trials));
+        scores
     }
 }
 
@@ -52,6 +147,10 @@ impl Task {
         }
     }
 
+    pub fn all_instances(&self) -> Vec<usize> {
+        (0..self.instances.len()).collect()
+    }
+
     pub fn score(&self, genomes: &[Genome], instances: &[usize], trials: u32, seed: u64) -> Scores {
         self.score_unless_stopped(genomes, instances, trials, seed, &()).expect("nothing asks it to stop")
     }
@@ -64,39 +163,12 @@ impl Task {
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<Scores> {
-        let (pairs, measures) = (genomes.len() * instances.len(), self.measures.len());
-        let mut scores =
-            Scores { fitness: vec![0.0; pairs], measures: vec![0.0; pairs * measures], ..Scores::default() };
-        let (per_pair, total) = (trials as usize, pairs * trials as usize);
-        for first in (0..total).step_by(EPISODES_AT_ONCE) {
-            if monitor.wants_to_stop() {
-                return Err(Error::Interrupted);
-            }
-            let numbers = first..total.min(first + EPISODES_AT_ONCE);
-            let episode = |number: usize| {
-                let pair = number / per_pair;
-                self.fresh_episode(
-                    &genomes[pair / instances.len()],
-                    instances[pair % instances.len()],
-                    seed,
-                    (number % per_pair) as u32,
-                )
-            };
-            for (finish, number) in
-                self.simulate(&numbers.clone().map(episode).collect::<Vec<_>>()).into_iter().zip(numbers)
-            {
-                let (pair, fitness) = (number / per_pair, finish.outcome.fitness);
-                scores.fitness[pair] += if fitness.is_finite() { fitness } else { f64::NAN };
-                scores.measures[pair * measures..]
-                    .iter_mut()
-                    .zip(finish.measures)
-                    .for_each(|(sum, value)| *sum += f64::from(value));
-                scores.steps += finish.outcome.steps;
-                scores.non_finite += u64::from(!fitness.is_finite());
-            }
+        let scoring = Scoring { task: self, genomes: genomes.into(), instances: instances.into(), trials, seed };
+        let mut tally = scoring.begin();
+        while !scoring.is_done(&tally) {
+            scoring.advance(&mut tally, monitor)?;
         }
-        scores.fitness.iter_mut().chain(&mut scores.measures).for_each(|sum| *sum /= f64::from(trials));
-        Ok(scores)
+        Ok(scoring.means(tally))
     }
 }
 

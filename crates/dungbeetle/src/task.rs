@@ -10,7 +10,16 @@ use crate::experiment::{Instance, Split};
 use crate::formula::Formulas;
 use crate::plan::{Brief, Genomes};
 
-#[derive(Debug)]
+/// Which infra-red readings the formulas see, where the variation makes the sensors differ from the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Readings {
+    /// What sound sensors would read, so that a score cannot gain from a broken one.
+    Intact,
+    /// What the robot itself reads, which is all that a learner on a real robot could know.
+    OnBoard,
+}
+
+#[derive(Clone, Debug)]
 pub struct Task {
     pub world: World,
     /// The image file that the world was read from.
@@ -64,9 +73,27 @@ impl Task {
         self.formulas.reads_any(self.robot.channels(sense)) || self.design.reads_any(self.robot.channels(sense))
     }
 
-    /// One that skips the sensors which neither the controller nor a formula reads.
-    pub(crate) fn lean_simulator(&self) -> Simulator {
+    /// The same task for another controller.
+    pub(crate) fn with_design(self, design: Design) -> Self {
+        let task = Self { design, ..self };
+        Self { needs_light: task.reads(Sense::Light), ..task }
+    }
+
+    /// A search for programs stands for one that runs on the robot.
+    pub fn readings_in_search(&self) -> Readings {
+        if matches!(self.design, Design::Program(_)) { Readings::OnBoard } else { Readings::Intact }
+    }
+
+    pub(crate) fn simulator(&self, readings: Readings) -> Simulator {
         let simulator = Simulator::new(self.model.clone());
+        let needs_intact =
+            readings == Readings::Intact && self.formulas.reads_any(self.robot.channels(Sense::Infrared));
+        if needs_intact { simulator.with_intact_ir() } else { simulator }
+    }
+
+    /// One that skips the sensors which neither the controller nor a formula reads.
+    pub(crate) fn lean_simulator(&self, readings: Readings) -> Simulator {
+        let simulator = self.simulator(readings);
         if self.needs_light { simulator } else { simulator.without_light() }
     }
 }

@@ -24,7 +24,7 @@ impl Problem for Sums {
 
     fn evaluate(&mut self, batch: &Batch<Network>) -> Vec<Outcome> {
         let scores = batch.trials.iter().map(|trial| fitness(&batch.genomes[trial.genome], trial.instance));
-        scores.map(|fitness| Outcome { fitness, steps: 1, ..Outcome::default() }).collect()
+        scores.map(|fitness| Outcome::new(fitness, 1)).collect()
     }
 }
 

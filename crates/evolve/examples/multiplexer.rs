@@ -25,7 +25,8 @@ fn score(program: &Program) -> Outcome {
         });
         answer == (case >> (3 + (case & 7)) & 1 == 1)
     };
-    Outcome { fitness: (0..2048).filter(is_right).count() as f64, steps: 1, usage, ..Outcome::default() }
+    let right = (0..2048).filter(is_right).count();
+    Outcome { usage, ..Outcome::new(right as f64, 1) }
 }
 
 impl Problem for Multiplexer {
@@ -56,7 +57,7 @@ fn main() {
         let best = |seed| {
             Run::new(Gp::new(settings.clone(), language.clone(), Scope::new(1, seed)), limits).solve(&mut Multiplexer)
         };
-        let right: Vec<_> = (0..SEEDS).filter_map(best).map(|champion| score(&champion).fitness).collect();
+        let right: Vec<_> = (0..SEEDS).filter_map(best).filter_map(|champion| score(&champion).fitness).collect();
         println!("{crossover:?}: {right:?} of 2048 cases right");
     }
 }

@@ -31,8 +31,7 @@ impl Exam {
 
     /// For each genome, its mean on each instance.
     pub fn marks(&self, outcomes: &[Outcome]) -> Vec<Vec<f64>> {
-        let mean =
-            |repeats: &[Outcome]| repeats.iter().map(|outcome| outcome.fitness).sum::<f64>() / repeats.len() as f64;
+        let mean = |repeats: &[Outcome]| repeats.iter().map(Outcome::score).sum::<f64>() / repeats.len() as f64;
         outcomes.chunks(self.trials()).map(|own| own.chunks(self.repeats).map(mean).collect()).collect()
     }
 }

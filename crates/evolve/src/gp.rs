@@ -1,5 +1,6 @@
 //! The on-line genetic programming loop of Katagami and Yamada, section 4, after Nordin and Banzhaf:
 //! four programs run, the best two breed, and their children replace the worst two.
+//! Before that each member runs once, so that generation 0 shows the first population.
 
 use rand::seq::index;
 use rand::{Rng, RngExt, SeedableRng};
@@ -9,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::problem::{Batch, Outcome};
 use crate::program::{Crossover, Language, Parent, Program, TreeLimits};
 use crate::search::{Scope, Search, Standing};
+
+const TOURNAMENT: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GpSettings {
@@ -51,9 +54,12 @@ pub struct Gp {
     random: ChaCha8Rng,
     population: Vec<Member>,
     infused: usize,
+    /// How many members of the first population have run.
+    founders_scored: usize,
     entrants: Vec<usize>,
     /// Every score of the current generation.
     scores: Vec<f64>,
+    generation_is_over: bool,
     crossovers: u64,
     executed_cuts: u64,
 }
@@ -74,7 +80,9 @@ impl Gp {
             random,
             infused: 0,
             entrants: Vec::new(),
+            founders_scored: 0,
             scores: Vec::new(),
+            generation_is_over: false,
             crossovers: 0,
             executed_cuts: 0,
         }
@@ -84,37 +92,14 @@ impl Gp {
         self.population.iter().map(|member| &member.program)
     }
 
-    /// A generation is half as many tournaments as there are members.
-    fn generation_is_over(&self) -> bool {
-        self.scores.len() >= 4 * (self.population.len() / 2)
-    }
-}
-
-impl Search for Gp {
-    type Genome = Program;
-
-    fn ask(&mut self) -> Batch<Program> {
-        self.entrants = index::sample(&mut self.random, self.population.len(), 4).into_vec();
-        let mut batch = Batch::default();
-        for &entrant in &self.entrants {
-            let trial = (self.random.random_range(0..self.instances), self.random.next_u64());
-            batch.push(self.population[entrant].program.clone(), [trial]);
-        }
-        batch
+    fn is_breeding(&self) -> bool {
+        self.founders_scored == self.population.len()
     }
 
-    fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        if self.generation_is_over() {
-            self.scores.clear();
-        }
+    /// Lets the children of the best two entrants replace the other two.
+    fn breed(&mut self, outcomes: &[Outcome]) {
         let mut ranked: Vec<_> = self.entrants.iter().copied().zip(outcomes).collect();
-        for &(entrant, outcome) in &ranked {
-            let member = &mut self.population[entrant];
-            member.busiest = outcome.usage.iter().copied().max().unwrap_or(0);
-            self.scores.push(outcome.fitness);
-            member.score = Some(outcome.fitness);
-        }
-        ranked.sort_by(|a, b| b.1.fitness.total_cmp(&a.1.fitness));
+        ranked.sort_by(|a, b| b.1.score().total_cmp(&a.1.score()));
 
         let GpSettings { crossover, mutation, limits, .. } = self.settings;
         let largest_count = self.population.iter().map(|member| member.busiest).max().unwrap_or(0);
@@ -130,7 +115,45 @@ impl Search for Gp {
             }
             self.population[loser] = Member { program, busiest: 0, score: None };
         }
-        self.generation_is_over()
+    }
+}
+
+impl Search for Gp {
+    type Genome = Program;
+
+    fn ask(&mut self) -> Batch<Program> {
+        self.entrants = if self.is_breeding() {
+            index::sample(&mut self.random, self.population.len(), TOURNAMENT).into_vec()
+        } else {
+            (self.founders_scored..self.population.len()).take(TOURNAMENT).collect()
+        };
+        let mut batch = Batch::default();
+        for &entrant in &self.entrants {
+            let trial = (self.random.random_range(0..self.instances), self.random.next_u64());
+            batch.push(self.population[entrant].program.clone(), [trial]);
+        }
+        batch
+    }
+
+    fn tell(&mut self, outcomes: &[Outcome]) -> bool {
+        if self.generation_is_over {
+            self.scores.clear();
+        }
+        for (&entrant, outcome) in self.entrants.iter().zip(outcomes) {
+            let member = &mut self.population[entrant];
+            member.busiest = outcome.usage.iter().copied().max().unwrap_or(0);
+            member.score = Some(outcome.score());
+            self.scores.push(outcome.score());
+        }
+        self.generation_is_over = if self.is_breeding() {
+            self.breed(outcomes);
+            // A generation is half as many tournaments as there are members.
+            self.scores.len() >= TOURNAMENT * (self.population.len() / 2)
+        } else {
+            self.founders_scored += outcomes.len();
+            self.is_breeding()
+        };
+        self.generation_is_over
     }
 
     fn infuse(&mut self, program: Program) {

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::exam::{Exam, best_first, evenly_spaced};
-use crate::problem::{Batch, Outcome};
+use crate::problem::{Batch, Outcome, WORST};
 use crate::search::{Scope, Search, Standing};
 use crate::seed::{derive_seed, seed_from_name};
 use crate::specialists::Specialists;
@@ -175,11 +175,13 @@ impl<S: Search> Search for Infusion<S> {
             self.stage = match &self.stage {
                 Stage::Main => return self.main.ask(),
                 Stage::Transfer(exam, genomes) => {
-                    return exam.batch(genomes.iter().cloned(), &mut ChaCha8Rng::seed_from_u64(!self.scope.seed));
+                    let batch = exam.batch(genomes.iter().cloned(), &mut ChaCha8Rng::seed_from_u64(!self.scope.seed));
+                    return Batch { from_start: true, ..batch };
                 }
                 Stage::Probe(probes) => {
-                    let easiest_first =
-                        best_first(&probes.results().iter().map(|probe| probe.learning).collect::<Vec<_>>());
+                    let easiest_first = best_first(
+                        &probes.results().iter().map(|probe| probe.learning.unwrap_or(WORST)).collect::<Vec<_>>(),
+                    );
                     let hardest = easiest_first
                         .iter()
                         .rev()
@@ -216,7 +218,9 @@ impl<S: Search> Search for Infusion<S> {
 
     fn champion(&self) -> Option<S::Genome> {
         match &self.stage {
-            Stage::Probe(specialists) | Stage::Evolve(specialists) => specialists.any_champion(),
+            Stage::Probe(specialists) | Stage::Evolve(specialists) => {
+                self.infused.first().cloned().or_else(|| specialists.any_champion())
+            }
             Stage::Transfer(_, genomes) => genomes.first().cloned(),
             // The rest of the budget may not pay for the main search's first batch.
             Stage::Main => self.main.champion().or_else(|| self.infused.first().cloned()),

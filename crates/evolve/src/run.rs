@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::{Batch, Outcome, Problem};
-use crate::search::{LARGEST_FITNESS, Search, Standing, WORST};
+use crate::problem::{Batch, Outcome, Problem, finite};
+use crate::search::{Search, Standing};
+
+/// The history has every generation up to twice this, and from then on this many for each doubling.
+const RECORDS_PER_DOUBLING: u32 = 512;
 
 /// A run ends at whichever limit it meets first, so it needs at least one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +33,14 @@ pub struct Record {
     pub standing: Standing,
 }
 
+impl Record {
+    /// Whether it stays in the history once a later generation has ended.
+    pub fn is_kept(&self) -> bool {
+        let stride = 1 << (self.generation / RECORDS_PER_DOUBLING).max(1).ilog2();
+        self.generation.is_multiple_of(stride)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run<S> {
     search: S,
@@ -37,12 +48,14 @@ pub struct Run<S> {
     steps: u64,
     non_finite: u64,
     history: Vec<Record>,
+    /// The sum of every generation's best fitness.
+    sum_of_bests: Option<f64>,
     stop: Option<Stop>,
 }
 
 impl<S: Search> Run<S> {
     pub fn new(search: S, limits: Limits) -> Self {
-        Self { search, limits, steps: 0, non_finite: 0, history: Vec::new(), stop: None }
+        Self { search, limits, steps: 0, non_finite: 0, history: Vec::new(), sum_of_bests: Some(0.0), stop: None }
     }
 
     /// `None` once the run has stopped.
@@ -63,19 +76,14 @@ impl<S: Search> Run<S> {
     }
 
     /// Takes one outcome for each trial of the last batch, in order.
-    pub fn tell(&mut self, mut outcomes: Vec<Outcome>) {
-        for outcome in &mut outcomes {
+    pub fn tell(&mut self, outcomes: Vec<Outcome>) {
+        for outcome in &outcomes {
             self.steps += outcome.steps;
-            if !outcome.fitness.is_finite() || outcome.fitness == WORST {
-                self.non_finite += 1;
-                outcome.fitness = WORST;
-            } else {
-                outcome.fitness = outcome.fitness.clamp(-LARGEST_FITNESS / 2.0, LARGEST_FITNESS / 2.0);
-            }
+            self.non_finite += u64::from(outcome.fitness.and_then(finite).is_none());
         }
         if self.search.tell(&outcomes) {
             self.record();
-            if self.limits.generations.is_some_and(|last| self.history.len() > last as usize) {
+            if self.limits.generations.is_some_and(|last| self.generations() > last.into()) {
                 self.stop = Some(Stop::Generations);
             }
         }
@@ -92,7 +100,7 @@ impl<S: Search> Run<S> {
     /// From 0 to 1, by the nearer limit.
     pub fn progress(&self) -> f64 {
         let by_generations =
-            self.limits.generations.map_or(0.0, |last| self.history.len() as f64 / (f64::from(last) + 1.0));
+            self.limits.generations.map_or(0.0, |last| self.generations() as f64 / (f64::from(last) + 1.0));
         let by_steps = self.limits.budget.map_or(0.0, |budget| self.steps as f64 / budget as f64);
         if self.stop.is_some() { 1.0 } else { by_generations.max(by_steps) }
     }
@@ -110,6 +118,12 @@ impl<S: Search> Run<S> {
         self.non_finite
     }
 
+    /// The best fitness, averaged over the generations: low where learning is slow or ends low.
+    pub fn mean_best(&self) -> Option<f64> {
+        finite(self.sum_of_bests? / self.generations() as f64)
+    }
+
+    /// The latest generation, and the earlier ones that are [kept](Record::is_kept).
     pub fn history(&self) -> &[Record] {
         &self.history
     }
@@ -118,11 +132,16 @@ impl<S: Search> Run<S> {
         self.stop
     }
 
+    /// How many have ended, the first population included.
+    fn generations(&self) -> u64 {
+        self.history.last().map_or(0, |last| u64::from(last.generation) + 1)
+    }
+
     fn record(&mut self) {
-        self.history.push(Record {
-            generation: self.history.len() as u32,
-            steps: self.steps,
-            standing: self.search.standing(),
-        });
+        let generation = self.generations().try_into().unwrap_or(u32::MAX);
+        let standing = self.search.standing();
+        self.sum_of_bests = self.sum_of_bests.zip(standing.best).map(|(sum, best)| sum + best);
+        self.history.pop_if(|last| !last.is_kept());
+        self.history.push(Record { generation, steps: self.steps, standing });
     }
 }

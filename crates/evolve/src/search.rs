@@ -4,17 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::exam::Exam;
 use crate::objective::Objective;
-use crate::problem::{Batch, Outcome};
-
-/// Stands for a fitness that was not finite. It drags any mean below every real score, yet unlike an
-/// infinity it survives arithmetic and JSON.
-pub const WORST: f64 = -1e100;
-pub(crate) const LARGEST_FITNESS: f64 = 1e50;
-
-/// Whether a mean is made of finite scores only.
-pub fn is_scored(fitness: f64) -> bool {
-    fitness >= -LARGEST_FITNESS
-}
+use crate::problem::{Batch, Outcome, scored};
 
 /// What a search needs to know of its problem before it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,9 +43,9 @@ pub struct Standing {
 
 impl Standing {
     pub fn of(best: Option<f64>, population: impl IntoIterator<Item = f64>) -> Self {
-        let scored: Vec<_> = population.into_iter().filter(|&fitness| is_scored(fitness)).collect();
-        let mean = (!scored.is_empty()).then(|| scored.iter().sum::<f64>() / scored.len() as f64);
-        Self { best: best.filter(|&fitness| is_scored(fitness)), mean, executed_cuts: None }
+        let scores: Vec<_> = population.into_iter().filter_map(scored).collect();
+        let mean = (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64);
+        Self { best: best.and_then(scored), mean, executed_cuts: None }
     }
 
     /// The highest of these scores, and their mean.
@@ -71,7 +61,6 @@ pub trait Search {
     fn ask(&mut self) -> Batch<Self::Genome>;
 
     /// Takes the outcomes of the batch just asked for, and says whether that ended a generation.
-    /// Every fitness must be finite: [`crate::Run`] puts [`WORST`] in place of any other.
     fn tell(&mut self, outcomes: &[Outcome]) -> bool;
 
     /// Adds a genome from elsewhere, before the first `ask`.

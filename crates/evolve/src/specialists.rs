@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::problem::{Batch, Outcome, Trial};
 use crate::run::{Limits, Run};
-use crate::search::{Scope, Search, WORST};
+use crate::search::{Scope, Search};
 use crate::seed::{derive_seed, seed_from_name};
-use crate::statistics::mean;
 
 /// This many share each batch, which lets a vectorised problem fill its lanes.
 const SIDE_BY_SIDE: usize = 16;
@@ -18,7 +17,7 @@ pub struct Specialist<G> {
     /// Its best genomes, the champion first. Empty if its budget paid for nothing.
     pub elite: Vec<G>,
     /// Its best fitness, averaged over its generations: low where learning is slow or ends low.
-    pub learning: f64,
+    pub learning: Option<f64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,13 +49,13 @@ impl<S: Search> Specialists<S> {
     /// An instance that is named twice gets two different ones.
     pub fn new(template: S, scope: Scope, instances: &[usize], generations: u32, elite: usize) -> Self {
         let results =
-            instances.iter().map(|&instance| Specialist { instance, elite: Vec::new(), learning: WORST }).collect();
+            instances.iter().map(|&instance| Specialist { instance, elite: Vec::new(), learning: None }).collect();
         Self { template, scope, generations, elite, started: 0, at_work: Vec::new(), results }
     }
 
     /// `None` once all are done.
     pub fn ask(&mut self) -> Option<Batch<S::Genome>> {
-        let mut batch = Batch::default();
+        let mut batch = Batch { from_start: true, ..Batch::default() };
         while batch.trials.is_empty() {
             while self.started < self.results.len() && self.at_work.len() < SIDE_BY_SIDE {
                 self.start_next();
@@ -68,9 +67,7 @@ impl<S: Search> Specialists<S> {
                 let result = &mut self.results[*place];
                 let Some(own) = run.ask() else {
                     result.elite = run.search().elite(self.elite);
-                    result.learning = mean(
-                        &run.history().iter().map(|record| record.standing.best.unwrap_or(WORST)).collect::<Vec<_>>(),
-                    );
+                    result.learning = run.mean_best();
                     return false;
                 };
                 let (offset, instance) = (batch.genomes.len(), result.instance);

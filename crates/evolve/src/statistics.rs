@@ -1,12 +1,17 @@
 //! Statistics for comparing methods. Each value is one whole run, and none may be NaN.
 
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-
-const RESAMPLES: usize = 10_000;
+/// The chance that an interval holds the true value, and the normal quantile that goes with it.
+const CONFIDENCE: f64 = 0.95;
+const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The mean, unless there are no values or one of them was not finite.
+pub fn finite_mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
+    let values: Vec<_> = values.into_iter().collect::<Option<_>>()?;
+    crate::problem::finite(mean(&values))
 }
 
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
@@ -31,22 +36,61 @@ pub fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> [f64; N] {
     })
 }
 
-fn resampled_means(values: &[f64], seed: u64) -> impl Iterator<Item = f64> {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let count = values.len() as u32;
-    (0..RESAMPLES).map(move |_| {
-        (0..count).map(|_| values[random.random_range(0..count) as usize]).sum::<f64>() / f64::from(count)
-    })
+/// The square of the mean's standard error. It needs two values.
+fn squared_error(values: &[f64]) -> Option<f64> {
+    let centre = mean(values);
+    let squares: f64 = values.iter().map(|value| (value - centre) * (value - centre)).sum();
+    (values.len() > 1).then(|| squares / (values.len() * (values.len() - 1)) as f64)
 }
 
-/// The 95% percentile-bootstrap interval of the mean. The same values always give the same interval.
-pub fn mean_interval(values: &[f64]) -> [f64; 2] {
-    quantiles(&resampled_means(values, 0).collect::<Vec<_>>(), [0.025, 0.975])
+/// The chance that Student's t lies between `-t` and `t`: the incomplete beta function I(x; 1/2, freedom/2),
+/// by its power series.
+fn t_coverage(t: f64, freedom: f64) -> f64 {
+    let x = t * t / (freedom + t * t);
+    let half = freedom / 2.0;
+    let log_beta = libm::lgamma(0.5) + libm::lgamma(half) - libm::lgamma(half + 0.5);
+    let mut term = 2.0 * x.sqrt() * libm::exp(half * libm::log1p(-x) - log_beta);
+    let mut sum = 0.0;
+    let mut order = 0.0;
+    while sum + term > sum {
+        sum += term;
+        term *= x * (half + 0.5 + order) / (1.5 + order);
+        order += 1.0;
+    }
+    sum
 }
 
-/// The same for the mean of `a` minus the mean of `b`.
-pub fn difference_interval(a: &[f64], b: &[f64]) -> [f64; 2] {
-    quantiles(&resampled_means(a, 0).zip(resampled_means(b, 1)).map(|(a, b)| a - b).collect::<Vec<_>>(), [0.025, 0.975])
+fn t_interval(centre: f64, squared_error: f64, freedom: f64) -> [f64; 2] {
+    // The quantile lies between the normal one and 12.7, which is that of one degree of freedom.
+    let (mut low, mut high) = (NORMAL_QUANTILE, 13.0);
+    for _ in 0..50 {
+        let middle = (low + high) / 2.0;
+        if t_coverage(middle, freedom) < CONFIDENCE { low = middle } else { high = middle }
+    }
+    let margin = high * squared_error.sqrt();
+    [centre - margin, centre + margin]
+}
+
+/// Student's 95% interval of the mean. One value gives none.
+pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
+    Some(t_interval(mean(values), squared_error(values)?, (values.len() - 1) as f64))
+}
+
+/// Welch's 95% interval of the mean of `a` minus the mean of `b`. Each needs two values.
+pub fn difference_interval(a: &[f64], b: &[f64]) -> Option<[f64; 2]> {
+    let of_a = squared_error(a)?;
+    let total = of_a + squared_error(b)?;
+    let share = if total > 0.0 { of_a / total } else { 0.5 };
+    let freedom = 1.0 / (share * share / (a.len() - 1) as f64 + (1.0 - share) * (1.0 - share) / (b.len() - 1) as f64);
+    Some(t_interval(mean(a) - mean(b), total, freedom))
+}
+
+/// Wilson's 95% interval of a rate from 0 to 1 among `count` samples. For samples that are themselves rates,
+/// and not just 0 or 1, it errs on the wide side.
+pub fn rate_interval(rate: f64, count: usize) -> [f64; 2] {
+    let pull = NORMAL_QUANTILE * NORMAL_QUANTILE / count as f64;
+    let margin = (pull * (rate * (1.0 - rate) + pull / 4.0)).sqrt();
+    [-margin, margin].map(|margin| ((rate + pull / 2.0 + margin) / (1.0 + pull)).clamp(0.0, 1.0))
 }
 
 /// Mann and Whitney's U: the pairs in which `a` wins, with ties as halves.

@@ -13,9 +13,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gp::GpSettings;
-use crate::problem::{Batch, Outcome};
+use crate::problem::{Batch, Outcome, scored};
 use crate::program::{Crossover, Language, Parent, Program};
-use crate::search::{Scope, Search, Standing, WORST, is_scored};
+use crate::search::{Scope, Search, Standing};
 
 /// How many times an episode is held against a floor.
 const FLOORS: usize = 9;
@@ -27,6 +27,10 @@ const ELITE: usize = 10;
 const IMMIGRATION: f64 = 0.05;
 /// An infused program runs this often before it is judged, so that one mishap cannot lose it.
 const HEARING: u32 = 6;
+/// A leader becomes the champion once it has run again on this many occasions, each after another program.
+///
+/// A robot that is not put back may settle into a loop that meets no wall. Episodes in a row then prove nothing.
+const CONFIRMATIONS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -67,6 +71,8 @@ struct Candidate {
     first_instance: usize,
     was_infused: bool,
     episodes: u32,
+    /// Up to [`CONFIRMATIONS`].
+    confirmations: u32,
     mean: f64,
     /// The sum of squared deviations from the mean (Welford).
     squares: f64,
@@ -83,9 +89,9 @@ impl Candidate {
     fn record(&mut self, outcome: &Outcome) {
         self.episodes += 1;
         self.usage.iter_mut().zip(&outcome.usage).for_each(|(total, count)| *total = total.saturating_add(*count));
-        let before = outcome.fitness - self.mean;
+        let before = outcome.score() - self.mean;
         self.mean += before / f64::from(self.episodes);
-        self.squares += before * (outcome.fitness - self.mean);
+        self.squares += before * (outcome.score() - self.mean);
     }
 }
 
@@ -105,7 +111,9 @@ pub struct Thrifty {
     tried: BTreeSet<u64>,
     newcomers: usize,
     /// From each floor on, the most that any episode has gained.
-    best_endings: [f64; FLOORS],
+    best_endings: [Option<f64>; FLOORS],
+    /// Whether the last episode was run by a program that is not the leader.
+    leader_has_rested: bool,
     /// The scores of the current generation's whole episodes, and the number of all its episodes.
     scores: Vec<f64>,
     episodes: usize,
@@ -125,7 +133,8 @@ impl Thrifty {
             racer: None,
             tried: BTreeSet::new(),
             newcomers: 0,
-            best_endings: [WORST; FLOORS],
+            best_endings: [None; FLOORS],
+            leader_has_rested: false,
             scores: Vec::new(),
             episodes: 0,
             cuts: [0; 2],
@@ -138,8 +147,8 @@ impl Thrifty {
 
     /// The standard deviation of one episode's fitness, pooled over the elite.
     fn noise(&self) -> f64 {
-        let scored = self.elite.iter().filter(|candidate| is_scored(candidate.mean));
-        let (squares, freedom) = scored.fold((0.0, 0), |(squares, freedom), candidate| {
+        let finite = self.elite.iter().filter(|candidate| scored(candidate.mean).is_some());
+        let (squares, freedom) = finite.fold((0.0, 0), |(squares, freedom), candidate| {
             (squares + candidate.squares, freedom + candidate.episodes - 1)
         });
         (squares / f64::from(freedom.max(1))).sqrt()
@@ -153,9 +162,14 @@ impl Thrifty {
     }
 
     /// Below these, even the best ending seen so far would not bring an episode into the elite.
-    fn floors(&self) -> Vec<f64> {
-        let bar = self.elite.get(ELITE - 1).map_or(WORST, |candidate| candidate.mean);
-        self.best_endings.iter().map(|ending| if is_scored(*ending) { bar - ending } else { WORST }).collect()
+    fn floors(&self) -> Vec<Option<f64>> {
+        let bar = self.elite.get(ELITE - 1).and_then(|candidate| scored(candidate.mean));
+        self.best_endings.iter().map(|&ending| Some(bar? - ending?)).collect()
+    }
+
+    /// The best of the elite among those that have been confirmed most often.
+    fn proven(&self) -> Option<&Candidate> {
+        self.elite.iter().min_by_key(|candidate| std::cmp::Reverse(candidate.confirmations))
     }
 
     fn newcomer(&mut self) -> Candidate {
@@ -179,6 +193,7 @@ impl Thrifty {
             first_instance: self.random.random_range(0..self.scope.instances),
             was_infused,
             episodes: 0,
+            confirmations: if was_infused { CONFIRMATIONS } else { 0 },
             mean: 0.0,
             squares: 0.0,
         }
@@ -210,8 +225,11 @@ impl Thrifty {
     /// The leader's mean is the bar for everyone else, so it is made surer as the run goes on.
     fn leader_is_due(&self) -> bool {
         let wanted = 2.0 + 0.5 * (self.newcomers as f64).sqrt();
+        let is_unsure = |leader: &Candidate| {
+            f64::from(leader.episodes) < wanted || leader.confirmations < CONFIRMATIONS && self.leader_has_rested
+        };
         self.has(Ingredient::Racing)
-            && self.elite.first().is_some_and(|leader| f64::from(leader.episodes) < wanted && is_scored(leader.mean))
+            && self.elite.first().is_some_and(|leader| scored(leader.mean).is_some() && is_unsure(leader))
     }
 }
 
@@ -225,7 +243,7 @@ impl Search for Thrifty {
         let mut batch = Batch::default();
         if self.has(Ingredient::EarlyStopping) {
             let is_new = self.racer.as_ref().is_some_and(|racer| racer.episodes == 0 && !racer.was_infused);
-            batch.floors = if is_new { self.floors() } else { vec![WORST; FLOORS] };
+            batch.floors = if is_new { self.floors() } else { vec![None; FLOORS] };
         }
         let runner = self.racer.as_ref().unwrap_or_else(|| &self.elite[0]);
         // Taking the instances in turn keeps a short series of episodes fair.
@@ -240,14 +258,17 @@ impl Search for Thrifty {
         }
         let outcome = &outcomes[0];
         self.episodes += 1;
-        self.scores.extend((!outcome.abandoned).then_some(outcome.fitness));
         if !outcome.abandoned {
-            for (ending, interim) in
-                self.best_endings.iter_mut().zip(&outcome.interim).filter(|(_, interim)| is_scored(**interim))
-            {
-                *ending = ending.max(outcome.fitness - interim);
+            self.scores.push(outcome.score());
+            for (ending, &interim) in self.best_endings.iter_mut().zip(&outcome.interim) {
+                let gain = outcome.fitness.zip(interim).map(|(fitness, interim)| fitness - interim);
+                if gain > *ending {
+                    *ending = gain;
+                }
             }
         }
+        let was_racing = self.racer.is_some();
+        let last_program = self.racer.as_ref().unwrap_or_else(|| &self.elite[0]).program.clone();
         match self.racer.take() {
             None => self.elite[0].record(outcome),
             Some(_) if outcome.abandoned => {}
@@ -263,7 +284,11 @@ impl Search for Thrifty {
                 if keeps_up || unheard { self.racer = Some(racer) } else { self.elite.push(racer) }
             }
         }
+        if !was_racing && self.leader_has_rested {
+            self.elite[0].confirmations = CONFIRMATIONS.min(self.elite[0].confirmations + 1);
+        }
         self.rank();
+        self.leader_has_rested = self.elite.first().is_some_and(|leader| leader.program != last_program);
         self.episodes == self.settings.trees.population
     }
 
@@ -273,13 +298,13 @@ impl Search for Thrifty {
     }
 
     fn champion(&self) -> Option<Program> {
-        self.elite.first().map(|leader| leader.program.clone())
+        self.proven().map(|champion| champion.program.clone())
     }
 
     fn standing(&self) -> Standing {
         Standing {
             executed_cuts: (self.cuts[1] > 0).then(|| self.cuts[0] as f64 / self.cuts[1] as f64),
-            ..Standing::of(self.elite.first().map(|leader| leader.mean), self.scores.iter().copied())
+            ..Standing::of(self.proven().map(|champion| champion.mean), self.scores.iter().copied())
         }
     }
 

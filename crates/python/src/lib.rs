@@ -30,7 +30,7 @@ mod _native {
     #[pymodule_export]
     use super::search::{Agent, Learner};
     #[pymodule_export]
-    use super::study::{run_one, run_study};
+    use super::study::{Worker, run_study};
     #[pymodule_export]
     use super::task::{Arena, Task, resolve};
 

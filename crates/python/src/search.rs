@@ -99,12 +99,8 @@ impl Learner {
     /// `usage` has a list for each trial of a program, and is otherwise empty.
     fn tell(&mut self, py: Python, scores: Vec<f64>, usage: Vec<Vec<u32>>) {
         let usage = usage.into_iter().chain(std::iter::repeat_with(Vec::new));
-        let outcomes = scores.into_iter().zip(usage).map(|(fitness, usage)| Outcome {
-            fitness,
-            steps: 1,
-            usage,
-            ..Outcome::default()
-        });
+        let outcomes =
+            scores.into_iter().zip(usage).map(|(fitness, usage)| Outcome { usage, ..Outcome::new(fitness, 1) });
         py.detach(|| self.run.tell(outcomes.collect()));
     }
 

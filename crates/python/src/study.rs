@@ -2,39 +2,77 @@
 
 use std::path::PathBuf;
 
+use dungbeetle::Error;
+use dungbeetle::experiment::{Experiment, Split};
+use dungbeetle::report::wording;
 use dungbeetle::rollout::thread_pool;
-use dungbeetle::study::{RunId, Study, run_elsewhere};
+use dungbeetle::study::{Monitor, RunId, Slice, Start, Study, run_slice};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
 use crate::exception;
 use crate::task::experiment;
 use crate::threads::Watch;
 
-/// Returns the summary as JSON. `elsewhere` takes the list of runs to do, and yields each with its result.
+/// Returns the summary as JSON.
+///
+/// `elsewhere` takes the list of runs to do, each with its checkpoint or `None`. It yields each slice of work as its
+/// run, whether that is finished, and its bytes.
 #[pyfunction]
 pub fn run_study(
     py: Python,
     resolved: &str,
     folder: PathBuf,
+    replace: bool,
     threads: usize,
     elsewhere: Option<Bound<PyAny>>,
 ) -> PyResult<String> {
     let watch = Watch::default();
-    let study = py.detach(|| Study::begin(experiment(resolved)?, &folder, None, &watch)).map_err(exception)?;
-    if let Some(elsewhere) = elsewhere {
-        for finished in elsewhere.call1((study.runs_to_do().map_err(exception)?,))?.try_iter()? {
-            let (run, sealed): (RunId, Vec<u8>) = finished?.extract()?;
-            py.detach(|| study.accept(run, &sealed)).map_err(exception)?;
-        }
+    let start = Start { replace, ..Start::default() };
+    let study = watch.run(py, threads, || Study::begin(experiment(resolved)?, &folder, start, &watch))?;
+    match elsewhere {
+        None => watch.run(py, threads, || study.run())?,
+        Some(elsewhere) => gather(py, &study, elsewhere).inspect_err(|_| drop(study.save_best_so_far()))?,
     }
-    let findings = watch.run(py, threads, || study.run().and_then(|()| study.publish()))?;
+    let findings = watch.run(py, threads, || study.publish())?;
+    wording::warnings(&findings.summary).iter().for_each(|warning| watch.warn(warning));
+    if findings.best.is_some_and(|best| best.record.score(&study.experiment.arms[best.arm], Split::Train).is_none()) {
+        return Err(exception(Error::Failure(wording::NOTHING_FINITE.into())));
+    }
     Ok(serde_json::to_string(&findings.summary).expect("a summary is plain data"))
 }
 
-/// On the calling thread alone, since the executor decides how many run at once.
-#[pyfunction]
-pub fn run_one<'py>(py: Python<'py>, resolved: &str, run: RunId) -> PyResult<Bound<'py, PyBytes>> {
-    let sealed = py.detach(|| thread_pool(1)?.install(|| run_elsewhere(&experiment(resolved)?, run, &())));
-    Ok(PyBytes::new(py, &sealed.map_err(exception)?))
+fn gather(py: Python, study: &Study, elsewhere: Bound<PyAny>) -> PyResult<()> {
+    let runs = study.to_do.iter().map(|&run| (run, study.saved(run).map(|bytes| PyBytes::new(py, &bytes))));
+    for slice in elsewhere.call1((runs.collect::<Vec<_>>(),))?.try_iter()? {
+        let (run, is_finished, bytes): (RunId, bool, PyBackedBytes) = slice?.extract()?;
+        py.detach(|| study.accept(run, &Slice { is_finished, bytes: bytes.to_vec() })).map_err(exception)?;
+    }
+    Ok(())
+}
+
+/// An experiment, ready for an executor's worker to do slices of its runs.
+#[pyclass(frozen)]
+pub struct Worker(Experiment);
+
+#[pymethods]
+impl Worker {
+    #[new]
+    fn new(py: Python, resolved: &str) -> PyResult<Self> {
+        py.detach(|| experiment(resolved)).map(Self).map_err(exception)
+    }
+
+    /// Whether the run is finished, and its bytes. It takes one thread, since the executor decides how many work at once.
+    fn advance<'py>(
+        &self,
+        py: Python<'py>,
+        run: RunId,
+        saved: Option<PyBackedBytes>,
+    ) -> PyResult<(bool, Bound<'py, PyBytes>)> {
+        let watch = Watch::default();
+        let pool = thread_pool(1).map_err(exception)?;
+        let slice = watch.run_in(py, &pool, || run_slice(&self.0, run, saved.as_deref(), &watch))?;
+        Ok((slice.is_finished, PyBytes::new(py, &slice.bytes)))
+    }
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dungbeetle::champion::ControllerFile;
 use dungbeetle::controller::{Design, Genome};
 use dungbeetle::diagnostic::Source;
-use dungbeetle::experiment::{Experiment, Layers};
+use dungbeetle::experiment::{Arm, ControllerSpec, Experiment, Layers};
+use dungbeetle::study::{Monitor, open_controller};
 use dungbeetle::{arena, picture};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -33,17 +33,22 @@ pub fn resolve(py: Python, name: Option<PathBuf>, keys: &str, settings: &str) ->
     let resolved = py.detach(|| {
         let mut layers = name.map_or_else(|| from_text(keys.to_string()), Layers::open)?;
         settings.into_iter().for_each(|(key, value)| layers.set_value(&key, value));
-        layers.experiment().map(|experiment| experiment.to_toml())
+        let experiment = layers.experiment()?;
+        experiment.notes.iter().for_each(|note| Watch::default().warn(note));
+        Ok(experiment.to_toml())
     });
     resolved.map_err(exception)
 }
 
 #[pyclass(frozen)]
-pub struct Task(Arc<dungbeetle::task::Task>);
+pub struct Task {
+    task: Arc<dungbeetle::task::Task>,
+    controller: ControllerSpec,
+}
 
 impl Task {
     fn network(&self) -> PyResult<&dungbeetle::controller::NetworkDesign> {
-        match &self.0.design {
+        match &self.task.design {
             Design::Network(design) => Ok(design),
             Design::Program(_) => Err(PyValueError::new_err(
                 "this experiment evolves programs. For vectors of weights, set controller.kind to \"network\"",
@@ -56,7 +61,8 @@ impl Task {
 impl Task {
     #[new]
     fn new(py: Python, resolved: &str) -> PyResult<Self> {
-        Ok(Self(py.detach(|| experiment(resolved)).map_err(exception)?.arms.swap_remove(0).task))
+        let Arm { task, spec, .. } = py.detach(|| experiment(resolved)).map_err(exception)?.arms.swap_remove(0);
+        Ok(Self { task, controller: spec.controller })
     }
 
     fn genome_size(&self) -> PyResult<usize> {
@@ -65,20 +71,21 @@ impl Task {
 
     /// Each one's name and split.
     fn instances(&self) -> Vec<(&str, &str)> {
-        self.0.instances.iter().map(|instance| (instance.name.as_str(), instance.split.name())).collect()
+        self.task.instances.iter().map(|instance| (instance.name.as_str(), instance.split.name())).collect()
     }
 
     fn measures(&self) -> Vec<String> {
-        self.0.measures.clone()
+        self.task.measures.clone()
     }
 
     /// The number of steps, and a step's length in ms.
     fn episode(&self) -> (u32, f64) {
-        (self.0.steps, self.0.step_ms)
+        (self.task.steps, self.task.step_ms)
     }
 
     fn champion_weights(&self, path: PathBuf) -> PyResult<Vec<f32>> {
-        match ControllerFile::open(&path).and_then(|file| file.genome(&self.0.design)).map_err(exception)? {
+        let file = open_controller(&path, &Watch::default());
+        match file.and_then(|file| file.genome_for(&self.task.design, &self.controller)).map_err(exception)? {
             Genome::Network(network) => Ok(network.weights().collect()),
             Genome::Program(_) => Err(PyValueError::new_err("a program has no weights")),
         }
@@ -100,12 +107,15 @@ impl Task {
             .map(|weights| design.network(weights).map(Genome::Network));
         let genomes = genomes.collect::<Result<Vec<_>, _>>().map_err(PyValueError::new_err)?;
         let scores =
-            watch.run(py, threads, || self.0.score_unless_stopped(&genomes, &instances, trials, seed, &watch))?;
-        Ok((scores.fitness.into_pyarray(py), scores.measures.into_pyarray(py), scores.steps))
+            watch.run(py, threads, || self.task.score_unless_stopped(&genomes, &instances, trials, seed, &watch))?;
+        let array =
+            |means: Vec<Option<f64>>| PyArray1::from_iter(py, means.into_iter().map(|mean| mean.unwrap_or(f64::NAN)));
+        Ok((array(scores.fitness), array(scores.measures), scores.steps))
     }
 }
 
 #[pyclass]
+#[derive(Clone)]
 pub struct Arena {
     task: Arc<dungbeetle::task::Task>,
     arena: arena::Arena,
@@ -114,25 +124,30 @@ pub struct Arena {
 #[pymethods]
 impl Arena {
     #[new]
-    fn new(task: &Task, robots: usize) -> Self {
-        Self { task: task.0.clone(), arena: arena::Arena::new(task.0.clone(), robots) }
+    fn new(task: &Task, robots: usize, pool: Vec<usize>) -> Self {
+        Self { task: task.task.clone(), arena: arena::Arena::new(task.task.clone(), robots, pool) }
+    }
+
+    fn __deepcopy__(&self, _memo: Bound<PyAny>) -> Self {
+        self.clone()
     }
 
     fn observation_names(&self) -> Vec<String> {
         self.arena.observation_names()
     }
 
-    fn reset(&mut self, seeds: Vec<u64>, instances: Vec<usize>) {
-        self.arena.reset(&seeds, instances);
+    fn reset(&mut self, robots: Vec<(usize, Option<u64>)>, instance: Option<usize>) {
+        self.arena.reset(&robots, instance);
     }
 
     /// The rewards, and which episodes terminated and which were truncated.
     fn step<'py>(
         &mut self,
         actions: PyReadonlyArray1<'py, f32>,
+        autoreset: bool,
     ) -> PyResult<(Array<'py, f64>, Array<'py, bool>, Array<'py, bool>)> {
         let (py, actions) = (actions.py(), actions.as_slice()?.to_vec());
-        let steps = py.detach(|| self.arena.step(actions.as_chunks().0));
+        let steps = py.detach(|| self.arena.step(actions.as_chunks().0, autoreset));
         Ok((
             PyArray1::from_iter(py, steps.iter().map(|step| step.reward)),
             PyArray1::from_iter(py, steps.iter().map(|step| step.terminated)),

@@ -49,7 +49,15 @@ impl Watch {
         threads: usize,
         work: impl FnOnce() -> dungbeetle::Result<T> + Send,
     ) -> PyResult<T> {
-        let pool = pool(threads)?;
+        self.run_in(py, &*pool(threads)?, work)
+    }
+
+    pub fn run_in<T: Send>(
+        &self,
+        py: Python,
+        pool: &ThreadPool,
+        work: impl FnOnce() -> dungbeetle::Result<T> + Send,
+    ) -> PyResult<T> {
         py.detach(|| {
             let (sender, receiver) = mpsc::channel();
             pool.in_place_scope(|scope| {

@@ -39,7 +39,7 @@ impl Segment {
         distance(point, self.nearest_to(point))
     }
 
-    fn nearest_to(&self, point: Point) -> Point {
+    pub(crate) fn nearest_to(&self, point: Point) -> Point {
         let along: f64 = (0..2).map(|axis| (point[axis] - self.from[axis]) * (self.to[axis] - self.from[axis])).sum();
         let length = self.length();
         let share = if length > 0.0 { (along / (length * length)).clamp(0.0, 1.0) } else { 0.0 };

@@ -69,6 +69,14 @@ impl Grid {
         self.members(self.cell_at(point))
     }
 
+    /// The lists of all cells within `reach_mm` of a point. A thing may come more than once.
+    pub fn within(&self, point: Point, reach_mm: f64) -> impl Iterator<Item = u32> {
+        let point = [0, 1].map(|axis| (point[axis] - self.origin[axis]) * self.cells_per_mm);
+        let cells =
+            cells_near(Segment { from: point, to: point }, reach_mm * self.cells_per_mm, [self.columns, self.rows]);
+        cells.flat_map(|cell| self.members(cell)).copied()
+    }
+
     pub fn longest_list(&self) -> usize {
         self.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0) as usize
     }

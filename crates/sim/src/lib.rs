@@ -25,6 +25,8 @@
 mod bands;
 mod clearance;
 mod curve;
+mod frame;
+mod gates;
 pub mod geometry;
 mod grid;
 pub mod lanes;
@@ -41,6 +43,7 @@ mod world;
 
 pub use bands::Bands;
 pub use clearance::Clearance;
+pub use frame::Frame;
 pub use lanes::{InstructionSet, LANES, Lanes, Span};
 pub use model::Model;
 pub use robot::{Bumper, Channel, Laser, Mount, ROBOT_MODELS, Ray, Robot, Sense};

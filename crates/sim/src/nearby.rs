@@ -215,6 +215,8 @@ pub(crate) struct Surroundings {
     pub walls: Nearby,
     pub posts: Nearby,
     pub lamps: Nearby,
+    pub robot_gates: Nearby,
+    pub box_gates: Nearby,
 }
 
 impl Surroundings {

@@ -9,7 +9,7 @@ use crate::nearby::Surroundings;
 use crate::noise::Noise;
 use crate::sense::View;
 use crate::state::{Placement, Pose, State, Wheels};
-use crate::variation::Quirks;
+use crate::variation::{Quirks, Variation};
 
 #[derive(Clone, Debug)]
 pub struct Simulator {
@@ -28,7 +28,11 @@ impl Simulator {
     /// Every lane [rests](Self::rest) until it is [placed](Self::place).
     pub fn new(model: Arc<Model>) -> Self {
         let mut simulator = Self {
-            state: State { readings: vec![Lanes::default(); model.sensors.channels], ..State::default() },
+            state: State {
+                readings: vec![Lanes::default(); model.sensors.channels],
+                frame: model.frame,
+                ..State::default()
+            },
             noise: Noise::default(),
             quirks: Quirks::default(),
             near: Surroundings::default(),
@@ -46,6 +50,14 @@ impl Simulator {
     /// Saves the cost of the light sensors when nothing reads them. Nothing else changes.
     pub fn without_light(self) -> Self {
         Self { senses_light: false, ..self }
+    }
+
+    /// Also keeps [`State::intact_ir`] up to date, if the variation can change a reading.
+    pub fn with_intact_ir(mut self) -> Self {
+        if self.model.variation.as_ref().is_some_and(Variation::affects_ir) {
+            self.state.intact_ir = vec![Lanes::default(); self.model.ir_sensors];
+        }
+        self
     }
 
     pub fn state(&self) -> &State {
@@ -85,7 +97,7 @@ impl Simulator {
         let Self { model, state, noise, near, view, quirks, .. } = self;
         view.look(span, state, near, model.pushable, model.sensors.reach);
         if !model.sensors.infrared.is_empty() {
-            model.sensors.infrared.read(span, view, &quirks.ir_gains, noise, &mut state.readings);
+            model.sensors.infrared.read(span, view, &quirks.ir_gains, noise, state);
         }
         if !model.sensors.lasers.is_empty() {
             model.sensors.lasers.read(span, view, noise, &mut state.readings);
@@ -104,6 +116,8 @@ impl Simulator {
         self.survey(span);
         let Self { model, state, noise, near, quirks, .. } = self;
         let travel = model.motion.steer(span, wheels, model.variation.as_ref().map(|_| &*quirks), noise, state);
+        near.robot_gates.update(span, &model.gates[0], &state.position);
+        near.box_gates.update(span, &model.gates[1], &state.position);
         model.motion.contact.advance(span, travel, near, state);
         state.steps.store(span, state.steps.load(span) + 1.0);
         noise.next_step(span);

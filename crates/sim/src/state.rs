@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::frame::Frame;
 use crate::geometry::{Point, direction, narrow};
 use crate::lanes::{Lanes, Points};
 
@@ -54,13 +55,20 @@ impl Wheels {
 /// The state of every lane.
 #[derive(Clone, Debug, Default)]
 pub struct State {
+    /// What the positions here are measured from. A [`Placement`] is in the world's own coordinates.
+    pub frame: Frame,
     pub position: Points,
+    /// In a coarse frame, the part of its moves that rounding has kept from the position.
+    pub rounding: Points,
     pub heading: Points,
     pub box_position: Points,
     pub box_heading: Points,
     pub goal: Points,
     /// Raw, in the order of [`crate::Robot::channel_list`].
     pub readings: Vec<Lanes>,
+    /// What the infra-red sensors would read without their variation. It is empty where that is what they do read,
+    /// or where nobody can know.
+    pub intact_ir: Vec<Lanes>,
     /// The last commands, as the motors took them: limited, and rounded if the robot rounds.
     pub wheels: Wheels,
     /// 1 where the robot touched a wall, block or post in the last step.
@@ -75,20 +83,23 @@ pub struct State {
 
 impl State {
     pub fn placement(&self, lane: usize) -> Placement {
+        let global = |points: &Points| narrow(self.frame.global(points.get(lane).map(f64::from)));
         Placement {
-            robot: Pose { at: self.position.get(lane), heading: self.heading.get(lane) },
-            pushable: Pose { at: self.box_position.get(lane), heading: self.box_heading.get(lane) },
-            goal: self.goal.get(lane),
+            robot: Pose { at: global(&self.position), heading: self.heading.get(lane) },
+            pushable: Pose { at: global(&self.box_position), heading: self.box_heading.get(lane) },
+            goal: global(&self.goal),
         }
     }
 
     pub(crate) fn place(&mut self, lane: usize, placement: &Placement) {
+        let local = |point: [f32; 2]| narrow(self.frame.local(point.map(f64::from)));
         self.live |= 1 << lane;
-        self.position.set(lane, placement.robot.at);
+        self.position.set(lane, local(placement.robot.at));
+        self.rounding.set(lane, [0.0; 2]);
         self.heading.set(lane, placement.robot.heading);
-        self.box_position.set(lane, placement.pushable.at);
+        self.box_position.set(lane, local(placement.pushable.at));
         self.box_heading.set(lane, placement.pushable.heading);
-        self.goal.set(lane, placement.goal);
+        self.goal.set(lane, local(placement.goal));
         for lanes in
             [&mut self.wheels.left, &mut self.wheels.right, &mut self.bumped, &mut self.pushing, &mut self.steps]
         {

@@ -29,6 +29,12 @@ pub struct Variation {
     pub delay_chance: f64,
 }
 
+impl Variation {
+    pub fn affects_ir(&self) -> bool {
+        self.ir_gain.is_some() || !self.ir_gains.is_empty() || !self.dead_ir.is_empty() || self.dead_ir_chance > 0.0
+    }
+}
+
 /// One value, or a range to draw from uniformly.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a number, or a range such as [0.8, 1.2]")]

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::robot_arguments::{Drive, Emulate, Line};
-use crate::champion::ControllerFile;
+use super::terminal::Terminal;
 use crate::controller::Genome;
 use crate::error::Result;
 use crate::experiment::Layers;
-use crate::study::Shard;
+use crate::study::{Monitor, Shard, open_controller};
 use crate::task::Task;
 
 /// Evolves controllers for small wheeled robots. Start with `dungbeetle run box-pushing`.
@@ -94,7 +94,7 @@ impl ExperimentArguments {
 
 #[derive(Args)]
 pub struct ControllerArguments {
-    /// A champion.json or the folder that holds one, or a program in a .prog file
+    /// A champion.json, the folder of a study or a run, or a program in a .prog file
     pub controller: PathBuf,
     /// The preset or file to run it in [default: the champion's own]
     #[arg(long, value_name = "EXPERIMENT")]
@@ -105,7 +105,14 @@ pub struct ControllerArguments {
 
 impl ControllerArguments {
     pub fn load(&self) -> Result<(Task, Genome)> {
-        let file = ControllerFile::open(&self.controller)?;
+        let terminal = Terminal::new(Output { json: false, quiet: true });
+        let file = open_controller(&self.controller, &terminal)?;
+        if let Some(champion) = file.champion().filter(|champion| champion.unfinished) {
+            terminal.warn(&format!(
+                "this is the best controller so far of a run that is unfinished, after {} steps",
+                champion.steps
+            ));
+        }
         file.task(self.experiment.as_ref().map(Layers::open).transpose()?, &self.settings.assignments)
     }
 }
@@ -153,8 +160,11 @@ pub struct Run {
     /// Do only every Nth run, from the Ith on, counting from 0. All shards share one folder
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
+    /// Remove the study that is in the folder, and start afresh. Files that dungbeetle did not write stay
+    #[arg(long, conflicts_with = "shard")]
+    pub replace: bool,
     /// How often each unfinished run is saved
-    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, conflicts_with = "port")]
     pub checkpoint_every: u64,
     /// Learn on the real robot at this serial port
     #[arg(long, value_name = "DEVICE", conflicts_with = "shard", help_heading = "Real robot")]
@@ -162,7 +172,7 @@ pub struct Run {
     #[command(flatten)]
     pub line: Line,
     /// The fewest episodes that the champion is tested on afterwards
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Real robot")]
+    #[arg(long, value_name = "N", default_value_t = 8, requires = "port", value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Real robot")]
     pub test_episodes: u32,
 }
 
@@ -171,7 +181,7 @@ pub struct Report {
     /// A folder that `run` wrote
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
-    /// The training fitness for "steps to target" [default: the study's, or the mean that its first arm ends with]
+    /// The training fitness for "steps to target" [default: the study's `target`]
     #[arg(long, value_name = "FITNESS", allow_negative_numbers = true)]
     pub target: Option<f64>,
 }

@@ -11,9 +11,23 @@ use crate::{files, numbers};
 
 /// More columns than this are left to the picture and the JSON.
 const PRINTED_COLUMNS: usize = 12;
+const KEYS_OF_A_RUN: [&str; 8] = [
+    "study",
+    "search.budget",
+    "search.generations",
+    "search.infuse",
+    "search.infuse_files",
+    "search.infuse_controllers",
+    "search.specialist_generations",
+    "episode.reset",
+];
 
 pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
-    let experiment = arguments.experiment.layers()?.experiment()?;
+    let layers = arguments.experiment.layers()?;
+    layers
+        .refuse_settings(&KEYS_OF_A_RUN, "by `dungbeetle run`. Here each specialist has a fixed number of episodes")?;
+    let experiment = layers.experiment()?;
+    super::inspect::print_notes(&experiment);
     let (arm, terminal) = (&experiment.arms[0], Terminal::new(output));
     let hardness = Hardness::measure(arm, arguments.sample.into(), arguments.seeds.into(), arguments.seed, &terminal)?;
     terminal.clear();

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::arguments::{Check, Output};
 use crate::controller::Design;
 use crate::error::{Error, Result, suggestion};
-use crate::experiment::{self, Fit, PRESETS, Split};
+use crate::experiment::{self, Experiment, Fit, PRESETS, Split};
 use crate::task::Task;
 use crate::{files, picture};
 
@@ -28,6 +28,12 @@ pub fn init(name: &str, output: Output) -> Result<()> {
 
 pub fn schema(output: Output) -> Result<()> {
     Output { json: true, ..output }.print(&experiment::schema(), String::new)
+}
+
+/// On standard error, even when progress is not shown.
+pub fn print_notes(experiment: &Experiment) {
+    let output = Output { json: false, quiet: false };
+    experiment.notes.iter().for_each(|note| output.note(&format!("note: {note}")));
 }
 
 pub fn check(arguments: &Check, output: Output) -> Result<()> {
@@ -61,6 +67,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
         output.note(&format!("Wrote {}.", path.display()));
     }
     let experiment = experiment?;
+    print_notes(&experiment);
     let task = &experiment.arms[0].task;
     let (world, arms, seeds) = (&task.world, experiment.arms.len(), experiment.study.seeds);
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
@@ -68,6 +75,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let data = json!({
         "size": world.size, "origin": world.origin, "segments": segments, "lights": world.lamps.len(),
         "instances": task.instances.len(), "train": train, "test": test, "arms": arms, "seeds": seeds, "simd": simd,
+        "notes": experiment.notes,
     });
     output.print(&data, || {
         let controller = match &task.design {

@@ -57,7 +57,7 @@ pub fn learn<'a>(
     terminal: &'a Terminal,
 ) -> Result<Study<'a>> {
     let lesson = Lesson::new(experiment, arguments.line.connection(port), arguments.test_episodes)?;
-    let (study, period) = lesson.run(folder, terminal).map_err(|error| match error {
+    let (study, period) = lesson.run(folder, arguments.replace, terminal).map_err(|error| match error {
         Error::Failure(why) => {
             Error::Failure(format!("{why}\nEvery finished episode is saved: the same command goes on from there"))
         }

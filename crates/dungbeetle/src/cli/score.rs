@@ -1,29 +1,29 @@
 //! `eval` and `replay`.
 
-use dungbeetle_evolve::statistics::mean;
-use serde_json::{Map, Value, json};
+use dungbeetle_evolve::statistics::finite_mean;
+use serde_json::{Map, json};
 
 use super::arguments::{Eval, Output, Replay};
 use super::tables;
 use crate::error::{Error, Result};
 use crate::experiment::Split;
+use crate::scoring::Evaluation;
 use crate::task::evenly;
 use crate::{files, numbers, picture, report};
 
 pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
-    let scores =
-        task.score(&[genome], &(0..task.instances.len()).collect::<Vec<_>>(), arguments.trials, arguments.seed);
-    let measure = |split: Split, measure: usize| scores.mean_measure(&task, split, measure);
-    let [train, test] = Split::ALL.map(|split| scores.mean_fitness(&task, split));
-    let named = |names: &mut dyn Iterator<Item = &String>, value: &dyn Fn(usize) -> f64| -> Map<String, Value> {
-        names.enumerate().map(|(index, name)| (name.clone(), value(index).into())).collect()
-    };
+    let scores = task.score(&[genome], &task.all_instances(), arguments.trials, arguments.seed);
+    let evaluation = Evaluation::new(&task, &scores);
+    let instances = task.instances.iter().zip(&evaluation.scores);
+    let measures = task.measures.iter().zip(&evaluation.measures[Split::Train as usize]);
     let data = json!({
-        "fitness": train,
-        "test": test,
-        "instances": named(&mut task.instances.iter().map(|instance| &instance.name), &|index| scores.fitness[index]),
-        "measures": named(&mut task.measures.iter(), &|index| measure(Split::Train, index)),
+        "fitness": evaluation.mean(&task, Split::Train),
+        "test": evaluation.mean(&task, Split::Test),
+        "success": evaluation.success[Split::Train as usize],
+        "test_success": evaluation.success[Split::Test as usize],
+        "instances": instances.map(|(instance, &score)| (instance.name.clone(), score.into())).collect::<Map<_, _>>(),
+        "measures": measures.map(|(formula, &value)| (formula.clone(), value.into())).collect::<Map<_, _>>(),
         "steps": scores.steps,
         "non_finite": scores.non_finite,
     });
@@ -31,7 +31,7 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
         eprintln!("warning: {} episodes had a fitness that is not finite", scores.non_finite);
     }
     output.print(&data, || {
-        let table = tables::fitness_per_instance(&task, &scores.fitness, |split, index| Some(measure(split, index)));
+        let table = tables::fitness_per_instance(&task, &evaluation);
         format!(
             "{table}\n{} trials per instance, {} steps.",
             arguments.trials,
@@ -69,12 +69,15 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
     let names = || replays.iter().map(|replay| task.instances[replay.instance].name.clone());
     let fitness: Vec<_> = replays.iter().map(|replay| replay.fitness).collect();
     let instances: Map<_, _> = names().zip(fitness.iter().map(|&fitness| fitness.into())).collect();
-    output.print(&json!({ "file": path.to_string_lossy(), "fitness": mean(&fitness), "instances": instances }), || {
-        let rows = names().zip(&fitness).map(|(name, &fitness)| vec![name, numbers::fitness(Some(fitness))]);
-        format!(
-            "{}\nWrote {}.",
-            tables::table([vec!["instance".into(), "fitness".into()]].into_iter().chain(rows)),
-            path.display()
-        )
-    })
+    output.print(
+        &json!({ "file": path.to_string_lossy(), "fitness": finite_mean(fitness.clone()), "instances": instances }),
+        || {
+            let rows = names().zip(&fitness).map(|(name, &fitness)| vec![name, numbers::fitness(fitness)]);
+            format!(
+                "{}\nWrote {}.",
+                tables::table([vec!["instance".into(), "fitness".into()]].into_iter().chain(rows)),
+                path.display()
+            )
+        },
+    )
 }

@@ -10,21 +10,26 @@ use crate::error::{Error, Result};
 use crate::experiment::Split;
 use crate::numbers;
 use crate::report::wording;
-use crate::study::{Findings, Monitor, Study};
+use crate::study::{Best, Findings, Monitor, Start, Study};
 
 pub fn run(arguments: &Run, output: Output) -> Result<()> {
     let mut layers = arguments.experiment.layers()?;
     for (key, value) in [("study.first_seed", arguments.seed), ("study.seeds", arguments.seeds)] {
         value.into_iter().for_each(|value| layers.set_value(key, value));
     }
+    if arguments.port.is_some() {
+        layers.set_value("study.on_robot", true);
+    }
     let experiment = layers.experiment()?;
+    super::inspect::print_notes(&experiment);
     let folder = arguments.out.clone().unwrap_or_else(|| arguments.experiment.default_folder(""));
     let (started, terminal) = (Instant::now(), Terminal::new(output).catching_signals()?);
     if let Some(port) = &arguments.port {
         let study = super::robot::learn(experiment, port, arguments, &folder, &terminal)?;
         return conclude(&study, &study.publish()?, &terminal, output);
     }
-    let mut study = Study::begin(experiment, &folder, arguments.shard, &terminal)?;
+    let start = Start { shard: arguments.shard, replace: arguments.replace, on_robot: false };
+    let mut study = Study::begin(experiment, &folder, start, &terminal)?;
     study.checkpoint_every = Duration::from_secs(arguments.checkpoint_every);
     study.run()?;
     terminal.clear();
@@ -45,6 +50,9 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
 pub fn report(arguments: &Report, output: Output) -> Result<()> {
     let terminal = Terminal::new(Output { quiet: true, ..output });
     let mut study = Study::open(&arguments.folder, &terminal)?;
+    if arguments.target.is_some_and(|target| !target.is_finite()) {
+        return Err(Error::Input("--target must be a finite number".into()));
+    }
     study.experiment.study.target = arguments.target.or(study.experiment.study.target);
     conclude(&study, &study.publish()?, &terminal, output)
 }
@@ -52,32 +60,31 @@ pub fn report(arguments: &Report, output: Output) -> Result<()> {
 fn conclude(study: &Study, findings: &Findings, terminal: &Terminal, output: Output) -> Result<()> {
     wording::warnings(&findings.summary).iter().for_each(|warning| terminal.warn(warning));
     output.print(&findings.summary, || describe(study, findings))?;
-    match findings.best(&study.experiment) {
-        Some((_, best)) if best.score(Split::Train).is_none() => {
-            Err(Error::Failure("no champion has a finite fitness. Look for a division by zero or a root of a negative number in `episode.fitness`".into()))
+    match &findings.best {
+        Some(best) if best.record.score(&study.experiment.arms[best.arm], Split::Train).is_none() => {
+            Err(Error::Failure(wording::NOTHING_FINITE.into()))
         }
         _ => Ok(()),
     }
 }
 
 fn describe(study: &Study, findings: &Findings) -> String {
-    let Some((arm, best)) = findings.best(&study.experiment) else { return String::new() };
+    let Some(Best { arm, record, trials, is_unfinished }) = &findings.best else { return String::new() };
     let summary = &findings.summary;
-    let mut text = String::new();
-    if summary.arms.len() == 1 {
-        let scores: Vec<_> = best.scores.iter().map(|score| score.unwrap_or(f64::NAN)).collect();
-        let (cost, trials) = (numbers::steps(Some(best.steps as f64)), study.experiment.study.trials);
+    let mut text = if *is_unfinished { format!("{}\n", wording::UNFINISHED) } else { String::new() };
+    if summary.arms.len() == 1 || *is_unfinished {
+        let cost = numbers::steps(Some(record.steps as f64));
         text += &format!(
             "The champion, from seed {} after {cost} steps, on {trials} fresh trials per instance:\n\n",
-            best.seed
+            record.seed
         );
-        text += &tables::fitness_per_instance(&arm.task, &scores, |split, index| best.measures[split as usize][index]);
-        if let StoredController::Program { program } = &best.controller {
+        text += &tables::fitness_per_instance(&study.experiment.arms[*arm].scoring_task, &record.evaluation);
+        if let StoredController::Program { program } = &record.controller {
             text += &format!("\n {program}\n");
         }
         text += "\n";
     }
-    if summary.arms.len() > 1 || summary.arms[0].runs > 1 {
+    if !is_unfinished && (summary.arms.len() > 1 || summary.arms[0].runs > 1 || summary.target.is_some()) {
         text += &tables::table(wording::arm_table(summary));
         text += &format!("\n{}\n\n", wording::table_note(summary));
         text.extend(

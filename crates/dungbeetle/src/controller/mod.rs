@@ -12,7 +12,7 @@ use dungbeetle_sim::{InstructionSet, State, Wheels};
 use serde::{Deserialize, Serialize};
 
 pub use network_design::{Activation, NetworkDesign, NetworkShape, mirror_images};
-pub use program::ProgramDesign;
+pub use program::{ProgramDesign, Thresholds, faces_front};
 
 use crate::champion::StoredController;
 

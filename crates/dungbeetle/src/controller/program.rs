@@ -2,7 +2,7 @@
 
 use dungbeetle_evolve::program::{Language, Machine, Node, Primitive, Role};
 use dungbeetle_sim::lanes::{Bits, lanes_in};
-use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span};
+use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span, geometry};
 
 use super::{Controller, Genome};
 
@@ -45,11 +45,27 @@ fn side(degrees: f64) -> usize {
     }
 }
 
+/// Whether a sensor with this direction counts as being in front.
+pub fn faces_front(degrees: f64) -> bool {
+    side(degrees) == 0
+}
+
+/// When a sensor makes its side's condition true.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// A share of a proximity sensor's strongest signal.
+    pub near: f64,
+    /// For lasers, a gap in mm from the body, which takes the place of `near`.
+    pub near_mm: Option<f64>,
+    /// A share of a light sensor's strongest signal.
+    pub bright: f64,
+}
+
 impl ProgramDesign {
-    /// `near` and `bright` are shares of a sensor's range.
-    pub fn new(robot: &Robot, senses: &[Sense], near: f64, bright: f64) -> Self {
+    pub fn new(robot: &Robot, senses: &[Sense], Thresholds { near, near_mm, bright }: Thresholds) -> Self {
         let mut tests = Vec::new();
-        for (channel, Channel { sense, direction, idle, full, .. }) in robot.channel_list().into_iter().enumerate() {
+        for (channel, Channel { sense, at, direction, idle, full, .. }) in robot.channel_list().into_iter().enumerate()
+        {
             let mut test = |topic: usize, direction: f64, idle: f64, full: f64, share: f64| {
                 let sign = (full - idle).signum();
                 let threshold = (sign * (idle + share * (full - idle))) as f32;
@@ -57,7 +73,13 @@ impl ProgramDesign {
             };
             match sense {
                 _ if !senses.contains(&sense) => {}
-                Sense::Infrared | Sense::Laser | Sense::Bumper => test(0, direction, idle, full, near),
+                Sense::Infrared | Sense::Bumper => test(0, direction, idle, full, near),
+                Sense::Laser => {
+                    let facing = geometry::direction(direction);
+                    let to_rim = robot.radius - at[0] * facing[0] - at[1] * facing[1];
+                    let share = near_mm.map_or(near, |gap| (1.0 - (to_rim + gap) / idle).max(0.0));
+                    test(0, direction, idle, full, share);
+                }
                 Sense::Light => test(1, direction, idle, full, bright),
                 Sense::Compass => {
                     test(2, direction, 0.0, 1.0, 0.5);

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::invalid::{Checked, Invalid, take, within};
-use crate::controller::{Activation, Design, NetworkDesign, NetworkShape, ProgramDesign, mirror_images};
+use super::values::OrFalse;
+use crate::controller::{Activation, Design, NetworkDesign, NetworkShape, ProgramDesign, Thresholds, mirror_images};
 use crate::error::suggestion;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -16,7 +17,7 @@ pub enum Kind {
     Program,
 }
 
-/// What is evolved. Keys for the other kind are ignored.
+/// What is evolved.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ControllerSpec {
@@ -39,9 +40,12 @@ pub struct ControllerSpec {
     pub slope: Option<f64>,
     /// Programs: the functions and terminals that evolution may use. By default all that the inputs allow.
     pub primitives: Option<Vec<String>>,
-    /// Programs: the share of its strongest signal above which a sensor detects an obstacle; 0.1 by default. A laser
-    /// then does within 90% of its range.
+    /// Programs: the share of its strongest signal above which a sensor detects an obstacle; 0.1 by default.
     pub near: Option<f64>,
+    /// Programs: the gap from the body within which a laser detects an obstacle. By default it is the robot's width,
+    /// or two steps at full speed if that is more, and at most half of the way to the laser's range. With `false`, or
+    /// if only `near` is given, lasers use `near`.
+    pub near_mm: Option<OrFalse<f64>>,
     /// Programs: the share of its strongest signal above which a sensor detects light; 0.1 by default.
     pub bright: Option<f64>,
 }
@@ -50,7 +54,7 @@ impl ControllerSpec {
     const SECTION: &str = "controller";
 
     /// Fills in the defaults, and drops the keys of the other kind.
-    pub(super) fn resolve(&mut self, world: &World, robot: &Robot) -> Checked<Design> {
+    pub(super) fn resolve(&mut self, world: &World, robot: &Robot, step_ms: f64) -> Checked<Design> {
         let has = |sense: &Sense| !robot.sensors(*sense).is_empty();
         let useful = |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lamps.is_empty());
         let inputs = self.inputs.clone().unwrap_or_else(|| Sense::ALL.into_iter().filter(useful).collect());
@@ -65,7 +69,7 @@ impl ControllerSpec {
         let given = std::mem::replace(self, Self { kind: self.kind, inputs: Some(inputs.clone()), ..Self::default() });
         match self.kind {
             Kind::Network => self.network(&given, robot, &inputs).map(Design::Network),
-            Kind::Program => self.program(given, robot, &inputs).map(Design::Program),
+            Kind::Program => self.program(given, robot, &inputs, step_ms).map(Design::Program),
         }
     }
 
@@ -95,10 +99,16 @@ impl ControllerSpec {
         Ok(NetworkDesign::new(robot, inputs, shape))
     }
 
-    fn program(&mut self, given: Self, robot: &Robot, inputs: &[Sense]) -> Checked<ProgramDesign> {
+    fn program(&mut self, given: Self, robot: &Robot, inputs: &[Sense], step_ms: f64) -> Checked<ProgramDesign> {
         let near = take!(self, given.near, 0.1, 0.0..=1.0);
         let bright = take!(self, given.bright, 0.1, 0.0..=1.0);
-        let mut design = ProgramDesign::new(robot, inputs, near, bright);
+        let mut near_mm = None;
+        if inputs.contains(&Sense::Laser) {
+            let default = given.near.is_none().then(|| default_near_mm(robot, step_ms));
+            near_mm = take!(self, given.near_mm, default.into()).value().copied();
+            near_mm.map(|gap| within("controller.near_mm", gap, 0.0..=100_000.0)).transpose()?;
+        }
+        let mut design = ProgramDesign::new(robot, inputs, Thresholds { near, near_mm, bright });
         let primitives = &mut design.language.primitives;
         if let Some(chosen) = &given.primitives {
             let known = || primitives.iter().map(|primitive| primitive.name.as_str()).filter(|&name| name != "wheels");
@@ -121,4 +131,10 @@ impl ControllerSpec {
         self.primitives = given.primitives;
         Ok(design)
     }
+}
+
+fn default_near_mm(robot: &Robot, step_ms: f64) -> f64 {
+    let shortest_range = robot.lasers.iter().map(|laser| laser.range).fold(f64::MAX, f64::min);
+    let room_to_turn = 2.0 * robot.radius.max(robot.max_travel_mm(step_ms));
+    room_to_turn.min((shortest_range - robot.radius) / 2.0).round().max(1.0)
 }

@@ -1,6 +1,6 @@
 //! The `[episode]` section.
 
-use dungbeetle_sim::{Robot, World};
+use dungbeetle_sim::{Frame, Robot, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -21,11 +21,15 @@ pub struct EpisodeSpec {
     pub step_ms: f64,
     /// A formula. Higher is better.
     pub fitness: String,
-    /// With `false`, an on-line learner starts each episode where the last one ended.
+    /// With `false`, a program that is learning, or any controller on a real robot, starts each episode where the
+    /// last one ended.
     #[serde(default = "yes")]
     pub reset: bool,
     /// A formula that ends the episode early once it is true. `false` removes an inherited one.
     pub until: Option<OrFalse<String>>,
+    /// A formula that is true at the end of an episode that went well. It is reported as a rate, and does not affect
+    /// the fitness. `false` removes an inherited one.
+    pub success: Option<OrFalse<String>>,
     /// Formulas that describe an episode without affecting its fitness.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub measures: Vec<String>,
@@ -56,6 +60,7 @@ impl EpisodeSpec {
             ));
         }
         self.until = self.until.take().filter(|until| until.value().is_some());
+        self.success = self.success.take().filter(|success| success.value().is_some());
 
         let at = |key: String| {
             move |error: FormulaError| Invalid {
@@ -63,7 +68,7 @@ impl EpisodeSpec {
                 ..Invalid::new(&key, error.message, error.help)
             }
         };
-        let mut compiler = Compiler::new(world, robot);
+        let mut compiler = Compiler::new(world, robot, Frame::new(world, robot, self.step_ms));
         compiler.fitness(&self.fitness).map_err(at("episode.fitness".into()))?;
         if let Some(until) = self.until.as_ref().and_then(OrFalse::value) {
             compiler.until(until).map_err(at("episode.until".into()))?;
@@ -71,6 +76,18 @@ impl EpisodeSpec {
         for (index, measure) in self.measures.iter().enumerate() {
             compiler.measure(measure).map_err(at(format!("episode.measures.{index}")))?;
         }
+        if let Some(success) = self.success.as_ref().and_then(OrFalse::value) {
+            compiler.success(success).map_err(at("episode.success".into()))?;
+        }
+        // The same file is the same experiment, whichever system saved it.
+        for formula in self.formulas_mut() {
+            *formula = formula.replace("\r\n", "\n");
+        }
         Ok(compiler.finish())
+    }
+
+    pub(super) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let optional = [&mut self.until, &mut self.success].into_iter().flatten().filter_map(OrFalse::value_mut);
+        optional.chain([&mut self.fitness]).chain(&mut self.measures)
     }
 }

@@ -7,10 +7,11 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::invalid::Invalid;
-use super::presets::PRESETS;
+use super::presets::{PRESETS, Preset};
+use super::robot_model::make_way;
 use crate::diagnostic::Source;
 use crate::error::{Error, Result, suggestion};
-use crate::files;
+use crate::{files, format_1};
 
 pub const MAX_EXTENDS: usize = 32;
 
@@ -20,8 +21,20 @@ enum Change {
     Set(Vec<String>, Value),
 }
 
+/// Who gave a layer's keys, which decides what happens to one that has no effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Author {
+    /// A preset, a file that another extends, or dungbeetle itself. Such a key lapses quietly.
+    Other,
+    /// The file that the user named. Such a key is pointed out.
+    File,
+    /// `--set`, or Python's settings. Such a key is refused.
+    Setting,
+}
+
 #[derive(Clone, Debug)]
 struct Layer {
+    author: Author,
     source: Source,
     /// What its relative paths start from.
     folder: PathBuf,
@@ -36,7 +49,21 @@ impl Layers {
     /// From a preset's name or the path of a TOML file.
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
         let (source, folder) = find(name.as_ref(), Path::new(""))?;
-        Self::from_source(source, folder)
+        let mut layers = Self::from_source(source, folder)?;
+        if preset(name.as_ref()).is_some() {
+            layers.last().author = Author::Other;
+        }
+        Ok(layers)
+    }
+
+    /// From the experiment in a champion file, which is of today's format.
+    pub(crate) fn from_table(name: String, table: Table) -> Self {
+        let source = Source { name, text: table.to_string() };
+        Self(vec![Layer { author: Author::Other, source, folder: PathBuf::new(), change: Change::Merge(table) }])
+    }
+
+    fn last(&mut self) -> &mut Layer {
+        self.0.last_mut().expect("there is a layer")
     }
 
     /// From TOML text, whose relative paths start from `folder`.
@@ -50,6 +77,9 @@ impl Layers {
                     "",
                 )
             })?;
+            if table.get("format") == Some(&Value::Integer(1)) {
+                format_1::migrate(&mut table);
+            }
             let extends = table.remove("extends");
             let fault =
                 |message: &str, help: &str| source.error(span_of(&source.text, &["extends".into()]).0, message, help);
@@ -75,7 +105,8 @@ impl Layers {
                     return Err(fault("this chain of `extends` is too long", &format!("the limit is {MAX_EXTENDS}")));
                 }
             }
-            layers.insert(0, Layer { source, folder, change: Change::Merge(table) });
+            let author = if layers.is_empty() { Author::File } else { Author::Other };
+            layers.insert(0, Layer { author, source, folder, change: Change::Merge(table) });
             match parent {
                 Some(parent) => (source, folder) = parent,
                 None => return Ok(Self(layers)),
@@ -111,22 +142,48 @@ impl Layers {
         self.push_value(format!("{key}={value}"), key, value);
     }
 
-    /// For a value that comes from the named file, and not from the user.
-    pub(crate) fn set_from(&mut self, file: &str, key: &str, value: Value) {
+    /// For a value that comes from `origin`, and not from the user.
+    pub(crate) fn set_from(&mut self, origin: &str, key: &str, value: impl Into<Value>) {
         self.set_value(key, value);
-        self.0.last_mut().expect("a layer was just added").source.name = format!("the experiment in {file}");
+        self.last().source.name = origin.into();
+        self.last().author = Author::Other;
     }
 
     pub(super) fn adopt_arm(&mut self, keys: Table) {
         let folder = self.folder("study.arms").into();
         let source = Source { name: "the first arm".into(), text: keys.to_string() };
-        self.0.push(Layer { source, folder, change: Change::Merge(keys) });
-        self.set_value("study.arms", Vec::<Value>::new());
+        self.0.push(Layer { author: Author::Other, source, folder, change: Change::Merge(keys) });
+        self.set_from("the first arm", "study.arms", Vec::<Value>::new());
     }
 
     fn push_value(&mut self, text: String, key: &str, value: Value) {
         let change = Change::Set(key.split('.').map(String::from).collect(), value);
-        self.0.push(Layer { source: Source { name: "--set".into(), text }, folder: PathBuf::new(), change });
+        let source = Source { name: "--set".into(), text };
+        self.0.push(Layer { author: Author::Setting, source, folder: PathBuf::new(), change });
+    }
+
+    /// The keys, as in `search.budget`, that an author gave, each with its value.
+    pub(super) fn keys_by(&self, author: Author) -> Vec<(String, &Value)> {
+        let mut keys = Vec::new();
+        for layer in self.0.iter().filter(|layer| layer.author == author) {
+            match &layer.change {
+                Change::Merge(table) => keys.extend(keys_of(table)),
+                Change::Set(path, value) if path.len() == 1 => keys.extend(keys_of_section(&path[0], value)),
+                Change::Set(path, value) => keys.push((path[..2].join("."), value)),
+            }
+        }
+        keys
+    }
+
+    /// Whether the file that the user named is one that dungbeetle wrote, with every key filled in.
+    pub(super) fn is_stored(&self) -> bool {
+        self.keys_by(Author::File).iter().any(|(key, _)| key == "format")
+    }
+
+    /// Whether the arms come from such a file, or from one that extends it.
+    pub(super) fn has_stored_arms(&self) -> bool {
+        let layer = self.origin(&["study".into(), "arms".into()]);
+        layer.is_some_and(|layer| matches!(&layer.change, Change::Merge(table) if table.contains_key("format")))
     }
 
     pub(super) fn merged(&self) -> Result<Table> {
@@ -138,11 +195,17 @@ impl Layers {
                     merge(&mut merged, &Table::from_iter([(path[0].clone(), value.clone())]))
                 }
                 Change::Set(path, value) => {
+                    if let ([section, key, ..], Some(Value::Table(robot))) = (&path[..], merged.get_mut("robot"))
+                        && section == "robot"
+                    {
+                        make_way(robot, &Table::from_iter([(key.clone(), value.clone())]));
+                    }
                     let mut root = Value::Table(merged);
                     *reach(&mut root, path)
                         .map_err(|message| layer.source.error(0..layer.source.text.len(), &message, ""))? =
                         value.clone();
-                    merged = root.try_into().expect("the root stays a table");
+                    let Value::Table(root) = root else { unreachable!("the root stays a table") };
+                    merged = root;
                 }
             }
         }
@@ -186,8 +249,24 @@ impl Layers {
     }
 }
 
+/// A table's keys, as in `search.budget`, each with its value.
+pub(super) fn keys_of(table: &Table) -> Vec<(String, &Value)> {
+    table.iter().flat_map(|(name, section)| keys_of_section(name, section)).collect()
+}
+
+fn keys_of_section<'a>(name: &str, section: &'a Value) -> Vec<(String, &'a Value)> {
+    match section {
+        Value::Table(keys) => keys.iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
+        value => vec![(name.into(), value)],
+    }
+}
+
+fn preset(name: &Path) -> Option<&'static Preset> {
+    PRESETS.iter().find(|preset| name.as_os_str().eq_ignore_ascii_case(preset.name))
+}
+
 fn find(name: &Path, folder: &Path) -> Result<(Source, PathBuf)> {
-    if let Some(preset) = PRESETS.iter().find(|preset| name.as_os_str().eq_ignore_ascii_case(preset.name)) {
+    if let Some(preset) = preset(name) {
         return Ok((Source { name: format!("preset {}", preset.name), text: preset.text.into() }, PathBuf::new()));
     }
     let path = folder.join(name);
@@ -207,7 +286,12 @@ pub(super) fn merge(base: &mut Table, overlay: &Table) {
     }
     for (name, value) in overlay {
         match (base.get_mut(name), value) {
-            (Some(Value::Table(section)), Value::Table(keys)) => section.extend(keys.clone()),
+            (Some(Value::Table(section)), Value::Table(keys)) => {
+                if name == "robot" {
+                    make_way(section, keys);
+                }
+                section.extend(keys.clone());
+            }
             _ => drop(base.insert(name.clone(), value.clone())),
         }
     }

@@ -1,16 +1,22 @@
 //! Each search method's settings, with their defaults and limits.
+//!
+//! A method gets a key only through `take!`, which also records it. So a key that was given and is not recorded has
+//! no effect, and [`super::unused`] finds it.
 
 use dungbeetle_evolve::network::Topology;
 use dungbeetle_evolve::program::{MAX_DEPTH, MAX_NODES, TreeLimits};
 use dungbeetle_evolve::*;
 
 use super::invalid::{Checked, Invalid, at_most, take, within};
-use super::search::{Method, SearchSpec};
+use super::search::{Infuse, Method, SearchSpec};
+use super::values::{Count, OrFalse};
 use crate::plan::{Brief, Genomes, Settings};
 
 const MAX_POPULATION: usize = 10_000;
 /// Its memory grows with the square of this, and its time with the cube.
 const MAX_CMA_ES_WEIGHTS: usize = 2000;
+/// By default the budget pays for at least this many of the GA's longest retests.
+const FEWEST_RETESTS: u64 = 50;
 
 fn wrong_kind<T>(this: &str, other: &str) -> Checked<T> {
     let help = format!("use `method = \"auto\"`, or set `controller.kind = \"{other}\"`");
@@ -21,7 +27,7 @@ impl SearchSpec {
     /// Of the search, and of its specialists.
     pub(super) fn settings(&mut self, given: &Self, brief: &Brief) -> Checked<(Settings, Settings)> {
         let settings = match (&brief.genomes, given.method) {
-            (Genomes::Networks(topology), _) => self.network_settings(given, *topology, brief.instances.len())?,
+            (Genomes::Networks(topology), _) => self.network_settings(given, *topology, brief)?,
             (Genomes::Programs(language), Method::Gp) => {
                 Settings::Gp(self.gp(given, GpSettings::default())?, language.clone())
             }
@@ -34,11 +40,16 @@ impl SearchSpec {
         };
         // The paper's question is whether climbing can go on from a specialist that its own algorithm evolved.
         let Settings::HillClimb(_, topology) = settings else { return Ok((settings.clone(), settings)) };
-        let for_specialists = self.ga(&Self { population: None, ..given.clone() }, brief.instances.len())?;
-        Ok((self.network_settings(given, topology, 0)?, Settings::Ga(for_specialists, topology)))
+        let mut unrecorded = self.clone();
+        let has_specialists = self.infuse != Some(Infuse::Instances(Vec::new()));
+        let record = if has_specialists { &mut *self } else { &mut unrecorded };
+        let neighbours = record.population;
+        let for_specialists = record.ga(&Self { population: None, ..given.clone() }, brief)?;
+        record.population = neighbours;
+        Ok((settings, Settings::Ga(for_specialists, topology)))
     }
 
-    fn network_settings(&mut self, given: &Self, topology: Topology, instances: usize) -> Checked<Settings> {
+    fn network_settings(&mut self, given: &Self, topology: Topology, brief: &Brief) -> Checked<Settings> {
         let mut strategy = |population: usize, fewest: usize, sigma: f64| -> Checked<StrategySettings> {
             Ok(StrategySettings {
                 population: take!(self, given.population, population, fewest..=MAX_POPULATION),
@@ -53,6 +64,7 @@ impl SearchSpec {
         let settings = match given.method {
             Method::Auto => {
                 let StrategySettings { population, sigma, .. } = strategy(8, 4, 0.25)?;
+                let population = population / 2 * 2;
                 Settings::Derby(
                     DerbySettings { starters: take!(self, given.starters, 4, 1..=1000), population, sigma },
                     topology,
@@ -65,30 +77,38 @@ impl SearchSpec {
             Method::OpenEs => Settings::OpenEs(strategy(32, 4, 0.1)?, topology),
             Method::HillClimb => Settings::HillClimb(strategy(6, 1, 0.05)?, topology),
             Method::Lexicase => {
-                Settings::Ga(GaSettings { selection: Selection::Lexicase, ..self.ga(given, instances)? }, topology)
+                Settings::Ga(GaSettings { selection: Selection::Lexicase, ..self.ga(given, brief)? }, topology)
             }
-            Method::Saw => {
-                Settings::Ga(GaSettings { selection: Selection::Saw, ..self.ga(given, instances)? }, topology)
-            }
-            Method::Ga | Method::Islands => Settings::Ga(self.ga(given, instances)?, topology),
+            Method::Saw => Settings::Ga(GaSettings { selection: Selection::Saw, ..self.ga(given, brief)? }, topology),
+            Method::Ga | Method::Islands => Settings::Ga(self.ga(given, brief)?, topology),
             Method::Gp => return wrong_kind("network", "program"),
         };
-        let members = self.population.unwrap_or(1) * self.starters.map_or(1, |starters| 64 * starters);
-        at_most(
-            "search.population",
-            members * topology.genes().max(instances),
-            100_000_000,
-            "weights or episodes in one population",
-        )?;
+        if matches!(given.method, Method::Auto | Method::OpenEs) {
+            // Their samples come in mirrored pairs.
+            self.population = self.population.map(|population| population / 2 * 2);
+        }
         Ok(settings)
     }
 
-    fn ga(&mut self, given: &Self, instances: usize) -> Checked<GaSettings> {
-        let defaults = GaSettings::default();
+    /// The paper's trials, or fewer if they would use up the budget before anything has evolved.
+    fn default_trials(&self, brief: &Brief) -> [u32; 3] {
+        let [first, second, most] = GaSettings::default().trials;
+        let Some(Count(budget)) = self.budget.as_ref().and_then(OrFalse::value) else { return [first, second, most] };
+        let affordable = budget / FEWEST_RETESTS / (brief.instances.len() as u64 * brief.steps_per_trial);
+        let most = affordable.clamp(1, most.into()) as u32;
+        [first, second.min(most.isqrt()), most]
+    }
+
+    fn ga(&mut self, given: &Self, brief: &Brief) -> Checked<GaSettings> {
+        let defaults = GaSettings { trials: self.default_trials(brief), ..GaSettings::default() };
+        let tournament = match given.method {
+            Method::Lexicase => defaults.tournament,
+            _ => take!(self, given.tournament, defaults.tournament, 1..=MAX_POPULATION),
+        };
         let settings = GaSettings {
             population: take!(self, given.population, defaults.population, 2..=MAX_POPULATION),
             selection: defaults.selection,
-            tournament: take!(self, given.tournament, defaults.tournament, 1..=MAX_POPULATION),
+            tournament,
             crowding: take!(self, given.crowding, defaults.crowding, 1..=MAX_POPULATION),
             replacement: take!(self, given.replacement, defaults.replacement),
             trials: take!(self, given.trials, defaults.trials),
@@ -101,7 +121,12 @@ impl SearchSpec {
                 "the paper has [1, 10, 100]",
             ));
         }
-        at_most("search.trials", settings.trials[2] as usize * instances, 10_000_000, "episodes for one individual")?;
+        at_most(
+            "search.trials",
+            settings.trials[2] as usize * brief.instances.len(),
+            10_000_000,
+            "episodes for one individual",
+        )?;
         settings.retest_above.map(|threshold| within("search.retest_above", threshold, -1e30..=1e30)).transpose()?;
         Ok(settings)
     }

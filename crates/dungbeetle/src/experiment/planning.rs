@@ -7,24 +7,66 @@ use dungbeetle_evolve::*;
 use super::controller::ControllerSpec;
 use super::invalid::{Checked, Invalid, take, typed, within};
 use super::search::{Infuse, Method, SearchSpec};
+use super::unused;
 use super::values::{Count, Name};
 use crate::champion::ControllerFile;
 use crate::controller::Genome;
 use crate::error::{Error, Result, suggestion};
-use crate::plan::{Brief, Genomes, Plan};
+use crate::plan::{Brief, Genomes, Plan, Settings, Size};
 use crate::task::Task;
 
 const DEFAULT_STEPS: u64 = 30_000_000;
 const FEWEST_DEFAULT_EPISODES: u64 = 30_000;
 const WORDS: &str = "write a list of instance names, or the word \"hardest\" or \"all\"";
-/// The second paper's 20 generations of 40 programs, each run twice.
-const DEFAULT_EPISODES_ON_LINE: u64 = 1600;
+const FEWEST_DEFAULT_GENERATIONS: u64 = 10;
+const DEFAULT_GA_GENERATIONS: u32 = 35;
+/// The second paper's first population of 50 programs, and its 20 generations of 100 episodes.
+const DEFAULT_EPISODES_ON_LINE: u64 = 2050;
+const MAX_EPISODES_AT_ONCE: usize = 10_000_000;
 
 impl Plan {
     /// For any problem, from the keys of a `[search]` section and the genomes to infuse.
     pub fn for_problem(keys: toml::Table, brief: &Brief, infused: Vec<Genome>) -> Result<Self> {
-        let plan = typed::<SearchSpec>("search", keys.into()).and_then(|mut spec| spec.plan(brief, infused));
-        plan.map_err(|invalid| Error::Input(format!("{}: {}", invalid.message, invalid.help)))
+        let build = || {
+            let mut spec: SearchSpec = typed("search", keys.clone().into())?;
+            let plan = spec.plan(brief, infused)?;
+            plan.check_cost()?;
+            unused::check_search(&keys, &spec, brief)?;
+            Ok(plan)
+        };
+        build().map_err(|invalid: Invalid| Error::Input(format!("{}: {}", invalid.message, invalid.help)))
+    }
+
+    /// Refuses a search that memory cannot hold, or whose budget would end before it has got going.
+    pub(super) fn check_cost(&self) -> Checked {
+        for settings in [&self.settings, &self.specialist_settings] {
+            let Size { weights, episodes } = settings.generation_size(self.scope.instances);
+            for (count, limit, things, other) in [
+                (weights, MAX_WEIGHTS_AT_ONCE, "weights", "`controller.hidden`"),
+                (episodes, MAX_EPISODES_AT_ONCE, "episodes", "the number of training instances"),
+            ] {
+                if count > limit {
+                    let message = format!("one generation would hold {count} {things}, and the limit is {limit}");
+                    return Err(Invalid::new(
+                        "search.population",
+                        message,
+                        format!("lower `search.population` or {other}"),
+                    ));
+                }
+            }
+        }
+        let Some(budget) = self.limits.budget else { return Ok(()) };
+        let least = self.least_budget();
+        if budget < least {
+            let fewer_trials =
+                if matches!(self.settings, Settings::Ga(..)) { ", or fewer `search.trials`" } else { "" };
+            return Err(Invalid::new(
+                "search.budget",
+                "`search.budget` does not pay for the search's first trials",
+                format!("give at least {least} steps{fewer_trials}"),
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -58,17 +100,22 @@ impl SearchSpec {
     fn plan(&mut self, brief: &Brief, infused: Vec<Genome>) -> Checked<Plan> {
         let given = std::mem::replace(self, Self { method: self.method, ..Self::default() });
         let (steps_per_trial, on_line) = (brief.steps_per_trial, matches!(brief.genomes, Genomes::Programs(_)));
+        let default_budget = match given.method {
+            _ if on_line => Some(DEFAULT_EPISODES_ON_LINE * steps_per_trial),
+            Method::Ga => None,
+            _ => Some(DEFAULT_STEPS.max(FEWEST_DEFAULT_EPISODES * steps_per_trial)),
+        };
+        let mut budget = take!(self, given.budget, default_budget.map(Count).into()).value().map(|budget| budget.0);
+        let choice = self.choice(&given, brief)?;
         let (settings, specialist_settings) = self.settings(&given, brief)?;
-        let (budget, generations) = match given.method {
-            _ if on_line => (Some(DEFAULT_EPISODES_ON_LINE * steps_per_trial), None),
-            Method::Ga => (None, Some(35)),
-            _ => (Some(DEFAULT_STEPS.max(FEWEST_DEFAULT_EPISODES * steps_per_trial)), None),
-        };
-        let limits = Limits {
-            generations: take!(self, given.generations, generations.into()).value().copied(),
-            budget: take!(self, given.budget, budget.map(Count).into()).value().map(|budget| budget.0),
-            steps_per_trial,
-        };
+        if given.budget.is_none() && !on_line {
+            let generation = settings.generation_size(brief.instances.len()).episodes as u64 * steps_per_trial;
+            budget = budget.map(|budget| budget.max(FEWEST_DEFAULT_GENERATIONS * generation));
+            self.budget = Some(budget.map(Count).into());
+        }
+        let generations = (given.method == Method::Ga && budget.is_none()).then_some(DEFAULT_GA_GENERATIONS);
+        let generations = take!(self, given.generations, generations.into()).value().copied();
+        let limits = Limits { generations, budget, steps_per_trial };
         if limits.generations.is_none() && limits.budget.is_none() {
             return Err(Invalid::new(
                 "search.budget",
@@ -99,7 +146,10 @@ impl SearchSpec {
             settings,
             limits,
             scope,
-            choice: self.choice(&given, brief)?,
+            choice: match (given.method, self.population) {
+                (Method::Islands, Some(population)) => Choice::Islands { population },
+                _ => choice,
+            },
             specialist_settings,
             specialist_generations: 0,
             infused,
@@ -107,20 +157,13 @@ impl SearchSpec {
         if plan.has_specialists() {
             plan.specialist_generations = take!(self, given.specialist_generations, 75);
         }
-        let least = plan.least_budget();
-        if limits.budget.is_some_and(|budget| budget < least) {
-            return Err(Invalid::new(
-                "search.budget",
-                "the budget does not pay for the search's first trials",
-                format!("give at least {least} steps"),
-            ));
-        }
         Ok(plan)
     }
 
     fn choice(&mut self, given: &Self, brief: &Brief) -> Checked<Choice> {
-        if let (Method::Islands, Some(population)) = (given.method, self.population) {
-            return Ok(Choice::Islands { population });
+        if given.method == Method::Islands {
+            // Every instance has an island, so there is nothing to choose.
+            return Ok(Choice::These(Vec::new()));
         }
         let names = || brief.instances.iter().map(String::as_str);
         let find = |Name(name): &Name| {

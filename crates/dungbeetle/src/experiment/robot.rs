@@ -5,27 +5,31 @@ use dungbeetle_sim::{ROBOT_MODELS, Robot, Sense, Variation};
 use toml::{Table, Value};
 
 use super::invalid::{Checked, Invalid, at_most, typed, within};
+use super::robot_model::{COPIED, Copied, copy_model};
 use crate::error::suggestion;
 
 pub const MAX_SENSORS_OF_A_KIND: usize = 360;
 
+/// Leaves every value of the robot in the section.
 pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
     let names = || ROBOT_MODELS.iter().map(|(name, _)| *name);
-    let mut values = Table::new();
-    let radius: Option<f64> = section.get("radius").and_then(|radius| radius.clone().try_into().ok());
     let has_radius = section.contains_key("radius");
-    match section.get_mut("model") {
-        Some(Value::String(name)) => {
+    let copied: Option<Copied> = section.get(COPIED).map(|copied| typed("robot.copied", copied.clone())).transpose()?;
+    match (section.get_mut("model"), copied) {
+        (Some(Value::String(name)), Some(copied)) if !name.eq_ignore_ascii_case(&copied.model) => {
+            let message =
+                format!("the model is `{name}`, but the values here are copies of those of `{}`", copied.model);
+            let help = "delete `robot.copied` and the keys that it lists, or change the model with --set";
+            return Err(Invalid::new("robot.model", message, help));
+        }
+        (Some(Value::String(name)), None) => {
             name.make_ascii_lowercase();
             let unknown =
                 || Invalid::new("robot.model", format!("unknown robot model `{name}`"), suggestion(name, names()));
-            let mut model = Robot::model(name).ok_or_else(unknown)?;
-            // The model's sensors keep their places on a body of another size.
-            let scale = radius.unwrap_or(model.radius) / model.radius;
-            model.ir.iter_mut().filter_map(|mount| mount.at.as_mut()).flatten().for_each(|part| *part *= scale);
-            values = Table::try_from(model).expect("a robot is a table");
+            let model = Robot::model(name).ok_or_else(unknown)?;
+            copy_model(section, Table::try_from(model).expect("a robot is a table"));
         }
-        None if !has_radius => {
+        (None, _) if !has_radius => {
             // A misspelt `model` is the likelier fault, so let that be found first.
             let mut probe = Table::try_from(Robot::model(ROBOT_MODELS[0].0)).expect("a robot is a table");
             probe.extend(section.clone());
@@ -38,14 +42,13 @@ pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
         }
         _ => {}
     }
-    values.extend(section.clone());
-    let robot = typed("robot", values.into())?;
+    let copied = section.remove(COPIED);
+    let robot = typed("robot", section.clone().into())?;
     check_body(&robot)?;
     check_sensors(&robot)?;
     // Stored as typed values, so that `noise = 1` and `noise = 1.0` are the same experiment.
-    let mut normal = Table::try_from(&robot).expect("a robot is a table");
-    normal.retain(|key, _| key == "noise" || section.contains_key(key));
-    *section = normal;
+    *section = Table::try_from(&robot).expect("a robot is a table");
+    section.extend(copied.map(|copied| (COPIED.into(), copied)));
     Ok(robot)
 }
 

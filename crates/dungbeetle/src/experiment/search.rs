@@ -30,17 +30,18 @@ pub enum Infuse {
     Word(Name),
 }
 
-/// How the controller is found. Keys that the method does not use are ignored.
+/// How the controller is found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchSpec {
     /// `auto` by default. For networks also `ga`, `lexicase`, `saw`, `islands`, `cma-es`, `open-es` and
     /// `hill-climb`; for programs also `gp`.
     pub method: Method,
-    /// The control steps that a run may spend, specialists and re-evaluations included. By default 1,600 episodes
-    /// for programs, no limit for `ga`, and otherwise 30 million steps or 30,000 episodes, whichever is more.
+    /// The control steps that a run may spend, specialists and re-evaluations included. By default 2,050 episodes
+    /// for programs, and no limit for `ga`. For the rest it is 30 million steps, 30,000 episodes or 10 generations,
+    /// whichever is most.
     pub budget: Option<OrFalse<Count>>,
-    /// Ends the run before its budget does. By default 35 for `ga`, and no limit for the rest.
+    /// Ends the run before its budget does. By default 35 for `ga` without a budget, and else no limit.
     pub generations: Option<OrFalse<u32>>,
     /// The training instances to evolve specialists on, by name; or "all"; or "hardest", which finds them. By default none.
     pub infuse: Option<Infuse>,
@@ -70,7 +71,8 @@ pub struct SearchSpec {
     pub crowding: Option<usize>,
     /// `ga`: which of those it replaces. `similar` by default, or `worst`.
     pub replacement: Option<Replacement>,
-    /// `ga`: trials per instance at first, above `retest_above`, and for a would-be best; [1, 10, 100] by default.
+    /// `ga`: trials per instance at first, above `retest_above`, and for a would-be best; [1, 10, 100] by default,
+    /// and fewer if a would-be best would take over a fiftieth of the budget.
     pub trials: Option<[u32; 3]>,
     /// `ga`: the fitness that earns more trials. By default, or with `false`, the last generation's mean.
     pub retest_above: Option<OrFalse<f64>>,

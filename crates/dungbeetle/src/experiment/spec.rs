@@ -10,6 +10,7 @@ use super::episode::EpisodeSpec;
 use super::instances::{Fit, InstanceSpec, Place, Placer};
 use super::invalid::Checked;
 use super::robot;
+use super::robot_model::COPIED;
 use super::search::SearchSpec;
 use super::values::{Name, OrFalse};
 use super::world::WorldSpec;
@@ -26,6 +27,9 @@ pub struct Spec {
     /// The version of the file's format. Stored experiments have it.
     #[serde(default, skip_serializing)]
     pub format: Option<u32>,
+    /// The version of the simulator and the searches that made a folder's runs. Stored experiments have it.
+    #[serde(default, skip_serializing)]
+    pub numerics: Option<u32>,
     pub world: WorldSpec,
     #[schemars(with = "Robot")]
     pub robot: Table,
@@ -56,16 +60,20 @@ pub struct StudySpec {
     pub first_seed: u64,
     /// Of the final scoring, per instance; 100 by default. They are outside the budget.
     pub trials: u32,
-    /// The training fitness for "steps to target". By default the mean that the first arm ends with.
+    /// The training fitness for "steps to target". By default it is the baseline's mean, if there are several
+    /// seeds and an arm to compare with it, and the task has no `episode.success`.
     pub target: Option<f64>,
-    /// The variants to compare. The first is the baseline.
+    /// Whether the runs are a real robot's. `run --port` sets it, and the simulator refuses such an experiment.
+    #[serde(skip_serializing_if = "is_default")]
+    pub on_robot: bool,
+    /// The variants to compare. The first is the baseline, and every champion is scored on its task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub arms: Vec<ArmSpec>,
 }
 
 impl Default for StudySpec {
     fn default() -> Self {
-        Self { seeds: 1, first_seed: 0, trials: 100, target: None, arms: Vec::new() }
+        Self { seeds: 1, first_seed: 0, trials: 100, target: None, on_robot: false, arms: Vec::new() }
     }
 }
 
@@ -74,6 +82,8 @@ impl Default for StudySpec {
 pub struct ArmSpec {
     /// Appears in every table.
     pub name: Name,
+    /// For a study over several tasks, the name of this arm's. The first arm of each task is its baseline.
+    pub task: Option<Name>,
     /// The keys that this arm changes, as in `{ search.method = "ga" }`.
     #[serde(default)]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
@@ -106,7 +116,7 @@ impl Spec {
         }
         let world = self.world.resolve()?;
         let formulas = self.episode.resolve(&world, &robot)?;
-        let design = self.controller.resolve(&world, &robot)?;
+        let design = self.controller.resolve(&world, &robot, self.episode.step_ms)?;
         let goal_reader =
             if robot.compass { Some("the compass") } else { formulas.reads_goal().then_some("a formula") };
         let placer = Placer::new(&world, self.world.inside, robot.radius, goal_reader, fit);
@@ -132,6 +142,21 @@ impl Spec {
             formulas,
             design,
         })
+    }
+
+    /// Whether a controller would score the same in both.
+    pub(super) fn has_task_of(&self, other: &Self) -> bool {
+        (&self.world, &self.variation, &self.instances) == (&other.world, &other.variation, &other.instances)
+            && self.robot.iter().all(|(key, value)| key == COPIED || other.robot.get(key) == Some(value))
+            && self.robot.len() == other.robot.len()
+            && EpisodeSpec { reset: other.episode.reset, ..self.episode.clone() } == other.episode
+    }
+
+    /// Everything that decides a result.
+    pub(super) fn identity(&self) -> Table {
+        let mut table = self.to_table();
+        table["robot"].as_table_mut().and_then(|robot| robot.remove(COPIED));
+        table
     }
 
     /// Everything but the study.

@@ -1,10 +1,27 @@
 //! An experiment written out whole, and what it may differ in from one that is stored.
 
+use dungbeetle_evolve::seed_from_name;
+use serde_json::json;
 use toml::{Table, Value};
 
+use super::robot_model::COPIED;
 use super::values::Name;
-use super::{ArmSpec, DEFAULT_ARM, Experiment, StudySpec};
-use crate::files::FORMAT;
+use super::{Arm, ArmSpec, DEFAULT_ARM, Experiment, StudySpec};
+use crate::files::{FORMAT, NUMERICS};
+use crate::format_1;
+
+/// Starts the last line of a stored experiment.
+const CHECKSUM: &str = "# checksum ";
+
+fn with_checksum(text: &str) -> String {
+    format!("{text}{CHECKSUM}{:08x}\n", crc32fast::hash(text.as_bytes()))
+}
+
+/// Whether a stored experiment is as it was written, and has been neither cut short nor edited.
+pub(crate) fn is_whole(text: &str) -> bool {
+    let text = text.replace("\r\n", "\n");
+    text.rsplit_once(CHECKSUM).is_some_and(|(body, _)| with_checksum(body).trim_end() == text.trim_end())
+}
 
 impl Experiment {
     /// A file that runs this experiment again and needs no other. What the arms share stands once.
@@ -20,6 +37,11 @@ impl Experiment {
                 (section, other) => other == Some(section),
             });
         }
+        // A stored robot is one whole, so robots that hold copies of different things share nothing.
+        let copied = |table: &Table| table["robot"].get(COPIED).cloned();
+        if tables.iter().any(|table| copied(table) != copied(&tables[0])) {
+            shared.remove("robot");
+        }
         // An arm with its own instances does not inherit names of instances.
         if let (false, Some(Value::Table(search))) = (shared.contains_key("instances"), shared.get_mut("search")) {
             search.remove("infuse");
@@ -33,15 +55,30 @@ impl Experiment {
                 (_, shared) => shared.is_none(),
             });
         }
-        let mut arms: Vec<_> =
-            self.arms.iter().zip(tables).map(|(arm, set)| ArmSpec { name: Name(arm.name.clone()), set }).collect();
+        let mut arms: Vec<_> = self
+            .arms
+            .iter()
+            .zip(tables)
+            .map(|(arm, set)| ArmSpec { name: Name(arm.name.clone()), task: arm.task_name.clone().map(Name), set })
+            .collect();
         if matches!(&arms[..], [only] if only.name.0 == DEFAULT_ARM) {
             arms.clear();
         }
         let study = Value::try_from(StudySpec { arms, ..self.study.clone() }).expect("a study is a table");
-        let file: Table =
-            [("format".into(), FORMAT.into())].into_iter().chain(shared).chain([("study".into(), study)]).collect();
-        toml::to_string(&file).expect("a table is valid TOML")
+        let versions =
+            [("format".into(), FORMAT.into()), ("numerics".into(), self.numerics.unwrap_or(NUMERICS).into())];
+        let file: Table = versions.into_iter().chain(shared).chain([("study".into(), study)]).collect();
+        with_checksum(&toml::to_string(&file).expect("a table is valid TOML"))
+    }
+
+    /// A hash of everything that an arm's runs depend on, apart from their seeds and the numerics.
+    ///
+    /// Stored runs carry it. So a key that is added later must be absent from a [`super::Spec`] that does without it.
+    pub fn fingerprint(&self, arm: &Arm) -> String {
+        let baseline = arm.trains_elsewhere().then(|| self.scoring_spec(arm).identity());
+        let mut identity = json!([arm.spec.identity(), baseline, self.study.trials, self.study.on_robot]);
+        identity.sort_all_objects();
+        format!("{:016x}", seed_from_name(&identity.to_string()))
     }
 
     /// The first way in which this is not `stored` with more seeds or more arms.
@@ -50,21 +87,22 @@ impl Experiment {
             let Some(new) = self.arms.iter().find(|arm| arm.name == old.name) else {
                 return Some(format!("it has an arm `{}`, and this one has not", old.name));
             };
-            if let Some(difference) =
-                difference("", Some(&old.spec.to_table().into()), Some(&new.spec.to_table().into()))
-            {
+            let mut spec = old.spec.clone();
+            if stored.numerics == Some(format_1::NUMERICS) && old.task.instances == new.task.instances {
+                // Only the migration gave it one.
+                spec.world.inside.clone_from(&new.spec.world.inside);
+            }
+            if let Some(difference) = difference("", Some(&spec.identity().into()), Some(&new.spec.identity().into())) {
                 return Some(if old.name == DEFAULT_ARM {
                     difference
                 } else {
                     format!("in arm `{}`, {difference}", old.name)
                 });
             }
-        }
-        if stored.arms[0].name != self.arms[0].name {
-            return Some(format!(
-                "its baseline, the first arm, is `{}`, and here it is `{}`",
-                stored.arms[0].name, self.arms[0].name
-            ));
+            let (there, here) = (&stored.arms[old.baseline].name, &self.arms[new.baseline].name);
+            if there != here {
+                return Some(format!("the baseline of arm `{}` is `{there}` there and `{here}` here", old.name));
+            }
         }
         let (old, new) = (stored.seeds(), self.seeds());
         if old.start < new.start || old.end > new.end {

@@ -54,6 +54,13 @@ impl<T> OrFalse<T> {
             Self::False(_) => None,
         }
     }
+
+    pub fn value_mut(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::False(_) => None,
+        }
+    }
 }
 
 impl<T> From<Option<T>> for OrFalse<T> {

@@ -37,7 +37,12 @@ pub fn to_c(task: &Task, genome: &Genome, folder: &Path) -> Result<[PathBuf; 3]>
             let (mut weights, folded) = (Vec::new(), design.folded);
             design.fold(network, &mut weights);
             let scaled = |idle: f32, (channel, scale): (usize, f32)| {
-                format!("times(plus({}, {}), {})", reading(channel), float(-idle), float(scale))
+                let value = match channels[channel].sense {
+                    // A real sensor may read more than its model does, and the network has never met that.
+                    Sense::Infrared => format!("clamp({}, 0.0f, {})", reading(channel), float(robot.ir_max as f32)),
+                    _ => reading(channel),
+                };
+                format!("times(plus({value}, {}), {})", float(-idle), float(scale))
             };
             let direct: Vec<_> =
                 design.inputs.iter().map(|input| scaled(input.idle, (input.channel, input.scale))).collect();

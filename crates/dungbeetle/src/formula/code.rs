@@ -64,6 +64,8 @@ pub struct Formulas {
     pub(super) until: Code,
     /// The fitness, then the measures.
     pub(super) at_end: Code,
+    /// The operation of `at_end` that says whether the episode was a success.
+    pub(super) success: Option<usize>,
     pub(super) simulated_term: Option<String>,
 }
 
@@ -80,6 +82,10 @@ impl Formulas {
 
     pub fn reads_any(&self, channels: Range<usize>) -> bool {
         self.reads(|input| matches!(input, Input::Reading(channel) if channels.contains(&channel)))
+    }
+
+    pub fn has_success(&self) -> bool {
+        self.success.is_some()
     }
 
     pub fn can_end_early(&self) -> bool {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use dungbeetle_sim::{Robot, Sense, World};
+use dungbeetle_sim::{Frame, Robot, Sense, World};
 
 use super::FormulaError;
 use super::code::{Binary, Code, Formulas, Input, Operation};
 use super::parse::{Expression, Form, parse};
+use crate::controller::faces_front;
 use crate::error::suggestion;
 
 type Compiled<T> = Result<T, FormulaError>;
@@ -19,7 +20,8 @@ const NUMBERS: [(&str, Input); 5] = [
     ("bumped", Input::Bumped),
     ("pushing", Input::Pushing),
 ];
-const FUNCTIONS: [&str; 10] = ["abs", "sqrt", "min", "max", "distance", "x", "y", "start", "sum", "mean"];
+const ROBOT_VALUES: [&str; 3] = ["max_speed", "ir_max", "lux_dark"];
+const FUNCTIONS: [&str; 11] = ["abs", "sqrt", "min", "max", "front", "distance", "x", "y", "start", "sum", "mean"];
 
 /// When a part of a formula is computed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,14 +45,16 @@ struct Value(Kind, Vec<usize>);
 pub(crate) struct Compiler<'a> {
     world: &'a World,
     robot: &'a Robot,
+    /// Places are computed in the simulator's frame, and only `x` and `y` leave it.
+    frame: Frame,
     formulas: Formulas,
     /// So that what is written twice is computed once.
     emitted: BTreeMap<(Phase, Operation), usize>,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(world: &'a World, robot: &'a Robot) -> Self {
-        Self { world, robot, formulas: Formulas::default(), emitted: BTreeMap::new() }
+    pub fn new(world: &'a World, robot: &'a Robot, frame: Frame) -> Self {
+        Self { world, robot, frame, formulas: Formulas::default(), emitted: BTreeMap::new() }
     }
 
     /// Comes before any measure.
@@ -63,11 +67,22 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn measure(&mut self, text: &str) -> Compiled<()> {
-        // Learning does not need the measures, so they do not keep it off a real robot.
-        let term = self.formulas.simulated_term.clone();
-        self.output(Phase::End, text)?;
-        self.formulas.simulated_term = term;
+        let result = self.description(text)?;
+        self.formulas.at_end.outputs.push(result);
         Ok(())
+    }
+
+    pub fn success(&mut self, text: &str) -> Compiled<()> {
+        self.formulas.success = Some(self.description(text)?);
+        Ok(())
+    }
+
+    /// A formula that learning does not need, and which so does not keep it off a real robot.
+    fn description(&mut self, text: &str) -> Compiled<usize> {
+        let term = self.formulas.simulated_term.clone();
+        let result = self.number(Phase::End, &parse(text)?)?;
+        self.formulas.simulated_term = term;
+        Ok(result)
     }
 
     pub fn finish(self) -> Formulas {
@@ -177,11 +192,29 @@ impl<'a> Compiler<'a> {
                 return fault("the world has no light".into(), "add `lights = [{ at = [x, y] }]` to [world]");
             }
             ("light", _) => match index.or((lamps.len() == 1).then_some(0)).and_then(|index| lamps.get(index)) {
-                Some(lamp) => (Kind::Point, lamp.map(|part| Operation::Constant((part as f32).to_bits())).into()),
+                Some(lamp) => (
+                    Kind::Point,
+                    self.frame.local(*lamp).map(|part| Operation::Constant((part as f32).to_bits())).into(),
+                ),
                 None => {
                     return fault(format!("the world has {} lights", lamps.len()), "pick one, counting from light[0]");
                 }
             },
+            _ if ROBOT_VALUES.contains(&name) && index.is_none() => {
+                let full = |sense: Sense| self.robot.sensors(sense).first().map(|sensor| [sensor.idle, sensor.full]);
+                let value = match name {
+                    "max_speed" => Some(self.robot.max_speed),
+                    "ir_max" => full(Sense::Infrared).map(|[_, full]| full),
+                    _ => full(Sense::Light).map(|[dark, _]| dark),
+                };
+                let Some(value) = value else {
+                    return fault(
+                        format!("the robot has no sensors that `{name}` could describe"),
+                        "add them to [robot]",
+                    );
+                };
+                (Kind::Number, vec![Operation::Constant((value as f32).to_bits())])
+            }
             (_, Some(sense)) => {
                 let channels = self.robot.channels(sense);
                 let reading = |channel| Operation::Input(Input::Reading(channel));
@@ -210,8 +243,11 @@ impl<'a> Compiler<'a> {
                         return fault(format!("`{name}` is a function"), &format!("write {name}(...)"));
                     }
                     _ => {
-                        let known =
-                            PLACES.into_iter().chain(NUMBERS.map(|(name, _)| name)).chain(Sense::ALL.map(Sense::name));
+                        let known = PLACES
+                            .into_iter()
+                            .chain(NUMBERS.map(|(name, _)| name))
+                            .chain(Sense::ALL.map(Sense::name))
+                            .chain(ROBOT_VALUES);
                         return fault(format!("unknown name `{name}` in the formula"), &suggestion(name, known));
                     }
                 };
@@ -227,6 +263,24 @@ impl<'a> Compiler<'a> {
         Ok(Value(kind, operations.into_iter().map(|operation| self.emit(phase, operation)).collect()))
     }
 
+    /// The readings of one kind of sensor that look ahead.
+    fn front(&mut self, phase: Phase, list: &Expression) -> Compiled<Value> {
+        let names = |sense: &Sense| matches!(&list.form, Form::Name(name, None) if name == sense.name());
+        let Some(sense) = Sense::ALL.into_iter().find(names) else {
+            return Err(FormulaError::new(&list.span, "`front` takes a kind of sensor", "as in max(front(ir))"));
+        };
+        let sensors = self.robot.channels(sense).zip(self.robot.sensors(sense));
+        let readings: Vec<_> = sensors
+            .filter(|(_, sensor)| faces_front(sensor.direction))
+            .map(|(channel, _)| self.emit(phase, Operation::Input(Input::Reading(channel))))
+            .collect();
+        if readings.is_empty() {
+            let message = format!("the robot has no `{}` sensor that looks ahead", sense.name());
+            return Err(FormulaError::new(&list.span, message, "add one to [robot]"));
+        }
+        Ok(Value(Kind::List, readings))
+    }
+
     fn call(&mut self, phase: Phase, name: &str, arguments: &[Expression], whole: &Expression) -> Compiled<Value> {
         let fault = |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
         let number = match (name, arguments) {
@@ -234,7 +288,17 @@ impl<'a> Compiler<'a> {
                 let inner = self.number(phase, inner)?;
                 self.emit(phase, if name == "abs" { Operation::Abs(inner) } else { Operation::Sqrt(inner) })
             }
-            ("x" | "y", [place]) => self.expect(Kind::Point, phase, place)?[usize::from(name == "y")],
+            ("x" | "y", [place]) => {
+                let axis = usize::from(name == "y");
+                let local = self.expect(Kind::Point, phase, place)?[axis];
+                if self.frame.origin[axis] == 0.0 {
+                    local
+                } else {
+                    let origin = self.constant(phase, self.frame.origin[axis] as f32);
+                    self.binary(phase, Binary::Add, local, origin)
+                }
+            }
+            ("front", [list]) => return self.front(phase, list),
             ("distance", [a, b]) => {
                 let (a, b) = (self.expect(Kind::Point, phase, a)?, self.expect(Kind::Point, phase, b)?);
                 let [x, y] = [0, 1].map(|axis| {

@@ -70,6 +70,11 @@ impl Evaluator {
         formulas.at_end.outputs[1..].iter().map(|&output| &self.results[output])
     }
 
+    /// Straight after [`Self::finish`]. False for a task that does not say what success is.
+    pub fn is_success(&self, formulas: &Formulas, lane: usize) -> bool {
+        formulas.success.is_some_and(|success| self.results[success][lane].abs() > 0.0)
+    }
+
     fn run(&mut self, code: &Code, state: &State, lanes: u64) {
         each_span!(self.instruction_set, lanes, span => self.run_with(span, code, state), long = true);
     }
@@ -113,7 +118,8 @@ fn read(input: Input, state: &State) -> &Lanes {
         Input::Robot(axis) => [&state.position.x, &state.position.y][axis],
         Input::Box(axis) => [&state.box_position.x, &state.box_position.y][axis],
         Input::Goal(axis) => [&state.goal.x, &state.goal.y][axis],
-        Input::Reading(channel) => &state.readings[channel],
+        // The infra-red readings come first.
+        Input::Reading(channel) => state.intact_ir.get(channel).unwrap_or(&state.readings[channel]),
         Input::Left => &state.wheels.left,
         Input::Right => &state.wheels.right,
         Input::Bumped => &state.bumped,

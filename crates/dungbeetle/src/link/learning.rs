@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dungbeetle_evolve::statistics::mean;
+use dungbeetle_evolve::statistics::finite_mean;
 
 use super::robot::{Connection, Period, SerialRobot};
 use crate::controller::Genome;
@@ -11,9 +11,8 @@ use crate::error::{Error, Result};
 use crate::experiment::{Arm, Experiment, Instance, Layers, Split};
 use crate::rollout::{Episode, Finish};
 use crate::scoring::Scores;
-use crate::study::{Job, Monitor, Progress, Study};
+use crate::study::{Job, Monitor, Progress, Start, Study};
 
-/// The name of the arm, which keeps real and simulated runs out of one folder.
 const ARM: &str = "robot";
 
 /// The person beside the robot.
@@ -46,21 +45,28 @@ impl Lesson {
         }
         connection.check(&arm.task)?;
         experiment.study.trials = test_episodes.div_ceil(arm.task.split(Split::Train).len() as u32);
+        experiment.study.on_robot = true;
         arm.name = ARM.into();
         arm.spec.episode.measures.clear();
+        arm.spec.episode.success = None;
         arm.spec.instances.retain(|instance| instance.split == Split::Train);
         let source = Source { name: "the experiment, as run on a robot".into(), text: experiment.to_toml() };
         Ok(Self { experiment: Layers::from_source(source, "".into())?.experiment()?, connection })
     }
 
     /// Learns, or goes on learning, and stores the run. The period is `None` if nothing was left to do.
-    pub fn run<'a>(self, folder: &Path, operator: &'a dyn Operator) -> Result<(Study<'a>, Option<Period>)> {
-        let study = Study::begin(self.experiment, folder, None, operator)?;
-        if study.runs_to_do()?.is_empty() {
+    pub fn run<'a>(
+        self,
+        folder: &Path,
+        replace: bool,
+        operator: &'a dyn Operator,
+    ) -> Result<(Study<'a>, Option<Period>)> {
+        let study = Study::begin(self.experiment, folder, Start { shard: None, replace, on_robot: true }, operator)?;
+        if study.to_do.is_empty() {
             return Ok((study, None));
         }
         let (arm, trials) = (&study.experiment.arms[0], study.experiment.study.trials as usize);
-        let mut job = study.store.resume(arm, study.experiment.study.first_seed, operator)?;
+        let mut job = study.store.resume(arm, study.experiment.study.first_seed)?;
         let (budget, tests) = (arm.plan.limits.budget.unwrap_or(0), trials * arm.task.instances.len());
         let steps_left = |job: &Job| if job.is_done() { 0 } else { budget - job.steps() } + (tests - job.tested.len()) as u64 * u64::from(arm.task.steps);
         let (steps, resets) = (
@@ -78,7 +84,7 @@ impl Lesson {
         while !job.is_done() || job.tested.len() < tests {
             if let Err(error) = session.advance(&mut job, budget) {
                 drop(session);
-                study.store.save_interim_champion(arm, &job)?;
+                study.save_best_so_far()?;
                 return Err(error);
             }
             study.store.checkpoint(arm, &job)?;
@@ -91,17 +97,13 @@ impl Lesson {
                 best,
             });
         }
-        let on_instance = |instance: usize| {
-            job.tested.iter().skip(instance).step_by(arm.task.instances.len()).map(|score| score.unwrap_or(f64::NAN))
-        };
+        let on_instance = |instance: usize| job.tested.iter().skip(instance).step_by(arm.task.instances.len()).copied();
         let scores = Scores {
-            fitness: (0..arm.task.instances.len())
-                .map(|instance| mean(&on_instance(instance).collect::<Vec<_>>()))
-                .collect(),
+            fitness: (0..arm.task.instances.len()).map(|instance| finite_mean(on_instance(instance))).collect(),
             non_finite: job.tested.iter().filter(|score| score.is_none()).count() as u64,
             ..Scores::default()
         };
-        study.store.save_run(arm, &job.record(arm, scores))?;
+        study.store.save_run(arm, &job.record(arm, study.store.origin(arm), &scores))?;
         let period = session.robot.period();
         drop(session);
         Ok((study, Some(period)))
@@ -124,6 +126,7 @@ impl Session<'_> {
             let finish = self.episode(
                 instance,
                 episode,
+                job.must_restart(),
                 budget.saturating_sub(job.steps() + job.trials_waiting() * u64::from(task.steps)),
             )?;
             job.receive(self.arm, [finish]);
@@ -131,21 +134,21 @@ impl Session<'_> {
             let (champion, instance): (Genome, _) =
                 (job.champion(task).expect("a finished search has one"), job.tested.len() % task.instances.len());
             let fitness =
-                self.episode(instance, task.fresh_episode(&champion, instance, 0, 0), u64::MAX)?.outcome.fitness;
-            job.tested.push(fitness.is_finite().then_some(fitness));
+                self.episode(instance, task.fresh_episode(&champion, instance, 0, 0), false, u64::MAX)?.outcome.fitness;
+            job.tested.push(fitness);
         }
         Ok(())
     }
 
-    fn episode(&mut self, instance: usize, episode: Episode, spare_steps: u64) -> Result<Finish> {
+    fn episode(&mut self, instance: usize, episode: Episode, must_restart: bool, spare_steps: u64) -> Result<Finish> {
         let task = &self.arm.task;
-        if task.reset {
+        if task.reset || must_restart {
             self.operator.put_at(&task.instances[instance])?;
         }
         if self.operator.wants_to_stop() {
             return Err(Error::Interrupted);
         }
-        let mut finish = task.run_on(&mut self.robot, &[episode], None)?.swap_remove(0);
+        let mut finish = task.run_on(&mut self.robot, &[episode], None, &())?.swap_remove(0);
         if !task.reset {
             finish.outcome.steps += self.robot.back_out(spare_steps)?;
         }

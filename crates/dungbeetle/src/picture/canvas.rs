@@ -8,7 +8,9 @@ pub const MUTED: &str = "#66717e";
 
 /// Users' text stays text, in an element or in an attribute.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    html_escape::encode_quoted_attribute(text)
+    // XML cannot hold these two, not even escaped. Nor can it hold control characters, which no name has.
+    let text = text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    html_escape::encode_quoted_attribute(&text).into_owned().into()
 }
 
 /// At most `limit` characters of a name, for where it must fit.

@@ -138,7 +138,8 @@ pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> St
     const PITCH: f64 = 34.0;
     let (count, mut canvas) = (rows.len() as f64, Canvas::new([WIDTH, rows.len() as f64 * PITCH + 60.0]));
     let chart = plot([WIDTH - NAME_WIDTH, count * PITCH + 60.0], |area| {
-        let xs = span(rows.iter().flat_map(|row| row.values.iter().flatten().copied()));
+        let dots = rows.iter().flat_map(|row| row.values.iter().flatten());
+        let xs = span(dots.chain(means.iter().flatten().flatten()).copied());
         let mut chart = ChartBuilder::on(area)
             .margin(8)
             .margin_right(28)

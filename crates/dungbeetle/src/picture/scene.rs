@@ -210,7 +210,7 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
             INK,
             &shortened(&task.instances[replay.instance].name, (pitch[0] / 8.0) as usize),
         );
-        canvas.text([middle, y + height + 33.0], "middle", MUTED, &numbers::fitness(Some(replay.fitness)));
+        canvas.text([middle, y + height + 33.0], "middle", MUTED, &numbers::fitness(replay.fitness));
     }
     canvas.finish("Trajectories, each with its instance and its fitness")
 }

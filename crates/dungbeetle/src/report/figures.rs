@@ -2,13 +2,33 @@
 
 use dungbeetle_evolve::statistics::quantiles;
 
-use crate::experiment::{Experiment, Split};
+use crate::experiment::{Arm, Experiment, Split};
 use crate::picture::{self, Curve, Row};
-use crate::study::{ArmResults, Findings};
+use crate::study::{ArmResults, ArmSummary, Findings};
 use crate::task::evenly;
 
 const CURVE_POINTS: u32 = 120;
 const HEAT_MAP_INSTANCES: usize = 16;
+/// Comes before its number in the name of a figure of any task but the first.
+const TASK_SUFFIX: &str = "-task-";
+const NAMES: [&str; 8] = [
+    "learning-train",
+    "learning-test",
+    "runs-train",
+    "runs-test",
+    "instances",
+    "generations",
+    "trajectories",
+    "controller",
+];
+
+/// Whether a file has a name that the report gives to its figures.
+pub(crate) fn is_figure(path: &std::path::Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let Some(name) = name.strip_suffix(".svg") else { return false };
+    let (name, task) = name.split_once(TASK_SUFFIX).unwrap_or((name, "1"));
+    NAMES.contains(&name) && task.parse::<usize>().is_ok()
+}
 
 #[derive(serde::Serialize)]
 pub struct Figure {
@@ -44,10 +64,30 @@ fn learning_curve(results: &ArmResults, split: Split) -> Vec<[f64; 4]> {
     (0..=CURVE_POINTS).filter_map(point).collect()
 }
 
+/// The figures of each task in turn, since scores on different tasks must not share an axis.
 pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
-    let arms = || experiment.arms.iter().zip(&findings.arms);
-    let splits =
-        Split::ALL.into_iter().filter(|&split| experiment.arms.iter().any(|arm| !arm.task.split(split).is_empty()));
+    let groups = experiment.groups();
+    let mut figures = Vec::new();
+    for (number, group) in groups.iter().enumerate() {
+        let arms: Vec<_> = group.iter().map(|&arm| (&experiment.arms[arm], &findings.arms[arm])).collect();
+        let summaries: Vec<_> = group.iter().map(|&arm| &findings.summary.arms[arm]).collect();
+        for mut figure in of_task(&arms, &summaries, experiment.study.seeds) {
+            if number > 0 {
+                figure.name += &format!("{TASK_SUFFIX}{}", number + 1);
+            }
+            if groups.len() > 1 {
+                figure.title += &format!(": the task of {}", arms[0].0.name);
+            }
+            figures.push(figure);
+        }
+    }
+    figures
+}
+
+fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64) -> Vec<Figure> {
+    let arms = || group.iter().copied();
+    let task = &group[0].0.task;
+    let splits = Split::ALL.into_iter().filter(|&split| !task.split(split).is_empty());
     let mut figures = Vec::new();
     for split in splits.clone() {
         let curves: Vec<_> = arms()
@@ -63,20 +103,15 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
             svg,
         ));
     }
-    for split in splits.filter(|_| experiment.arms.len() > 1 || experiment.study.seeds > 1) {
-        let rows: Vec<_> = arms()
-            .map(|(arm, results)| Row {
-                name: &arm.name,
-                values: results.runs.iter().map(|run| run.score[split as usize]).collect(),
-            })
-            .collect();
-        let means = findings
-            .summary
-            .arms
-            .iter()
-            .map(|arm| arm.split(split).and_then(|split| Some([split.ci[0]?, split.mean?, split.ci[1]?])));
+    for split in splits.filter(|_| group.len() > 1 || seeds > 1) {
+        let rows: Vec<_> =
+            arms().map(|(arm, results)| Row { name: &arm.name, values: results.scored.means(split) }).collect();
+        let means = summaries.iter().map(|arm| {
+            let scores = arm.scores.get(split)?;
+            Some([scores.ci[0].or(scores.mean)?, scores.mean?, scores.ci[1].or(scores.mean)?])
+        });
         let svg = picture::distribution(&rows, &means.collect::<Vec<_>>(), &format!("{} fitness", split.name()));
-        let caption = "A dot is one run's champion. The cross is the mean, with its 95% bootstrap interval.";
+        let caption = "A dot is one run's champion. The cross is the mean, with its 95% interval.";
         figures.push(Figure::new(
             format!("runs-{}", split.name()),
             format!("Every run, on the {} instances", split.name()),
@@ -85,14 +120,11 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
         ));
     }
 
-    let task = &experiment.arms[0].task;
-    let names: Vec<_> = evenly(task.split(Split::Train), HEAT_MAP_INSTANCES)
-        .into_iter()
-        .map(|index| task.instances[index].name.as_str())
-        .collect();
+    let instances = evenly(task.split(Split::Train), HEAT_MAP_INSTANCES);
+    let names: Vec<_> = instances.iter().map(|&index| task.instances[index].name.as_str()).collect();
     let rows = arms().map(|(arm, results)| {
-        let mean = |name: &&str| results.instances.get(arm.task.instance_named(name).ok()?)?.mean();
-        Row { name: &arm.name, values: names.iter().map(mean).collect() }
+        let mean = |&index: &usize| results.scored.instances.get(index)?.mean();
+        Row { name: &arm.name, values: instances.iter().map(mean).collect() }
     });
     let caption = format!(
         "The mean over runs, for {} of the {} training instances. Darker is higher.",
@@ -119,7 +151,7 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
         Curve { name: &arm.name, points: series(0).map(|[x, y]| [x, y, y, y]).collect(), beside: series(1).collect() }
     });
     let caption = "Each search's own best (thick) and mean (thin), averaged over runs, as the papers plot them. \
-                   A best score includes luck, and generations differ in cost, so compare arms by the curves above.";
+                   A best score includes luck, each arm is on the task that it trained on, and generations differ in cost, so compare arms by the curves above.";
     let svg = picture::curves(&curves.collect::<Vec<_>>(), ["generation", "the search's own estimate"], false);
     figures.push(Figure::new("generations", "By generation", caption, svg));
     figures

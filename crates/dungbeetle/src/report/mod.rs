@@ -7,6 +7,7 @@ pub mod wording;
 use std::path::Path;
 
 use figures::Figure;
+pub(crate) use figures::is_figure;
 use minijinja::Environment;
 use minijinja::value::Serde;
 use player::Player;
@@ -17,7 +18,7 @@ use crate::controller::Genome;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Split};
 use crate::replay::Replay;
-use crate::study::Findings;
+use crate::study::{Best, Findings};
 use crate::task::{Task, evenly};
 use crate::{files, numbers, picture};
 
@@ -63,12 +64,14 @@ pub fn replay_page(task: &Task, genome: &Genome, replays: &[Replay]) -> String {
 }
 
 /// Writes `report.html`, `trajectories.svg` and the `figures` folder.
-pub(crate) fn write(folder: &Path, experiment: &Experiment, findings: &Findings) -> Result<()> {
-    let Some((arm, best)) = findings.best(experiment) else { return Ok(()) };
-    let (task, summary) = (&arm.task, &findings.summary);
-    let genome = task.design.genome(&best.controller).map_err(Error::Failure)?;
-    let replays = task.replay(&genome, &evenly(task.split(Split::Train), SHOWN_INSTANCES), best.seed);
-    let (of_study, of_champion) = (figures::of_study(experiment, findings), champion_figures(task, &genome, &replays));
+pub(crate) fn write(folder: &Path, experiment: &Experiment, findings: &Findings, best: &Best) -> Result<()> {
+    let Best { record, trials, is_unfinished, .. } = best;
+    let arm = &experiment.arms[best.arm];
+    let (task, summary) = (&arm.scoring_task, &findings.summary);
+    let genome = task.design.genome(&record.controller).map_err(Error::Failure)?;
+    let replays = task.replay(&genome, &evenly(task.split(Split::Train), SHOWN_INSTANCES), record.seed);
+    let of_study = if *is_unfinished { Vec::new() } else { figures::of_study(experiment, findings) };
+    let of_champion = champion_figures(task, &genome, &replays);
     for figure in of_study.iter().chain(&of_champion) {
         files::write(&folder.join("figures").join(format!("{}.svg", figure.name)), &figure.svg)?;
     }
@@ -77,16 +80,16 @@ pub(crate) fn write(folder: &Path, experiment: &Experiment, findings: &Findings)
     let of_arm = if experiment.arms.len() > 1 { format!(" of arm {}", arm.name) } else { String::new() };
     let page = json!({
         "title": if experiment.arms.len() > 1 { "Study report" } else { "Run report" },
-        "headline": wording::headline(summary),
+        "headline": if *is_unfinished { wording::UNFINISHED.into() } else { wording::headline(summary) },
         "warnings": wording::warnings(summary),
         "verdicts": wording::verdicts(summary),
         "table": wording::arm_table(summary),
         "table_note": wording::table_note(summary),
         "champion": format!(
             "The best controller on the training instances comes from seed {}{of_arm}. It scores {} there, and its run cost {} steps.",
-            best.seed, numbers::fitness(best.score(Split::Train)), numbers::steps(Some(best.steps as f64)),
+            record.seed, numbers::fitness(record.score(arm, Split::Train)), numbers::steps(Some(record.steps as f64)),
         ),
-        "trials": experiment.study.trials,
+        "trials": trials,
         "experiment": Some(experiment.to_toml()).filter(|text| text.len() <= QUOTED_BYTES),
     });
     files::write(&folder.join("report.html"), render(page, task, &genome, &replays, [&of_study, &of_champion]))

@@ -53,7 +53,7 @@ impl Player {
                 [step as f32].into_iter().chain(poses).chain(frame.wheels).chain(shown.iter().map(|&channel| frame.readings[channel])).map(rounded).collect::<Vec<_>>()
             });
             let instance = &task.instances[replay.instance];
-            json!({ "name": instance.name, "fitness": numbers::fitness(Some(replay.fitness)), "goal": instance.placement.goal, "frames": rows.collect::<Vec<_>>() })
+            json!({ "name": instance.name, "fitness": numbers::fitness(replay.fitness), "goal": instance.placement.goal, "frames": rows.collect::<Vec<_>>() })
         });
         let wheels = ["left", "right"].map(|name| json!({ "name": name, "idle": 0, "full": task.robot.max_speed }));
         let meters = channels

@@ -1,47 +1,83 @@
 //! A summary in words and rows, the same on the terminal and on the page.
 
 use crate::experiment::Split;
-use crate::numbers::{fitness, steps};
-use crate::study::{ArmSummary, Summary, Verdict};
+use crate::numbers::{fitness, p_value, percent, signed, steps};
+use crate::study::{ArmSummary, Comparison, SplitSummary, Summary, Verdict};
 
-/// A heading row, then one row per arm.
+pub const NOTHING_FINITE: &str =
+    "no champion has a finite fitness. Look for a division by zero or a root of a negative number in `episode.fitness`";
+pub const UNFINISHED: &str = "No run has finished. This is the best controller so far, from a run that is unfinished.";
+
+fn interval([low, high]: [Option<f64>; 2], show: fn(Option<f64>) -> String) -> Option<String> {
+    low.map(|_| format!("{} to {}", show(low), show(high)))
+}
+
+fn success(scores: &SplitSummary) -> Option<String> {
+    Some(format!("{} ({})", percent(scores.success), interval(scores.success_ci, percent)?))
+}
+
+fn has_several_tasks(summary: &Summary) -> bool {
+    summary.arms.iter().any(|arm| arm.scored_on != summary.arms[0].name)
+}
+
+/// A heading row, then one row per arm. A column that is empty for every arm is left out.
 pub fn arm_table(summary: &Summary) -> Vec<Vec<String>> {
-    let has_test = summary.arms.iter().any(|arm| arm.test.is_some());
-    let mut heading = vec!["arm", "runs", "steps", "train", "95% interval", "IQM", "worst"];
-    heading.extend(has_test.then_some("test"));
-    heading.extend(["reached", "steps to target"]);
-    let row = |arm: &ArmSummary| {
-        let train = arm.train.as_ref();
-        let [low, high] = train.map_or([None; 2], |train| train.ci).map(fitness);
-        let mut row = vec![
-            arm.name.clone(),
-            arm.runs.to_string(),
-            steps(arm.steps),
-            fitness(train.and_then(|train| train.mean)),
-            if arm.runs > 1 { format!("{low} to {high}") } else { "-".into() },
-            fitness(train.and_then(|train| train.iqm)),
-            fitness(train.and_then(|train| train.worst_instance)),
-        ];
-        row.extend(has_test.then(|| fitness(arm.test.as_ref().and_then(|test| test.mean))));
-        row.extend([arm.reached_target.to_string(), steps(arm.steps_to_target)]);
-        row
+    let cells = |arm: &ArmSummary| {
+        let [train, test] = Split::ALL.map(|split| arm.scores.get(split));
+        let own = arm.own.as_ref().and_then(|own| own.get(Split::Train));
+        [
+            ("arm", Some(arm.name.clone())),
+            ("on the task of", has_several_tasks(summary).then(|| arm.scored_on.clone())),
+            ("runs", Some(arm.runs.to_string())),
+            ("steps", Some(steps(arm.steps))),
+            ("train", train.map(|train| fitness(train.mean))),
+            ("95% interval", train.and_then(|train| interval(train.ci, fitness))),
+            ("IQM", train.map(|train| fitness(train.iqm))),
+            ("worst", train.map(|train| fitness(train.worst_instance))),
+            ("success", train.and_then(success)),
+            ("test", test.map(|test| fitness(test.mean))),
+            ("test success", test.and_then(success)),
+            ("own task", own.map(|own| fitness(own.mean))),
+            ("reached", arm.reached_target.map(|count| count.to_string())),
+            ("steps to target", arm.reached_target.map(|_| steps(arm.steps_to_target))),
+        ]
     };
-    [heading.into_iter().map(String::from).collect()].into_iter().chain(summary.arms.iter().map(row)).collect()
+    let rows: Vec<_> = summary.arms.iter().map(cells).collect();
+    let columns: Vec<_> = (0..rows[0].len()).filter(|&column| rows.iter().any(|row| row[column].1.is_some())).collect();
+    let heading = columns.iter().map(|&column| rows[0][column].0.into()).collect();
+    let body =
+        rows.iter().map(|row| columns.iter().map(|&column| row[column].1.clone().unwrap_or("-".into())).collect());
+    std::iter::once(heading).chain(body).collect()
 }
 
 pub fn table_note(summary: &Summary) -> String {
-    format!(
-        "Means over runs, on fresh noise. IQM is the mean of the middle half; worst is a run's worst training instance.\n\
-         The target is a training fitness of {}. Steps to it count the runs that never got there.",
-        fitness(summary.target)
-    )
+    let has_success = |arm: &ArmSummary| arm.scores.train.as_ref().is_some_and(|train| train.success.is_some());
+    let mut lines = vec![
+        "Means over runs, on fresh noise. IQM is the mean of the middle half; worst is a run's worst training instance.".into(),
+    ];
+    if summary.arms.iter().any(has_success) {
+        lines.push("Success is the share of episodes that met `episode.success`, with its 95% interval.".into());
+    }
+    if summary.arms.iter().any(|arm| arm.own.is_some()) {
+        lines.push(
+            "Every arm is scored on its baseline's task. Own task is its fitness on the task that it trained on."
+                .into(),
+        );
+    }
+    if summary.target.is_some() {
+        lines.push(format!(
+            "The target is a training fitness of {}. Steps to target are those of all runs, per run that reached it.",
+            fitness(summary.target)
+        ));
+    }
+    lines.join("\n")
 }
 
-/// The study in one sentence.
+/// The study in one sentence, or in one for each of its tasks.
 pub fn headline(summary: &Summary) -> String {
     let baseline = &summary.arms[0];
     if summary.arms.len() == 1 {
-        let score = |split: Split| baseline.split(split).map(|scores| fitness(scores.mean));
+        let score = |split: Split| baseline.scores.get(split).map(|scores| fitness(scores.mean));
         let on_test = score(Split::Test).map(|score| format!(" and {score} on held-out ones")).unwrap_or_default();
         let subject = if baseline.runs == 1 {
             "The champion scores".into()
@@ -54,14 +90,39 @@ pub fn headline(summary: &Summary) -> String {
             steps(baseline.steps)
         );
     }
-    let in_training = summary.comparisons.iter().filter(|comparison| comparison.split == Split::Train);
-    let count = |verdict: Verdict| in_training.clone().filter(|comparison| comparison.verdict == verdict).count();
-    let counts =
-        [Verdict::Better, Verdict::Worse, Verdict::NoClearDifference, Verdict::TooFewRuns, Verdict::NotComparable]
-            .map(|verdict| (count(verdict), verdict.words()));
-    let counts: Vec<_> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
-    format!("Against the baseline {}, on the training instances: {}.", baseline.name, counts.join(", "))
+    let in_training: Vec<_> =
+        summary.comparisons.iter().filter(|comparison| comparison.split == Split::Train).collect();
+    let sentence = |comparisons: &[&Comparison]| {
+        let verdicts =
+            [Verdict::Better, Verdict::Worse, Verdict::NoClearDifference, Verdict::TooFewRuns, Verdict::NotComparable];
+        let counts = verdicts.into_iter().filter_map(|verdict| {
+            let count = comparisons.iter().filter(|comparison| comparison.verdict == verdict).count();
+            (count > 0).then(|| format!("{count} {}", verdict.words()))
+        });
+        let counts = counts.collect::<Vec<_>>().join(", ");
+        format!("Against the baseline {}, on the training instances: {counts}.", comparisons[0].baseline)
+    };
+    let sentences: Vec<_> = in_training.chunk_by(|a, b| a.baseline == b.baseline).map(sentence).collect();
+    if sentences.is_empty() {
+        "No two arms have runs on the same task, so there is no verdict.".into()
+    } else {
+        sentences.join(" ")
+    }
+}
+
+/// The figures behind a verdict.
+fn evidence(comparison: &Comparison) -> Option<String> {
+    let interval = match comparison.difference_ci {
+        [low @ Some(_), high] => format!(" [{}, {}]", signed(low), signed(high)),
+        _ => String::new(),
+    };
+    Some(format!(
+        "{}: {}{interval}, A12 {:.2}, Holm's p {}",
+        comparison.split.name(),
+        signed(comparison.difference),
+        comparison.a12?,
+        p_value(comparison.p_holm?)
+    ))
 }
 
 #[derive(serde::Serialize)]
@@ -83,7 +144,7 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
             Verdict::Worse => "is worse than",
             Verdict::NoClearDifference => "shows no clear difference from",
             Verdict::TooFewRuns => "has too few runs for a verdict against",
-            Verdict::NotComparable => "has another fitness formula, so it gets no verdict against",
+            Verdict::NotComparable => "cannot run on the baseline's task, so it gets no verdict against",
         };
         let mut sentence = format!("{} {} {}", arm.name, relation(first.verdict), first.baseline);
         if last.verdict != first.verdict {
@@ -94,7 +155,7 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
         } else {
             format!("{:.2} times the cost", first.cost_ratio)
         };
-        let evidence = own.iter().map(|comparison| format!("{}: {}", comparison.split.name(), comparison.evidence()));
+        let evidence = own.iter().copied().filter_map(evidence).chain(first.reason.clone());
         Some(Statement {
             kind: first.verdict,
             sentence: format!("{sentence}, at {cost}."),
@@ -111,5 +172,12 @@ pub fn warnings(summary: &Summary) -> Vec<String> {
             arm.name, arm.non_finite
         )
     });
-    summary.missing.iter().map(ToString::to_string).chain(non_finite).collect()
+    let unevolved = summary.arms.iter().filter(|arm| arm.unevolved > 0).map(|arm| {
+        format!(
+            "in arm `{}`, {} of {} runs ended with their first population, so nothing evolved in them. \
+             Raise `search.budget`, or lower `search.population`",
+            arm.name, arm.unevolved, arm.runs
+        )
+    });
+    summary.missing.iter().map(ToString::to_string).chain(non_finite).chain(unevolved).collect()
 }

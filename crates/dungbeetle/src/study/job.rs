@@ -1,19 +1,20 @@
 //! One run of one arm from one seed, as plain data that can be put down and picked up between any two episodes.
 
-use dungbeetle_evolve::statistics::mean;
-use dungbeetle_evolve::{Batch, Outcome, Search, WORST};
+use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_evolve::{Batch, Outcome, Search};
 use dungbeetle_sim::Placement;
 use serde::{Deserialize, Serialize};
 
-use super::record::{HistoryRow, RunRecord, finite};
+use super::record::{BestSoFar, Checkpoint, HistoryRow, Origin, RunRecord};
 use crate::controller::Genome;
+use crate::error::Result;
 use crate::experiment::{Arm, Split};
+use crate::monitor::Monitor;
 use crate::plan::Learner;
 use crate::rollout::{Episode, Finish};
-use crate::scoring::Scores;
+use crate::scoring::{Evaluation, Scores, Scoring, Tally};
 use crate::task::{Task, evenly};
 
-const EPISODES_AT_ONCE: usize = 8192;
 /// The champion is set aside for the learning curve each time that the run's cost has grown by this factor.
 const MILESTONE_GROWTH: f64 = 1.12;
 /// What each of those is scored on, per split.
@@ -29,6 +30,8 @@ pub struct Job {
     carried: Option<Placement>,
     /// Champions on the way, each with its row of the history.
     milestones: Vec<(usize, Genome)>,
+    /// One for each part of the final scoring that has begun.
+    tallies: Vec<Tally>,
     /// On a real robot, the scores of the test phase so far.
     pub tested: Vec<Option<f64>>,
 }
@@ -36,11 +39,20 @@ pub struct Job {
 impl Job {
     pub fn new(arm: &Arm, seed: u64) -> Self {
         let learner = arm.plan.start(seed);
-        let mut job = Self { seed, learner, pending: None, tested: Vec::new(), carried: None, milestones: Vec::new() };
+        let mut job = Self {
+            seed,
+            learner,
+            pending: None,
+            tested: Vec::new(),
+            carried: None,
+            milestones: Vec::new(),
+            tallies: Vec::new(),
+        };
         job.ask();
         job
     }
 
+    /// Whether its search has ended.
     pub fn is_done(&self) -> bool {
         self.pending.is_none()
     }
@@ -71,9 +83,20 @@ impl Job {
         share * progress + (1.0 - share) * by_limits
     }
 
+    /// Whether the next episode starts where the last one ended.
+    pub fn carries_on(&self, arm: &Arm) -> bool {
+        // Methods that score many genomes at once have no last episode to go on from.
+        !arm.task.reset && arm.plan.is_on_line() && !self.must_restart()
+    }
+
+    /// Whether the next episodes are a specialist's, which must begin on its instance.
+    pub fn must_restart(&self) -> bool {
+        self.pending.as_ref().is_some_and(|(batch, _)| batch.from_start)
+    }
+
     /// The episodes that can run now, with the instance of each. They do not depend on each other.
     pub fn episodes<'a>(&'a self, arm: &'a Arm) -> impl Iterator<Item = (usize, Episode<'a>)> {
-        let at_once = if carries_on(arm) { 1 } else { EPISODES_AT_ONCE };
+        let at_once = if self.carries_on(arm) { 1 } else { arm.task.episodes_at_once() };
         self.pending.iter().flat_map(move |(batch, outcomes)| {
             batch.trials[outcomes.len()..].iter().take(at_once).map(move |trial| {
                 let instance = arm.task.split(Split::Train)[trial.instance];
@@ -88,25 +111,25 @@ impl Job {
 
     /// Takes the finishes of some of those episodes, from the first on.
     pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = Finish>) {
+        let carries_on = self.carries_on(arm);
         let Some((batch, outcomes)) = &mut self.pending else { return };
-        for Finish { mut outcome, end, .. } in finishes {
-            // JSON has no NaN, and this may be saved before the search hears of it.
-            std::iter::once(&mut outcome.fitness)
-                .chain(&mut outcome.interim)
-                .for_each(|value| *value = finite(*value).unwrap_or(WORST));
+        for Finish { outcome, end, .. } in finishes {
             outcomes.push(outcome);
-            self.carried = carries_on(arm).then_some(end);
+            self.carried = carries_on.then_some(end);
         }
         if outcomes.len() == batch.trials.len() {
-            let rows = self.learner.history().len();
             self.learner.tell(std::mem::take(outcomes));
-            let last_steps = self.milestones.last().map_or(0, |&(row, _)| self.learner.history()[row].steps);
-            if self.learner.history().len() > rows
-                && self.learner.steps() as f64 >= last_steps as f64 * MILESTONE_GROWTH
-            {
-                self.milestones.extend(self.learner.search().champion().map(|champion| (rows, champion)));
-            }
+            self.mark_milestone();
             self.ask();
+        }
+    }
+
+    fn mark_milestone(&mut self) {
+        let history = self.learner.history();
+        let Some(row) = history.last().filter(|row| row.is_kept() && row.steps == self.learner.steps()) else { return };
+        let last_steps = self.milestones.last().map_or(0, |&(row, _)| history[row].steps);
+        if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH {
+            self.milestones.extend(self.learner.search().champion().map(|champion| (history.len() - 1, champion)));
         }
     }
 
@@ -119,61 +142,101 @@ impl Job {
         self.learner.search().champion().map(|champion| task.design.simplified(champion))
     }
 
-    /// The final scoring, in simulation. It is outside the budget, and cannot change the champion.
-    pub fn finish(&self, arm: &Arm, trials: u32) -> RunRecord {
-        let task = &arm.task;
-        let scores = task.score(
-            self.champion(task).as_slice(),
-            &(0..task.instances.len()).collect::<Vec<_>>(),
-            trials,
-            self.seed,
-        );
-        let mut record = self.record(arm, scores);
-        let milestones: Vec<_> =
-            self.milestones.iter().filter(|(row, _)| row + 1 < self.learner.history().len()).collect();
-        let reigns: Vec<_> = milestones.chunk_by(|a, b| a.1 == b.1).collect();
-        let champions: Vec<_> = reigns.iter().map(|reign| reign[0].1.clone()).collect();
-        for split in Split::ALL {
-            for (reign, fresh) in reigns.iter().zip(self.sample(task, &champions, split, trials)) {
-                reign.iter().for_each(|(row, _)| record.history[*row].fresh[split as usize] = fresh);
-            }
-        }
-        record
+    pub(super) fn checkpoint(&self, arm: &Arm, origin: &Origin) -> Checkpoint<&Self> {
+        let controller = self.champion(&arm.task).map(|champion| arm.task.design.store(&champion));
+        let run = BestSoFar {
+            origin: origin.clone(),
+            arm: arm.name.clone(),
+            seed: self.seed,
+            steps: self.steps(),
+            controller,
+        };
+        Checkpoint { run, state: self }
     }
 
-    /// The finished run, given its champion's scores on every instance.
-    pub fn record(&self, arm: &Arm, scores: Scores) -> RunRecord {
-        let task = &arm.task;
+    /// Does one chunk of the final scoring, and returns the finished run after the last one.
+    /// The scoring is outside the budget, and cannot change the champion.
+    pub fn score_further(
+        &mut self,
+        arm: &Arm,
+        origin: &Origin,
+        trials: u32,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<RunRecord>> {
+        let scorings = self.scorings(arm, trials);
+        for (part, scoring) in scorings.iter().enumerate() {
+            if part == self.tallies.len() {
+                self.tallies.push(scoring.begin());
+            }
+            if !scoring.is_done(&self.tallies[part]) {
+                return scoring.advance(&mut self.tallies[part], monitor).map(|()| None);
+            }
+        }
+        let mut scores = scorings.iter().zip(&self.tallies).map(|(scoring, tally)| scoring.means(tally.clone()));
+        let [last, in_training, in_test, own] = std::array::from_fn(|_| scores.next().expect("there are four parts"));
+        let mut record = self.record(arm, origin, &last);
+        record.own = arm.trains_elsewhere().then(|| Evaluation::new(&arm.task, &own));
+        for (split, scores) in [in_training, in_test].into_iter().enumerate() {
+            let per_champion = scores.fitness.chunks(scorings[1 + split].instances.len().max(1));
+            for (milestones, scores) in self.milestones_by_champion().zip(per_champion) {
+                let fresh = finite_mean(scores.iter().copied());
+                milestones.iter().for_each(|(row, _)| record.history[*row].fresh[split] = fresh);
+            }
+        }
+        Ok(Some(record))
+    }
+
+    /// The champion, the earlier champions on a part of each split, and the champion in the task that it trained on.
+    fn scorings<'a>(&self, arm: &'a Arm, trials: u32) -> [Scoring<'a>; 4] {
+        let in_full = |task: &'a Task, genomes: Vec<Genome>| Scoring {
+            task,
+            genomes: genomes.into(),
+            instances: task.all_instances().into(),
+            trials,
+            seed: self.seed,
+        };
+        let earlier = |split: Split| {
+            let instances = evenly(arm.scoring_task.split(split), MILESTONE_EPISODES);
+            let genomes: Vec<_> = self.milestones_by_champion().map(|milestones| milestones[0].1.clone()).collect();
+            Scoring {
+                task: &arm.scoring_task,
+                genomes: genomes.into(),
+                trials: trials.min((MILESTONE_EPISODES / instances.len().max(1)) as u32),
+                instances: instances.into(),
+                seed: self.seed,
+            }
+        };
+        let champion = Vec::from_iter(self.champion(&arm.task));
+        let own = if arm.trains_elsewhere() { champion.clone() } else { Vec::new() };
+        [in_full(&arm.scoring_task, champion), earlier(Split::Train), earlier(Split::Test), in_full(&arm.task, own)]
+    }
+
+    /// Without the last row of the history, which gets the final scores.
+    fn milestones_by_champion(&self) -> impl Iterator<Item = &[(usize, Genome)]> {
+        let count = self.milestones.partition_point(|(row, _)| row + 1 < self.learner.history().len());
+        self.milestones[..count].chunk_by(|a, b| a.1 == b.1)
+    }
+
+    /// The finished run, given its champion's scores on every instance of the scoring task.
+    pub fn record(&self, arm: &Arm, origin: &Origin, scores: &Scores) -> RunRecord {
+        let evaluation = Evaluation::new(&arm.scoring_task, scores);
         let mut history: Vec<_> =
             self.learner.history().iter().map(|&record| HistoryRow { record, fresh: [None; 2] }).collect();
         if let Some(row) = history.last_mut() {
-            row.fresh = Split::ALL.map(|split| finite(scores.mean_fitness(task, split)));
+            row.fresh = Split::ALL.map(|split| evaluation.mean(&arm.scoring_task, split));
         }
+        let champion = self.champion(&arm.task).expect("the budget was checked to pay for one batch");
         RunRecord {
+            origin: origin.clone(),
             arm: arm.name.clone(),
             seed: self.seed,
             steps: self.learner.steps(),
             specialist_steps: self.learner.search().specialist_steps(),
             non_finite: self.learner.non_finite() + scores.non_finite,
-            controller: task.design.store(&self.champion(task).expect("the budget was checked to pay for one batch")),
-            measures: Split::ALL.map(|split| {
-                (0..task.measures.len()).map(|measure| finite(scores.mean_measure(task, split, measure))).collect()
-            }),
-            scores: scores.fitness.into_iter().map(finite).collect(),
+            controller: arm.task.design.store(&champion),
+            evaluation,
+            own: None,
             history,
         }
     }
-
-    /// Each genome's mean on a part of a split. Empty if the split is.
-    fn sample(&self, task: &Task, genomes: &[Genome], split: Split, most_trials: u32) -> Vec<Option<f64>> {
-        let instances = evenly(task.split(split), MILESTONE_EPISODES);
-        let Some(affordable) = MILESTONE_EPISODES.checked_div(instances.len()) else { return Vec::new() };
-        let scores = task.score(genomes, &instances, most_trials.min(affordable as u32), self.seed);
-        scores.fitness.chunks(instances.len()).map(|own| finite(mean(own))).collect()
-    }
-}
-
-/// Methods that score many genomes at once have no last episode to go on from, so they always reset.
-fn carries_on(arm: &Arm) -> bool {
-    !arm.task.reset && arm.plan.is_on_line()
 }

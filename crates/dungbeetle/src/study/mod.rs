@@ -1,52 +1,35 @@
 //! Studies: every arm from every seed, into one folder that survives being killed.
 
+mod findings;
+mod folder;
 mod job;
+mod lock;
 mod pool;
 mod record;
+mod remote;
 mod results;
 mod sealed;
 mod store;
 mod summary;
+mod tables;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use findings::{Best, Findings, open_controller};
+use folder::{Folder, Stored};
 pub use job::Job;
 pub use pool::RunId;
 pub use record::RunRecord;
-pub use results::{ArmResults, Average, RunResult, cell};
-pub use store::{Store, file_name};
+pub use remote::{Slice, run_slice};
+pub use results::{ArmResults, Average, RunResult};
+pub use store::Store;
 pub use summary::{ArmSummary, Comparison, SIGNIFICANCE, SplitSummary, Summary, Verdict};
 
 use crate::error::{Error, Result};
-use crate::experiment::{Arm, Experiment, Split};
-use crate::{files, report};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    /// Of the runs that were left to do.
-    pub finished: usize,
-    pub runs: usize,
-    /// From 0 to 1.
-    pub share: f64,
-    pub steps: u64,
-    /// The search's own estimate, when there is only one run.
-    pub best: Option<f64>,
-}
-
-/// Watches a study. `()` ignores everything.
-pub trait Monitor: Sync {
-    fn progress(&self, _progress: Progress) {}
-
-    fn warn(&self, _message: &str) {}
-
-    /// Once this is true, the study saves what is under way and returns [`Error::Interrupted`].
-    fn wants_to_stop(&self) -> bool {
-        false
-    }
-}
-
-impl Monitor for () {}
+use crate::experiment::Experiment;
+use crate::files::NUMERICS;
+pub use crate::monitor::{Monitor, Progress};
 
 /// Every `count`th run, from the `index`th on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,42 +50,83 @@ impl std::str::FromStr for Shard {
     }
 }
 
+/// How a study is to take its folder.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Start {
+    pub shard: Option<Shard>,
+    /// Whether to remove the study that is there.
+    pub replace: bool,
+    /// Whether a real robot will do the runs.
+    pub on_robot: bool,
+}
+
 pub struct Study<'a> {
     pub experiment: Experiment,
     pub store: Store,
     monitor: &'a dyn Monitor,
-    shard: Shard,
+    /// This shard's runs that were not stored when it began, or whose files were damaged.
+    pub to_do: Vec<RunId>,
+    /// Copies of the experiment that are to be written again, each with its text.
+    repairs: Vec<(PathBuf, String)>,
     /// How much of a run a crash can cost.
     pub checkpoint_every: Duration,
 }
 
-/// What the stored runs show.
-pub struct Findings {
-    pub summary: Summary,
-    pub arms: Vec<ArmResults>,
-}
-
 impl<'a> Study<'a> {
-    /// Starts a study in a folder, or picks up the one that is there.
-    pub fn begin(
-        experiment: Experiment,
-        folder: &Path,
-        shard: Option<Shard>,
-        monitor: &'a dyn Monitor,
-    ) -> Result<Self> {
-        let store = Store::claim(folder, &experiment, shard.is_some(), monitor)?;
-        Ok(Self::new(experiment, store, shard, monitor))
+    /// Starts a study in a folder, or picks up the one that is there. If it is refused, nothing has changed.
+    pub fn begin(mut experiment: Experiment, path: &Path, start: Start, monitor: &'a dyn Monitor) -> Result<Self> {
+        if experiment.study.on_robot && !start.on_robot {
+            let help =
+                "give --port to go on with it. To simulate it, use another folder and --set study.on_robot=false";
+            return Err(Error::Input(format!("this experiment is a real robot's: {help}")));
+        }
+        let folder = Folder { path: path.into() };
+        folder.check_is_free()?;
+        let _writing = folder.lock_for_writing(monitor)?;
+        let stored = if start.replace { Stored::default() } else { folder.stored(monitor)? };
+        let is_unchanged = check_growth(&folder, &experiment, &stored)?;
+        let running = folder.lock_for_running(start.shard.is_some())?;
+        if start.replace {
+            folder.clear()?;
+        }
+
+        let needs_writing = !is_unchanged || stored.experiments.len() < 2;
+        let older = stored.experiments.into_iter().next_back().filter(|stored| stored.numerics != Some(NUMERICS));
+        let is_older = older.is_some();
+        experiment.numerics = None;
+        let mut study = Self::new(older.unwrap_or(experiment), folder, monitor);
+        study.store.running = Some(running);
+        study.to_do = study.runs_to_do(start.shard.unwrap_or(Shard { index: 0, count: 1 }))?;
+        if is_older && (!is_unchanged || !study.to_do.is_empty()) {
+            let why =
+                "holds runs of another version of dungbeetle, whose results differ, so none can be added or finished";
+            return Err(refusal(&study.store.folder, why));
+        }
+        if needs_writing && !is_older {
+            study.store.folder.write_experiment(&study.experiment)?;
+        }
+        Ok(study)
     }
 
     /// Opens a stored study, to report on it.
-    pub fn open(folder: &Path, monitor: &'a dyn Monitor) -> Result<Self> {
-        let (store, experiment) = Store::open(folder, monitor)?;
-        Ok(Self::new(experiment, store, None, monitor))
+    pub fn open(path: &Path, monitor: &'a dyn Monitor) -> Result<Self> {
+        let folder = Folder { path: path.into() };
+        let mut stored = if folder.holds_a_study() { folder.stored(monitor)? } else { Stored::default() };
+        let experiment = stored.experiments.pop();
+        let experiment =
+            experiment.ok_or_else(|| folder.refusal("holds no study: `dungbeetle run --out` makes one"))?;
+        Ok(Self { repairs: stored.repairs, ..Self::new(experiment, folder, monitor) })
     }
 
-    fn new(experiment: Experiment, store: Store, shard: Option<Shard>, monitor: &'a dyn Monitor) -> Self {
-        let shard = shard.unwrap_or(Shard { index: 0, count: 1 });
-        Self { experiment, store, monitor, shard, checkpoint_every: Duration::from_secs(20) }
+    fn new(experiment: Experiment, folder: Folder, monitor: &'a dyn Monitor) -> Self {
+        Self {
+            store: Store::new(folder, &experiment),
+            experiment,
+            monitor,
+            to_do: Vec::new(),
+            repairs: Vec::new(),
+            checkpoint_every: Duration::from_secs(20),
+        }
     }
 
     /// Seed by seed, so that a study which is cut short has equally many runs of each arm.
@@ -111,98 +135,53 @@ impl<'a> Study<'a> {
         self.experiment.seeds().flat_map(move |seed| (0..arms).map(move |arm| (arm, seed)))
     }
 
-    /// This shard's runs that are not stored, or whose files are damaged.
-    pub fn runs_to_do(&self) -> Result<Vec<RunId>> {
+    fn runs_to_do(&self, shard: Shard) -> Result<Vec<RunId>> {
         let mut to_do = Vec::new();
-        for (arm, seed) in self.runs().skip(self.shard.index).step_by(self.shard.count) {
-            if self.store.load_run(&self.experiment.arms[arm], seed, self.monitor)?.is_none() {
-                to_do.push((arm, seed));
+        for (position, seed) in self.runs().skip(shard.index).step_by(shard.count) {
+            self.monitor.carry_on()?;
+            let arm = &self.experiment.arms[position];
+            if self.store.find_run(arm, seed)?.for_running(self.monitor)?.is_none() {
+                self.store.find_best_so_far(arm, seed)?.for_running(self.monitor)?;
+                to_do.push((position, seed));
             }
         }
         Ok(to_do)
     }
 
-    /// Does them, on the threads of the current rayon pool.
+    /// Does the runs that are left, on the threads of the current rayon pool.
     pub fn run(&self) -> Result<()> {
-        pool::Pool::new(&self.experiment, &self.store, self.monitor, self.checkpoint_every, self.runs_to_do()?).run()
-    }
-
-    /// Stores a run that [`run_elsewhere`] did.
-    pub fn accept(&self, (arm, seed): RunId, sealed: &[u8]) -> Result<()> {
-        let arm = &self.experiment.arms[arm];
-        match sealed::unseal::<RunRecord>(sealed) {
-            Ok(record) if record.belongs_to(arm, seed) => self.store.save_run(arm, &record),
-            _ => Err(Error::Failure(format!(
-                "the result for seed {seed} of arm `{}` is damaged, or from another version",
-                arm.name
-            ))),
+        let outcome =
+            pool::Pool::new(&self.experiment, &self.store, self.monitor, self.checkpoint_every, &self.to_do).run();
+        if outcome == Err(Error::Interrupted) {
+            self.save_best_so_far()?;
         }
+        outcome
     }
 
     /// Whether all shards have stored all their runs.
     pub fn is_complete(&self) -> bool {
         self.runs().all(|(arm, seed)| self.store.has_run(&self.experiment.arms[arm], seed))
     }
-
-    /// Reads the stored runs, and writes nothing.
-    pub fn findings(&self) -> Result<Findings> {
-        let arms =
-            results::collate(&self.experiment, &self.store, [&mut std::io::sink(), &mut std::io::sink()], self.monitor);
-        Ok(Findings::new(&self.experiment, arms.expect("a sink takes everything")?))
-    }
-
-    /// Writes the tables, the summary, the best champion and the report, from the stored runs.
-    pub fn publish(&self) -> Result<Findings> {
-        let (_writing, folder) = (self.store.lock()?, self.store.folder());
-        let mut arms = Ok(Vec::new());
-        let written = files::write_with(&folder.join("results.csv"), |results| {
-            let both = files::write_with(&folder.join("history.csv"), |history| {
-                arms = results::collate(&self.experiment, &self.store, [results, history], self.monitor)?;
-                arms.as_ref().map(drop).map_err(|error| std::io::Error::other(error.clone()))
-            });
-            both.map_err(std::io::Error::other)
-        });
-        let findings = Findings::new(&self.experiment, arms?);
-        written?;
-        files::write_with(&folder.join("summary.json"), |out| {
-            Ok(serde_json::to_writer_pretty(out, &findings.summary)?)
-        })?;
-        let (arm, best) = findings.best(&self.experiment).ok_or_else(|| {
-            let missing: Vec<_> = findings.summary.missing.iter().map(ToString::to_string).collect();
-            Error::Failure(format!("no run in {} has finished: {}", folder.display(), missing.join("; ")))
-        })?;
-        best.champion(arm).save(&folder.join("champion.json"))?;
-        report::write(folder, &self.experiment, &findings)?;
-        store::sweep(folder);
-        Ok(findings)
-    }
 }
 
-/// Does one run without any folder, and returns it as bytes for [`Study::accept`].
-pub fn run_elsewhere(experiment: &Experiment, (arm, seed): RunId, monitor: &dyn Monitor) -> Result<Vec<u8>> {
-    let arm = &experiment.arms[arm];
-    let mut job = Job::new(arm, seed);
-    while !job.is_done() {
-        if monitor.wants_to_stop() {
-            return Err(Error::Interrupted);
-        }
-        pool::advance_together(&mut [(arm, &mut job)]);
+/// Refuses an experiment that is not the stored one with more seeds or arms. Returns whether it has no more.
+fn check_growth(folder: &Folder, experiment: &Experiment, stored: &Stored) -> Result<bool> {
+    if let Some(conflict) = stored.experiments.iter().find_map(|stored| experiment.conflict_with(stored)) {
+        return Err(refusal(
+            folder,
+            &format!("holds a different experiment: {conflict}. Only seeds and arms can be added to it"),
+        ));
     }
-    Ok(sealed::seal(&job.finish(arm, experiment.study.trials)))
+    let has_same_runs =
+        |stored: &Experiment| stored.seeds() == experiment.seeds() && stored.arms.len() == experiment.arms.len();
+    Ok(stored.experiments.iter().all(has_same_runs))
 }
 
-impl Findings {
-    fn new(experiment: &Experiment, arms: Vec<ArmResults>) -> Self {
-        Self { summary: Summary::new(experiment, &arms), arms }
-    }
-
-    /// The run whose champion scores highest on the training instances; the earliest of equals.
-    /// Arms with another fitness formula than the first's do not compete.
-    pub fn best<'a>(&'a self, experiment: &'a Experiment) -> Option<(&'a Arm, &'a RunRecord)> {
-        let bests =
-            experiment.arms.iter().zip(&self.arms).filter_map(|(arm, results)| Some((arm, results.best.as_ref()?)));
-        bests.reduce(
-            |a, b| if b.0.is_scored_like(a.0) && b.1.score(Split::Train) > a.1.score(Split::Train) { b } else { a },
-        )
-    }
+fn refusal(folder: &Folder, why: &str) -> Error {
+    let infuse = toml::Value::from(vec![folder.path.display().to_string()]);
+    folder.refusal(&format!(
+        "{why}. Nothing was changed.\n\
+         To keep it, choose another folder with --out. To go on from its champion there, add --set 'search.infuse_files={infuse}'\n\
+         To remove its results and start afresh, add --replace"
+    ))
 }

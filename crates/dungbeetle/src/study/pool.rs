@@ -7,11 +7,13 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
 use super::job::Job;
 use super::store::Store;
-use super::{Monitor, Progress};
 use crate::error::{Error, Result};
 use crate::experiment::{Arm, Experiment};
+use crate::monitor::{Monitor, Progress};
 
 const SLICE: Duration = Duration::from_millis(50);
 
@@ -49,7 +51,7 @@ impl<'a> Pool<'a> {
         store: &'a Store,
         monitor: &'a dyn Monitor,
         checkpoint_every: Duration,
-        runs: Vec<RunId>,
+        runs: &[RunId],
     ) -> Self {
         let board = Board {
             unfinished: runs.len(),
@@ -61,14 +63,15 @@ impl<'a> Pool<'a> {
 
     pub fn run(&self) -> Result<()> {
         rayon::scope(|scope| self.deal(scope));
-        let mut board = self.board();
-        if let Some(failure) = board.failure.take() {
-            return Err(failure);
+        let Board { queue, unfinished, failure, .. } = std::mem::take(&mut *self.board());
+        // Even after a failure, the other runs are worth saving.
+        let saved = queue.par_iter().try_for_each(|Entry { id, job }| {
+            job.iter().try_for_each(|(job, _)| self.store.checkpoint(self.arm(*id), job))
+        });
+        match failure {
+            None | Some(Error::Interrupted) => saved.and(if unfinished > 0 { Err(Error::Interrupted) } else { Ok(()) }),
+            Some(failure) => Err(failure),
         }
-        for Entry { id, job } in &board.queue {
-            job.iter().try_for_each(|(job, _)| self.store.checkpoint(self.arm(*id), job))?;
-        }
-        if board.unfinished > 0 { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     fn board(&self) -> MutexGuard<'_, Board> {
@@ -130,19 +133,24 @@ impl<'a> Pool<'a> {
         let mut jobs = Vec::new();
         for Entry { id, job } in group.iter_mut() {
             if job.is_none() {
-                *job = Some((self.store.resume(self.arm(*id), id.1, self.monitor)?.into(), Instant::now()));
+                *job = Some((self.store.resume(self.arm(*id), id.1)?.into(), Instant::now()));
             }
             jobs.extend(job.as_mut().map(|(job, _)| (self.arm(*id), &mut **job)));
         }
         let (started, mut steps) = (Instant::now(), 0);
         while started.elapsed() < SLICE && jobs.iter().any(|(_, job)| !job.is_done()) {
-            steps += advance_together(&mut jobs);
+            steps += advance_together(&mut jobs, self.monitor)?;
         }
         for index in (0..group.len()).rev() {
             let Entry { id, job: Some((job, saved)) } = &mut group[index] else { continue };
             let arm = self.arm(*id);
-            if job.is_done() {
-                self.store.save_run(arm, &job.finish(arm, self.experiment.study.trials))?;
+            let started = Instant::now();
+            let mut record = None;
+            while job.is_done() && record.is_none() && started.elapsed() < SLICE {
+                record = job.score_further(arm, self.store.origin(arm), self.experiment.study.trials, self.monitor)?;
+            }
+            if let Some(record) = record {
+                self.store.save_run(arm, &record)?;
                 group.remove(index);
             } else if saved.elapsed() >= self.checkpoint_every {
                 self.store.checkpoint(arm, job)?;
@@ -154,18 +162,19 @@ impl<'a> Pool<'a> {
 }
 
 /// Simulates the next episodes of runs that share a task, and returns the steps spent.
-pub fn advance_together(jobs: &mut [(&Arm, &mut Job)]) -> u64 {
+pub fn advance_together(jobs: &mut [(&Arm, &mut Job)], monitor: &dyn Monitor) -> Result<u64> {
     let (mut episodes, mut counts) = (Vec::new(), Vec::with_capacity(jobs.len()));
     for (arm, job) in jobs.iter() {
         let before = episodes.len();
         job.episodes(arm).for_each(|(_, episode)| episodes.push(episode));
         counts.push(episodes.len() - before);
     }
-    let finishes = jobs[0].0.task.simulate(&episodes);
+    let task = &jobs[0].0.task;
+    let finishes = task.simulate(&episodes, task.readings_in_search(), monitor)?;
     let steps = finishes.iter().map(|finish| finish.outcome.steps).sum();
     let mut finishes = finishes.into_iter();
     for ((arm, job), count) in jobs.iter_mut().zip(counts) {
         job.receive(arm, finishes.by_ref().take(count));
     }
-    steps
+    Ok(steps)
 }

@@ -1,12 +1,9 @@
-//! Reads the stored runs one at a time, writes the two tables, and keeps only what the summary and the report need.
+//! What the summary and the report need of an arm's runs, which are read one at a time.
 
-use std::io::{self, Write};
-
-use super::Monitor;
-use super::record::RunRecord;
-use super::store::Store;
-use crate::error::Result;
-use crate::experiment::{Arm, Experiment, Split};
+use super::record::{BestSoFar, RunRecord};
+use crate::experiment::{Arm, Split};
+use crate::scoring::Evaluation;
+use crate::task::Task;
 
 /// Beyond this many generations, the report's curves by generation stop.
 const PLOTTED_GENERATIONS: usize = 200;
@@ -39,12 +36,48 @@ fn add_each(averages: &mut Vec<Average>, values: impl ExactSizeIterator<Item = O
     averages.iter_mut().zip(values).for_each(|(average, value)| average.add(value));
 }
 
+/// One run's champion on one split. A figure is `None` if the split is empty or a score was not finite.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub mean: Option<f64>,
+    pub worst_instance: Option<f64>,
+    pub success: Option<f64>,
+}
+
+/// An arm's champions on one task.
+#[derive(Clone, Debug, Default)]
+pub struct Evaluations {
+    /// Per split, one for each run.
+    pub samples: [Vec<Sample>; 2],
+    pub instances: Vec<Average>,
+    pub measures: [Vec<Average>; 2],
+}
+
+impl Evaluations {
+    fn add(&mut self, task: &Task, evaluation: &Evaluation) {
+        add_each(&mut self.instances, evaluation.scores.iter().copied());
+        for split in Split::ALL {
+            let scores = task.split(split).iter().map(|&index| evaluation.scores[index]);
+            self.samples[split as usize].push(Sample {
+                mean: evaluation.mean(task, split),
+                worst_instance: scores.reduce(|a, b| Some(a?.min(b?))).flatten(),
+                success: evaluation.success[split as usize],
+            });
+            add_each(&mut self.measures[split as usize], evaluation.measures[split as usize].iter().copied());
+        }
+    }
+
+    /// Each run's mean on a split.
+    pub fn means(&self, split: Split) -> Vec<Option<f64>> {
+        self.samples[split as usize].iter().map(|sample| sample.mean).collect()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct RunResult {
     pub steps: u64,
-    /// Per split; `None` if the split is empty or a score was not finite.
-    pub score: [Option<f64>; 2],
-    pub worst_instance: [Option<f64>; 2],
+    /// Whether it got no further than its first population.
+    pub is_unevolved: bool,
     /// Steps, and the champion's fresh score per split.
     pub curve: Vec<(u64, [Option<f64>; 2])>,
 }
@@ -53,8 +86,12 @@ pub struct RunResult {
 pub struct ArmResults {
     pub runs: Vec<RunResult>,
     pub missing_seeds: Vec<u64>,
-    pub instances: Vec<Average>,
-    pub measures: [Vec<Average>; 2],
+    /// Those of the missing runs that have begun.
+    pub unfinished: Vec<BestSoFar>,
+    /// On the arm's scoring task.
+    pub scored: Evaluations,
+    /// On the task that it trained on, if that is another.
+    pub own: Evaluations,
     /// By generation, the search's own best and mean.
     pub standing: [Vec<Average>; 2],
     pub specialist_steps: Average,
@@ -65,22 +102,17 @@ pub struct ArmResults {
 }
 
 impl ArmResults {
-    fn add(&mut self, arm: &Arm, record: RunRecord) {
-        let worst = |split: Split| {
-            arm.task.split(split).iter().map(|&index| record.scores[index]).reduce(|a, b| Some(a?.min(b?)))?
-        };
+    pub(super) fn add(&mut self, arm: &Arm, record: RunRecord) {
         let milestones = record.history.iter().filter(|row| row.fresh != [None; 2]);
         self.runs.push(RunResult {
             steps: record.steps,
-            score: Split::ALL.map(|split| record.score(split)),
-            worst_instance: Split::ALL.map(worst),
+            is_unevolved: record.history.len() < 2,
             curve: milestones.map(|row| (row.record.steps, row.fresh)).collect(),
         });
-        add_each(&mut self.instances, record.scores.iter().copied());
-        self.measures
-            .iter_mut()
-            .zip(&record.measures)
-            .for_each(|(averages, values)| add_each(averages, values.iter().copied()));
+        self.scored.add(&arm.scoring_task, &record.evaluation);
+        if let Some(own) = &record.own {
+            self.own.add(&arm.task, own);
+        }
         let standings = record.history.iter().take(PLOTTED_GENERATIONS).map(|row| row.record.standing);
         add_each(&mut self.standing[0], standings.clone().map(|standing| standing.best));
         add_each(&mut self.standing[1], standings.map(|standing| standing.mean));
@@ -91,64 +123,4 @@ impl ArmResults {
             self.best = Some(record);
         }
     }
-}
-
-/// A spreadsheet would run a cell that starts like a formula. An apostrophe in front keeps it text.
-pub fn cell(name: &str) -> String {
-    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() }
-}
-
-/// Writes `results.csv` and `history.csv`.
-pub(super) fn collate(
-    experiment: &Experiment,
-    store: &Store,
-    tables: [&mut dyn Write; 2],
-    monitor: &dyn Monitor,
-) -> io::Result<Result<Vec<ArmResults>>> {
-    let [mut results, mut history] = tables.map(csv::Writer::from_writer);
-    results.write_record(["arm", "seed", "split", "instance", "fitness", "run_steps"])?;
-    history.write_record(["arm", "seed", "generation", "steps", "best", "mean", "train", "test", "executed_cuts"])?;
-    let mut arms = vec![ArmResults::default(); experiment.arms.len()];
-    for (arm, collected) in experiment.arms.iter().zip(&mut arms) {
-        let name = cell(&arm.name);
-        for seed in experiment.seeds() {
-            let record = match store.load_run(arm, seed, monitor) {
-                Ok(Some(record)) => record,
-                Ok(None) => {
-                    collected.missing_seeds.push(seed);
-                    continue;
-                }
-                Err(error) => return Ok(Err(error)),
-            };
-            for (instance, score) in arm.task.instances.iter().zip(&record.scores) {
-                results.serialize((
-                    &name,
-                    seed,
-                    instance.split.name(),
-                    cell(&instance.name),
-                    score.unwrap_or(f64::NAN),
-                    record.steps,
-                ))?;
-            }
-            for row in &record.history {
-                let (dungbeetle_evolve::Record { generation, steps, standing }, [train, test]) =
-                    (row.record, row.fresh);
-                history.serialize((
-                    &name,
-                    seed,
-                    generation,
-                    steps,
-                    standing.best,
-                    standing.mean,
-                    train,
-                    test,
-                    standing.executed_cuts,
-                ))?;
-            }
-            collected.add(arm, record);
-        }
-    }
-    results.flush()?;
-    history.flush()?;
-    Ok(Ok(arms))
 }

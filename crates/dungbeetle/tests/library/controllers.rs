@@ -54,7 +54,7 @@ fn runaway_weights_give_finite_commands() {
     let replay = task.replay(&Genome::Network(network), &[0], 0).remove(0);
     assert!(
         replay.frames.iter().flat_map(|frame| frame.wheels).all(|speed| speed.abs() <= 10.0)
-            && replay.fitness.is_finite()
+            && replay.fitness.is_some()
     );
 }
 

@@ -26,9 +26,9 @@ fn arithmetic_has_the_usual_precedence() {
         ("x(light) + y(start(robot)) + step", 550.0 + 150.0 + 60.0),
     ];
     for (formula, expected) in cases {
-        assert_eq!(replay(formula).fitness, expected, "{formula}");
+        assert_eq!(replay(formula).fitness, Some(expected), "{formula}");
     }
-    assert!(replay("min(0 / 0, 1)").fitness.is_nan() && replay("max(1, 0 / 0)").fitness.is_nan());
+    assert!(replay("min(0 / 0, 1)").fitness.is_none() && replay("max(1, 0 / 0)").fitness.is_none());
 }
 
 #[test]
@@ -52,7 +52,10 @@ fn names_mean_what_the_replay_shows() {
         ("distance(robot, goal)", apart(frames[60].placement.robot.at, [100.0, 200.0])),
     ];
     for (formula, expected) in cases {
-        assert!(expected != 0.0 && (replay(formula).fitness as f32 / expected - 1.0).abs() < 1e-5, "{formula}");
+        assert!(
+            expected != 0.0 && (replay(formula).fitness.unwrap() as f32 / expected - 1.0).abs() < 1e-5,
+            "{formula}"
+        );
     }
 }
 
@@ -83,5 +86,5 @@ fn a_broken_formula_is_refused_with_a_remedy() {
         let error = try_task("box-pushing", &[&format!("episode.fitness='{formula}'")]).unwrap_err().to_string();
         assert!(error.contains(remedy), "{formula:.40}: {error:.400}");
     }
-    assert_eq!(replay(&format!("{}1", "-".repeat(998))).fitness, 1.0);
+    assert_eq!(replay(&format!("{}1", "-".repeat(998))).fitness, Some(1.0));
 }

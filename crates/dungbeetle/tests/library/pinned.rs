@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use dungbeetle::experiment::{Experiment, PRESETS, schema};
 use dungbeetle::files::NUMERICS;
-use dungbeetle::study::Study;
+use dungbeetle::study::{Start, Study};
 
 /// What no preset uses. Settings are separated by semicolons.
 const OTHER_CASES: [&str; 8] = [
@@ -53,7 +53,7 @@ fn checksum(case: &str) -> String {
     let is_on_line = load(&settings).arms[0].plan.is_on_line();
     settings.push(if is_on_line { "search.budget=15000" } else { "search.budget=400000" });
     let folder = tempfile::tempdir().unwrap();
-    let study = Study::begin(load(&settings), folder.path(), None, &()).unwrap();
+    let study = Study::begin(load(&settings), folder.path(), Start::default(), &()).unwrap();
     study.run().unwrap();
     study.publish().unwrap();
 

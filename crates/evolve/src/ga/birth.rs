@@ -66,7 +66,7 @@ impl Birth {
         for child in self.children.iter_mut().filter(|child| child.trials < child.wanted) {
             child.scores.iter_mut().for_each(|score| *score *= f64::from(child.trials));
             for _ in child.trials..child.wanted {
-                child.scores.iter_mut().zip(&mut *outcomes).for_each(|(score, outcome)| *score += outcome.fitness);
+                child.scores.iter_mut().zip(&mut *outcomes).for_each(|(score, outcome)| *score += outcome.score());
             }
             child.scores.iter_mut().for_each(|score| *score /= f64::from(child.wanted));
             child.fitness = scope.objective.of(&child.scores);

@@ -58,7 +58,7 @@ impl Topology {
 }
 
 /// One possible connection. An absent one keeps its weight for when it returns.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gene {
     pub present: bool,
     pub weight: f32,
@@ -71,9 +71,33 @@ impl Gene {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
+#[serde(from = "StoredNetwork", into = "StoredNetwork")]
 pub struct Network {
     pub genes: Vec<Gene>,
+}
+
+/// A network in a checkpoint, where it takes a third of the room that a list of genes would.
+#[derive(Serialize, Deserialize)]
+struct StoredNetwork {
+    weights: Vec<f32>,
+    /// A digit for each gene: 1 if it is present, and else 0.
+    present: String,
+}
+
+impl From<Network> for StoredNetwork {
+    fn from(Network { genes }: Network) -> Self {
+        Self {
+            weights: genes.iter().map(|gene| gene.weight).collect(),
+            present: genes.iter().map(|gene| if gene.present { '1' } else { '0' }).collect(),
+        }
+    }
+}
+
+impl From<StoredNetwork> for Network {
+    fn from(StoredNetwork { weights, present }: StoredNetwork) -> Self {
+        let genes = weights.into_iter().zip(present.chars());
+        Self { genes: genes.map(|(weight, digit)| Gene { present: digit == '1', weight }).collect() }
+    }
 }
 
 impl Network {

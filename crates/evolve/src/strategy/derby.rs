@@ -10,12 +10,12 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::natural::Natural;
-use super::point;
+use super::{MAX_WEIGHTS_AT_ONCE, point};
 use crate::exam::{Exam, best_first, evenly_spaced};
 use crate::network::{Network, Topology};
 use crate::objective::Objective;
-use crate::problem::{Batch, Outcome};
-use crate::search::{Scope, Search, Standing, WORST, is_scored};
+use crate::problem::{Batch, Outcome, WORST, scored};
+use crate::search::{Scope, Search, Standing};
 use crate::statistics::mean;
 
 /// Without a budget, it plans for this many trials, then for twice as many, and so on.
@@ -69,9 +69,10 @@ pub struct Derby {
     /// What is out. In a judging, the runners' centres and then the rest.
     genomes: Vec<Network>,
     judging: bool,
-    /// The winner of the last judging.
+    /// The winner of the last judging, or a later sample that is known to be better.
     holder: Option<(f64, Network)>,
-    fresh_holder: bool,
+    /// Whether the holder is a centre, which its strategy has since gone on to improve.
+    holder_is_a_centre: bool,
     scores: Vec<f64>,
 }
 
@@ -93,7 +94,7 @@ impl Derby {
             genomes: Vec::new(),
             judging: false,
             holder: None,
-            fresh_holder: false,
+            holder_is_a_centre: false,
             scores: Vec::new(),
         }
     }
@@ -110,7 +111,8 @@ impl Derby {
         let (starters, population) = (starters as f64, population as f64);
         let first_trials = starters * population * INSTANCES[0].min(self.scope.instances) as f64;
         let plenty = self.planned_trials() * ROUND_ENDS[0] / (FIRST_ROUND_GENERATIONS * first_trials);
-        let scale = plenty.sqrt().clamp(1.0, LARGEST_SCALE);
+        let room = MAX_WEIGHTS_AT_ONCE as f64 / (starters * population * self.topology.genes() as f64);
+        let scale = plenty.min(room).sqrt().clamp(1.0, LARGEST_SCALE);
         let round = self.round.min(if plenty < 0.1 { 0 } else { ROUND_ENDS.len() - 1 });
         let pairs = (population * scale * f64::from(1 << round) / 2.0) as usize;
         let starters = (starters * scale.min(3.0 * plenty)).max(1.0) as usize;
@@ -158,14 +160,33 @@ impl Derby {
             if runner.sprinter.as_ref().is_none_or(|(record, _)| scores[best] > *record) {
                 runner.sprinter = Some((scores[best], genomes[best].clone()));
             }
-            runner.form = if is_scored(runner.form) { 0.8 * runner.form + 0.2 * mean(scores) } else { mean(scores) };
+            runner.form = scored(runner.form).map_or(mean(scores), |form| 0.8 * form + 0.2 * mean(scores));
             runner.strategy.update(scores);
         }
+    }
+
+    /// Without noise, a sample that has run on every instance needs no judging.
+    fn keep_best_sample(&mut self, marks: &[Vec<f64>]) {
+        if self.scope.noisy || self.exam.instances.len() < self.scope.instances {
+            return;
+        }
+        self.holder_is_a_centre = false;
+        for (marks, genome) in marks.iter().zip(&self.genomes) {
+            let score = self.scope.objective.of(marks);
+            if self.holder.as_ref().is_none_or(|(record, _)| score > *record) {
+                self.holder = Some((score, genome.clone()));
+            }
+        }
+    }
+
+    fn leader(&self) -> Option<&Runner> {
+        self.runners.iter().filter(|runner| runner.sprinter.is_some()).max_by(|a, b| a.form.total_cmp(&b.form))
     }
 
     fn promote(&mut self) {
         let (best, count) = (best_first(&self.scores)[0], self.runners.len());
         self.holder = Some((self.scores[best], self.genomes[best].clone()));
+        self.holder_is_a_centre = best < count;
         let merits: Vec<_> = (0..count).map(|runner| self.scores[runner].max(self.scores[count + runner])).collect();
         self.round += 1;
         let survivors = if self.round == 1 { count.div_ceil(3) } else { 1 };
@@ -222,11 +243,11 @@ impl Search for Derby {
             .iter()
             .map(|marks| (1.0 - concern) * self.scope.objective.of(marks) + concern * Objective::Worst.of(marks))
             .collect();
-        self.fresh_holder = self.judging || self.round == ROUND_ENDS.len();
         if self.judging {
-            self.promote()
+            self.promote();
         } else {
-            self.learn(&marks)
+            self.learn(&marks);
+            self.keep_best_sample(&marks);
         }
         true
     }
@@ -236,12 +257,11 @@ impl Search for Derby {
     }
 
     fn champion(&self) -> Option<Network> {
-        let leader =
-            self.runners.iter().filter(|runner| runner.sprinter.is_some()).max_by(|a, b| a.form.total_cmp(&b.form));
-        match (leader, &self.holder) {
-            (Some(leader), _) if !self.fresh_holder => Some(leader.strategy.settled()),
-            (_, holder) => holder.as_ref().map(|(_, genome)| genome.clone()),
-        }
+        let Some((score, holder)) = &self.holder else { return Some(self.leader()?.strategy.settled()) };
+        // Between two judgings a centre stands in for the holder only if it is likely to be better.
+        let is_ahead = |leader: &&Runner| self.holder_is_a_centre || leader.form > *score;
+        let leader = self.leader().filter(is_ahead).filter(|_| self.round < ROUND_ENDS.len());
+        Some(leader.map_or_else(|| holder.clone(), |leader| leader.strategy.settled()))
     }
 
     fn standing(&self) -> Standing {

@@ -1,11 +1,13 @@
 //! Searches that move a point through the space of weights. A network has all its connections there.
 
 mod cma_es;
+mod covariance;
 mod derby;
 mod hill_climb;
 mod natural;
 mod open_es;
 mod podium;
+mod stagnation;
 
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
@@ -18,6 +20,9 @@ pub use open_es::OpenEs;
 
 use crate::exam::best_first;
 use crate::network::Network;
+
+/// The most weights that one generation should hold, which keeps a search and its checkpoint within a few gigabytes.
+pub const MAX_WEIGHTS_AT_ONCE: usize = 20_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StrategySettings {

@@ -28,7 +28,7 @@ pub struct OpenEs {
 }
 
 impl OpenEs {
-    /// It starts at small random weights, or at the last genome that is infused.
+    /// It starts at small random weights, or at the best genome that is infused.
     pub fn new(settings: StrategySettings, topology: Topology, scope: Scope) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(scope.seed);
         Self {
@@ -48,6 +48,9 @@ impl Search for OpenEs {
     type Genome = Network;
 
     fn ask(&mut self) -> Batch<Network> {
+        if let Some(batch) = self.podium.ask_infused(&mut self.random) {
+            return batch;
+        }
         self.directions =
             (0..self.settings.population / 2).map(|_| normals(self.centre.len(), &mut self.random)).collect();
         let moved = |direction: &[f64], step: f64| {
@@ -61,6 +64,10 @@ impl Search for OpenEs {
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
+        if let Some(best) = self.podium.tell_infused(outcomes) {
+            self.centre = point(&best);
+            return false;
+        }
         let scores = self.podium.tell(outcomes);
         let count = scores.len() as f64;
         let ranks =
@@ -87,6 +94,7 @@ impl Search for OpenEs {
 
     fn infuse(&mut self, genome: Network) {
         self.centre = point(&genome);
+        self.podium.infuse(genome);
     }
 
     fn champion(&self) -> Option<Network> {

@@ -6,8 +6,7 @@ use crate::toys::*;
 /// Tells one constant score to each genome of the next batch, and returns its trials per genome and instance.
 fn score(ga: &mut Ga, fitness: [f64; 2]) -> (usize, Vec<Network>) {
     let batch = ga.ask();
-    let outcomes: Vec<_> =
-        batch.trials.iter().map(|trial| Outcome { fitness: fitness[trial.genome], ..Outcome::default() }).collect();
+    let outcomes: Vec<_> = batch.trials.iter().map(|trial| Outcome::new(fitness[trial.genome], 0)).collect();
     ga.tell(&outcomes);
     (batch.trials.len() / batch.genomes.len() / 9, batch.genomes)
 }

@@ -11,8 +11,13 @@ fn the_children_of_the_best_two_replace_the_worst_two() {
     let programs = ["x", "(if-a y y)", "(if-b z z)", "(if-c x x)"].map(|text| language().parse(text).unwrap());
     programs.iter().for_each(|program| gp.infuse(program.clone()));
     let score = |program: &Program| [0.0, 5.0, 9.0, 1.0][programs.iter().position(|known| known == program).unwrap()];
-    let batch = gp.ask();
-    gp.tell(&Program::problem(|program, _, _| score(program)).evaluate(&batch));
+    let play = |gp: &mut Gp| {
+        let batch = gp.ask();
+        gp.tell(&Program::problem(|program, _, _| score(program)).evaluate(&batch))
+    };
+    // Generation 0 is the first population, with nothing bred yet.
+    assert!(play(&mut gp) && gp.population().eq(&programs) && gp.standing().mean == Some(3.75));
+    play(&mut gp);
     let after: Vec<_> = gp.population().cloned().collect();
     assert_eq!((&after[1..3], gp.champion().as_ref()), (&programs[1..3], Some(&programs[2])));
     // Crossover only moves nodes, so together the children have just those of their parents.
@@ -30,7 +35,7 @@ fn a_generation_is_twice_the_population_in_episodes_and_cuts_are_counted() {
         let gp = Gp::new(GpSettings { crossover, ..GpSettings::default() }, language(), scope(1, 0, 0));
         let mut run = Run::new(gp, limits(Some(2), None));
         run.solve(&mut Program::problem(|program, _, _| program.fitness(0)));
-        assert_eq!(run.steps(), 3 * 100 * STEPS_PER_TRIAL);
+        assert_eq!(run.steps(), (50 + 2 * 100) * STEPS_PER_TRIAL);
         run.search().standing().executed_cuts.unwrap()
     };
     assert_eq!([Crossover::Marking, Crossover::Used].map(executed), [1.0; 2]);
@@ -79,8 +84,31 @@ fn the_child_that_replaces_a_program_infused_twice_gets_no_hearing() {
     (0..2).for_each(|_| learner.infuse(language().parse("(if-a x y)").unwrap()));
     let asked = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -100.0, -100.0].map(|fitness| {
         let program = learner.ask().genomes.remove(0);
-        learner.tell(&[Outcome { fitness, usage: act(&program, &[0, 1]).1, ..Outcome::default() }]);
+        learner.tell(&[Outcome { usage: act(&program, &[0, 1]).1, ..Outcome::new(fitness, 0) }]);
         program
     });
     assert!(asked[5] == asked[0] && asked[6] != asked[0] && asked[7] != asked[6]);
+}
+
+#[test]
+fn a_rival_that_shines_only_in_episodes_in_a_row_is_not_returned() {
+    // One program in eight is a fraud: it scores best if it is left running, and worst after any other program.
+    let is_fraud = |program: &Program| language().behaviour(program).is_multiple_of(8);
+    let mut frauds = 0;
+    for seed in 0..40 {
+        let learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, seed));
+        let (mut seen, mut last) = (Vec::new(), None);
+        let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
+            let is_back = seen.contains(program) && last.as_ref() != Some(program);
+            seen.push(program.clone());
+            last = Some(program.clone());
+            match (is_fraud(program), is_back) {
+                (true, false) => 5.0,
+                (true, true) => -200.0,
+                (false, _) => program.fitness(0),
+            }
+        }));
+        frauds += usize::from(is_fraud(&champion.unwrap()));
+    }
+    assert_eq!(frauds, 0);
 }

@@ -4,5 +4,6 @@ mod infusion;
 mod network;
 mod program;
 mod statistics;
+mod strategies;
 mod suite;
 mod toys;

@@ -1,7 +1,10 @@
-//! The expected values are SciPy's: `mannwhitneyu`, `trim_mean` and a percentile `bootstrap`.
+//! The expected values are SciPy's: `mannwhitneyu`, `trim_mean` `t.interval`, Welch's `ttest_ind` and Wilson's `proportion_ci`.
 
 use dungbeetle_evolve::Objective;
 use dungbeetle_evolve::statistics::*;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
 
 const TIED: [f64; 11] = [1., 2., 2., 3., 5., 5., 5., 8., 9., 9., 12.];
 
@@ -31,8 +34,37 @@ fn the_rank_test_agrees_when_exact_when_tied_and_when_lopsided() {
 #[test]
 fn means_and_intervals_agree() {
     assert!((interquartile_mean(&TIED) - 37.0 / 7.0).abs() < 1e-12);
-    let [low, high] = mean_interval(&TIED);
-    assert!((low - 3.636).abs() < 0.1 && (high - 7.545).abs() < 0.1, "{low} to {high}");
+    for (found, expected) in [
+        (mean_interval(&TIED).unwrap(), [3.172843095, 7.918065996]),
+        (mean_interval(&[1.0, 2.0]).unwrap(), [-4.853102368, 7.853102368]),
+        (difference_interval(&TIED, &[20.0, 31.0, 50.0]).unwrap(), [-65.068694407, 8.826270164]),
+        (rate_interval(0.9, 10), [0.595849973, 0.982123787]),
+    ] {
+        assert!((found[0] - expected[0]).abs() + (found[1] - expected[1]).abs() < 1e-7, "{found:?}");
+    }
+    assert_eq!((mean_interval(&[3.0]), mean_interval(&[3.0, 3.0])), (None, Some([3.0, 3.0])));
+}
+
+#[test]
+fn intervals_hold_the_true_mean_at_least_93_times_in_100() {
+    const STUDIES: usize = 3000;
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut runs = |count: usize, deviation: f64| -> Vec<f64> {
+        (0..count).map(|_| deviation * random.sample::<f64, _>(StandardNormal)).collect()
+    };
+    for count in [3, 4, 6, 10, 30] {
+        let mut covered = [0; 3];
+        for _ in 0..STUDIES {
+            let (a, alike, wider) = (runs(count, 1.0), runs(count, 1.0), runs(count, 4.0));
+            let intervals = [mean_interval(&a), difference_interval(&a, &alike), difference_interval(&a, &wider)];
+            for (covered, [low, high]) in covered.iter_mut().zip(intervals.map(Option::unwrap)) {
+                *covered += usize::from(low <= 0.0 && 0.0 <= high);
+            }
+        }
+        let shares = covered.map(|covered| covered as f64 / STUDIES as f64);
+        println!("{count} runs: {shares:?}");
+        assert!(shares.iter().all(|share| (0.93..0.98).contains(share)), "{count} runs: {shares:?}");
+    }
 }
 
 #[test]

@@ -17,10 +17,8 @@ impl<G, F: FnMut(&G, usize, u64) -> f64> Problem for Toy<G, F> {
     type Genome = G;
 
     fn evaluate(&mut self, batch: &Batch<G>) -> Vec<Outcome> {
-        let outcome = |trial: &Trial| Outcome {
-            fitness: self.0(&batch.genomes[trial.genome], trial.instance, trial.seed),
-            steps: STEPS_PER_TRIAL,
-            ..Outcome::default()
+        let outcome = |trial: &Trial| {
+            Outcome::new(self.0(&batch.genomes[trial.genome], trial.instance, trial.seed), STEPS_PER_TRIAL)
         };
         batch.trials.iter().map(outcome).collect()
     }

@@ -124,6 +124,13 @@ impl InstructionSet {
         }))
     }
 
+    /// Each different one that this processor has.
+    pub fn available() -> Vec<Self> {
+        let mut sets: Vec<_> = Self::NAMES.into_iter().filter_map(Self::capped).collect();
+        sets.dedup_by_key(|set| set.name());
+        sets
+    }
+
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]

@@ -4,11 +4,14 @@
 //! depth of its slip along it. The robot pushes the box along their common normal, and gives up as
 //! much of its own move as the box could not follow. Last, the result is checked: where anything
 //! still overlaps, as in a sharp corner, nothing moves. That check is what guarantees the limit.
+//! Nor does anything move where a centre would pass one of the [gates](crate::gates).
 
 use fearless_simd_macros::simd;
 
 use super::disc::Disc;
 use super::square::Square;
+use crate::frame::Frame;
+use crate::gates;
 use crate::lanes::{Floats, Mask, Span, Vector, bound, flag, splat};
 use crate::nearby::Surroundings;
 use crate::robot::Robot;
@@ -75,6 +78,8 @@ pub(crate) struct Contact {
     /// A fast robot's move is made in this many equal parts.
     parts: u32,
     part_share: f32,
+    /// Whether each move makes up for what rounding took from the last.
+    carries_rounding: bool,
     /// The square of the farthest that a body may move in one part, however it was deflected.
     longest_move_squared: f32,
     /// In one step neither body touches anything farther than this from where the robot's centre began.
@@ -82,7 +87,7 @@ pub(crate) struct Contact {
 }
 
 impl Contact {
-    pub fn new(robot: &Robot, pushable: Option<BoxShape>, max_travel: f64) -> Self {
+    pub fn new(robot: &Robot, pushable: Option<BoxShape>, max_travel: f64, frame: Frame) -> Self {
         let smallest = pushable.map_or(robot.radius, |shape| robot.radius.min(shape.inner_radius()));
         let parts = (max_travel / (STRIDE * smallest)).ceil().max(1.0);
         let longest_move = max_travel / parts * 1.1 + f64::from(MAX_OVERLAP_MM);
@@ -94,9 +99,17 @@ impl Contact {
             pushable,
             parts: parts as u32,
             part_share: (1.0 / parts) as f32,
+            carries_rounding: frame.is_coarse,
             longest_move_squared: (longest_move * longest_move) as f32,
             reach: (robot_reach + box_reach) as f32,
         }
+    }
+
+    /// No body of this radius can get from one side of a narrower gap to the other in one part.
+    pub fn narrowest_jump(&self, radius: f64) -> f64 {
+        // Twice the overlap leaves room for rounding.
+        let clear = radius - 2.0 * f64::from(MAX_OVERLAP_MM);
+        (4.0 * clear * clear - f64::from(self.longest_move_squared)).sqrt()
     }
 
     /// Moves the robot by `travel`, as far as the world lets it.
@@ -108,9 +121,15 @@ impl Contact {
         for _ in 0..self.parts {
             let from = state.position.load(span);
             let mut robot = Disc { centre: from + travel, radius: splat(span, self.radius) };
+            if self.carries_rounding {
+                let owed = travel + state.rounding.load(span);
+                robot.centre = from + owed;
+                state.rounding.store(span, owed - (robot.centre - from));
+            }
             let Escape { touched, stuck } = robot.escape(span, near, from);
-            let mut part =
-                Part { contact: self, near, from, robot, stalled: stuck | self.too_far(robot.centre - from) };
+            let barred = gates::crossed(span, &near.robot_gates, from, robot.centre);
+            let stalled = stuck | barred | self.too_far(robot.centre - from);
+            let mut part = Part { contact: self, near, from, robot, stalled };
             let centre = state.box_position.load(span);
             match self.pushable {
                 None => {}
@@ -126,7 +145,7 @@ impl Contact {
                 }
             }
             state.position.store_where(span, !part.stalled, part.robot.centre);
-            bumped |= touched;
+            bumped |= touched | barred;
         }
         state.bumped.store(span, flag(span, bumped));
         state.pushing.store(span, flag(span, pushing));
@@ -170,7 +189,8 @@ impl<S: Span> Part<'_, S> {
                 resisted & (escape.stuck | in_wall | body.touch(span, self.robot).depth.simd_gt(MAX_OVERLAP_MM));
         }
         let travel = body.centre() - box_from;
-        self.stalled |= touching & self.contact.too_far(travel);
+        let barred = gates::crossed(span, &self.near.box_gates, box_from, body.centre());
+        self.stalled |= touching & (barred | self.contact.too_far(travel));
         body.store(span, touching & !self.stalled, state);
         touching & !self.stalled & travel.length_squared().simd_gt(HAIR_MM * HAIR_MM)
     }

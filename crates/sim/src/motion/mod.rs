@@ -6,6 +6,7 @@ mod square;
 
 pub(crate) use contact::MAX_OVERLAP_MM;
 
+use crate::frame::Frame;
 use crate::lanes::{Floats, Span, Vector, bound, keep};
 use crate::noise::{Noise, channel};
 use crate::robot::Robot;
@@ -32,7 +33,7 @@ pub(crate) struct Motion {
 }
 
 impl Motion {
-    pub fn new(robot: &Robot, pushable: Option<BoxShape>, step_ms: f64) -> Self {
+    pub fn new(robot: &Robot, pushable: Option<BoxShape>, step_ms: f64, frame: Frame) -> Self {
         let mm_per_unit = robot.speed_unit * step_ms / 1000.0;
         let mut largest_angle =
             robot.max_travel_mm(step_ms) / robot.wheel_base * (1.0 + robot.noise * robot.turn_noise);
@@ -50,7 +51,7 @@ impl Motion {
             wheel_noise: (robot.noise * robot.wheel_noise) as f32,
             travel_noise: (robot.noise * robot.travel_noise) as f32,
             turn_noise: (robot.noise * robot.turn_noise) as f32,
-            contact: contact::Contact::new(robot, pushable, robot.max_travel_mm(step_ms)),
+            contact: contact::Contact::new(robot, pushable, robot.max_travel_mm(step_ms), frame),
         }
     }
 

@@ -12,6 +12,7 @@ use crate::geometry::direction;
 use crate::lanes::{Floats, Lanes, Span, keep, splat};
 use crate::noise::{Noise, channel};
 use crate::robot::{Robot, Sense};
+use crate::state::State;
 
 #[derive(Debug)]
 enum Response {
@@ -76,8 +77,8 @@ impl Infrared {
 
     /// `gains` is empty when the sensors are as modelled.
     #[simd]
-    pub fn read<S: Span>(&self, span: S, view: &View, gains: &[Lanes], noise: &Noise, readings: &mut [Lanes]) {
-        let readings = &mut readings[..self.sensors.len()];
+    pub fn read<S: Span>(&self, span: S, view: &View, gains: &[Lanes], noise: &Noise, state: &mut State) {
+        let readings = &mut state.readings[..self.sensors.len()];
         for (sensor, reading) in self.sensors.iter().zip(readings.iter_mut()) {
             let mut sum = splat(span, 0.0);
             for fan in &sensor.fans.triples {
@@ -88,9 +89,20 @@ impl Infrared {
             }
             reading.store(span, sum);
         }
+        if !state.intact_ir.is_empty() {
+            for (intact, reading) in state.intact_ir.iter_mut().zip(&*readings) {
+                intact.store(span, reading.load(span));
+            }
+            self.add_noise(span, noise, &mut state.intact_ir);
+        }
         for (reading, gain) in readings.iter_mut().zip(gains) {
             reading.store(span, reading.load(span) * gain.load(span));
         }
+        self.add_noise(span, noise, readings);
+    }
+
+    #[inline(always)]
+    fn add_noise<S: Span>(&self, span: S, noise: &Noise, readings: &mut [Lanes]) {
         for (pair, readings) in readings.chunks_mut(2).enumerate() {
             for (reading, draw) in readings.iter_mut().zip(noise.pair(span, channel::INFRARED + pair as u32)) {
                 reading.store(span, self.noisy(span, reading.load(span), draw));

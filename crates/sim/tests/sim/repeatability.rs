@@ -12,13 +12,15 @@ fn snapshot(simulator: &Simulator, lane: usize) -> (Placement, Vec<f32>) {
 
 #[test]
 fn an_episode_is_the_same_alone_in_another_lane_on_another_instruction_set() {
+    let sets = InstructionSet::available();
+    println!("compares {:?}", sets.iter().map(|set| set.name()).collect::<Vec<_>>());
     for seed in 0..4 * ROBOT_MODELS.len() {
         let robot = equipped(seed / 4);
         let mut scene = Scene::new(seed as u64, SHAPES[seed % 4]);
         let mut batch = scene.simulator(&robot, 100.0);
         let mut alone: Vec<_> = (0..LANES)
             .map(|lane| {
-                let instruction_set = InstructionSet::capped(InstructionSet::NAMES[lane % 4]).unwrap();
+                let instruction_set = sets[lane % sets.len()];
                 let mut simulator = Simulator::new(Model::new(&scene.world, &robot, 100.0, instruction_set).into());
                 simulator.place(5, &batch.state().placement(lane), lane as u64);
                 simulator

@@ -1,0 +1,69 @@
+//! One variant of an experiment, and the task that its champions are scored on.
+
+use std::sync::Arc;
+
+use dungbeetle_sim::Channel;
+
+use super::spec::Spec;
+use crate::controller::Design;
+use crate::plan::Plan;
+use crate::task::Task;
+
+/// One variant of an experiment, checked and ready to run.
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub name: String,
+    /// In a study over several tasks, the name of its own.
+    pub task_name: Option<String>,
+    /// With every default filled in, and nothing left in other files.
+    pub spec: Spec,
+    /// What it trains on. The arms that differ only in their search share it.
+    pub task: Arc<Task>,
+    pub plan: Plan,
+    /// The position of the arm that it is compared with. A baseline has its own.
+    pub baseline: usize,
+    /// The baseline's task with this arm's controller, so that like is compared with like.
+    pub scoring_task: Arc<Task>,
+    /// Why its controller cannot run on the baseline's task. It is then scored on its own, and gets no verdict.
+    pub misfit: Option<String>,
+}
+
+impl Arm {
+    /// Whether its champions are scored on another task than they trained on.
+    pub fn trains_elsewhere(&self) -> bool {
+        !Arc::ptr_eq(&self.task, &self.scoring_task)
+    }
+
+    pub(super) fn compare_with(&mut self, position: usize, baseline: &Arm) {
+        self.baseline = position;
+        if !self.spec.has_task_of(&baseline.spec) {
+            match self.on_task_of(baseline) {
+                Ok(task) => self.scoring_task = task,
+                Err(why) => self.misfit = Some(why),
+            }
+        }
+    }
+
+    fn on_task_of(&self, baseline: &Arm) -> Result<Arc<Task>, String> {
+        let task = &baseline.task;
+        let mut controller = self.spec.controller.clone();
+        let design = controller.resolve(&task.world, &task.robot, task.step_ms).map_err(|invalid| invalid.message)?;
+        // A weight belongs to one sensor, while a program's conditions ask only about a side.
+        if let (Design::Network(there), Design::Network(here)) = (&design, &self.task.design)
+            && (there.edges != here.edges || sensors(task, &design) != sensors(&self.task, &self.task.design))
+        {
+            return Err(
+                "its network reads sensors that are more, fewer or turned otherwise on the baseline's robot".into()
+            );
+        }
+        let has_same_controller = controller == baseline.spec.controller;
+        Ok(if has_same_controller { task.clone() } else { Task::clone(task).with_design(design).into() })
+    }
+}
+
+/// The name and the direction of each sensor that a controller reads.
+fn sensors(task: &Task, design: &Design) -> Vec<(String, f64)> {
+    let channels = task.robot.channel_list().into_iter().enumerate();
+    let describe = |(_, channel): (usize, Channel)| (channel.name(), channel.direction.rem_euclid(360.0));
+    channels.filter(|&(index, _)| design.reads_any(index..index + 1)).map(describe).collect()
+}
