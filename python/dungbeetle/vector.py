@@ -43,7 +43,9 @@ class RobotVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]], Copyable):
         self.observation_space = batch_space(robots.observation_space, num_envs)
         self.action_space = batch_space(robots.action_space, num_envs)
 
-    def reset(self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Floats, Info]:
         """`options` may have an `instance`, and a `reset_mask` that marks the robots to reset."""
         options = dict(options or {})
         chosen = np.array(options.pop("reset_mask", np.ones(self.num_envs, dtype=np.bool_)))

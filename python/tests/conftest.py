@@ -38,6 +38,12 @@ def outputs(folder):
     return {name: (Path(folder) / name).read_bytes() for name in ["results.csv", "history.csv", "champion.json"]}
 
 
+def contents(folder):
+    """Every file but the locks, by its path within the folder."""
+    files = [path for path in Path(folder).rglob("*") if path.is_file() and path.name not in (".lock", ".running")]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def write(name, text):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, encoding="utf-8")

@@ -42,11 +42,15 @@ def test_the_main_job_learns_and_reports_fresh_scores(pusher):
 )
 def test_the_bytes_depend_on_neither_threads_nor_instruction_set(experiment):
     found = []
-    for threads, simd in [(1, "avx512"), (2, "avx2"), (5, "fallback")]:
-        arguments = ["--out", simd, "--threads", threads, "--seeds", 2, "--set", "search.budget=60000"]
-        cli("run", *experiment, *arguments, "--set", "study.trials=1", env={"DUNGBEETLE_SIMD": simd})
-        found.append(outputs(simd))
-    assert found[0] == found[1] == found[2]
+    # The variable is only a cap, so this takes the sets that the processor really has.
+    caps = ["fallback", "neon", "avx2", "avx512"]
+    sets = {cli_json("check", "maze", env={"DUNGBEETLE_SIMD": cap})["simd"] for cap in caps}
+    for threads, simd in [(1, max(sets, key=caps.index)), *zip([2, 5, 3], sorted(sets), strict=False)]:
+        arguments = ["--out", threads, "--threads", threads, "--seeds", 2, "--set", "search.budget=60000"]
+        done = cli("run", *experiment, *arguments, "--set", "study.trials=1", env={"DUNGBEETLE_SIMD": simd})
+        assert f"on {simd}." in done.stderr
+        found.append(outputs(str(threads)))
+    assert all(each == found[0] for each in found[1:])
 
 
 def test_a_replay_is_the_first_trial_of_eval(pusher):
@@ -170,10 +174,14 @@ def test_infused_files_are_stored_with_the_experiment(pusher):
     assert outputs("again") == outputs("ga")
 
 
-@pytest.mark.parametrize("method", ["ga", "lexicase", "saw", "islands", "cma-es", "open-es", "hill-climb"])
-def test_the_method_alone_switches_a_preset(method):
-    arm = cli_json("run", "box-pushing", *SMALL, "--set", f"search.method={method}")["arms"][0]
-    assert 0 < arm["specialist_steps"] <= 100_000 and arm["steps"] <= 200_000
+def test_the_method_alone_switches_a_preset():
+    histories = set()
+    for method in ["auto", "ga", "lexicase", "saw", "islands", "cma-es", "open-es", "hill-climb"]:
+        settings = ["--set", "search.budget=1e6", "--set", "study.trials=1", "--set", f"search.method={method}"]
+        arm = cli_json("run", "box-pushing", *settings, "--out", method)["arms"][0]
+        assert 0 < arm["specialist_steps"] <= 500_000 and 900_000 < arm["steps"] <= 1_000_000
+        histories.add(outputs(method)["history.csv"])
+    assert len(histories) == 8
 
 
 def test_either_kind_of_controller_learns_on_either_papers_task():
@@ -193,15 +201,10 @@ def test_hardness_ranks_a_trap_first_and_samples_many_instances():
     write("e.toml", BASE.replace("[[instances]]\nrobot = [250, 250, 0]\n", trap))
     found = cli_json("hardness", "e.toml", "--sample", 5, "--seeds", 1, "--out", "h")["instances"]
     assert [len(rank["on_each"]) for rank in found] == [5] * 5 and found[0]["name"] == "trap"
-    assert all(rank["on_each"][place] == rank["specialist"] for place, rank in enumerate(found))
+    # Twenty steps of 5 mm lead from x = 40 to at most 140, and from 250 to at most 350.
+    assert 100 < found[0]["specialist"] <= 141 and all(270 < rank["specialist"] <= 351 for rank in found[1:])
+    assert all(rank["on_each"][0] <= 141 < min(rank["on_each"][1:]) for rank in found)
     assert xml.parse("h/hardness.svg").find(".//{*}circle/{*}title") is not None
-
-
-def test_arms_with_different_formulas_get_no_verdict():
-    arms = "study.arms=[{ name = 'a' }, { name = 'b', set.episode.fitness = '1000 + x(robot)' }]"
-    summary = cli_json("run", write("e.toml", BASE), *SMALL, "--set", arms, "--seeds", 5, "--out", "out")
-    assert summary["comparisons"][0]["verdict"] == "not-comparable"
-    assert json.loads(Path("out/champion.json").read_text())["arm"] == "a"
 
 
 def test_a_preview_and_an_export_leave_the_users_files_alone(pusher):

@@ -142,6 +142,35 @@ def test_cma_es_needs_as_many_evaluations_as_pycma(name):
     assert 0.8 < np.median([ours(seed) for seed in range(7)]) / np.median([theirs(seed) for seed in range(7)]) < 1.25
 
 
+def test_cma_es_restarts_its_way_through_rastrigin_on_32_bit_scores():
+    def rastrigin(genomes, _):
+        x = genomes.astype(float) - 2.5
+        return -(100 + 10 * x.shape[1] + (x**2 - 10 * np.cos(2 * np.pi * x)).sum(axis=1)).astype(np.float32)
+
+    champions = [
+        dungbeetle.evolve(rastrigin, 8, budget=150_000, method="cma-es", sigma=2, noisy=False, seed=seed)
+        for seed in range(5)
+    ]
+    assert rastrigin(np.array(champions), 0).min() > -100.001
+
+
+def test_evolve_gives_the_genomes_of_a_comparison_the_same_noise():
+    calls = []
+
+    def fitness(genomes, instance, seed):
+        calls.append((len(genomes), seed))
+        return 1000 * np.random.default_rng(seed).normal() - ((genomes - 1) ** 2).sum(axis=1)
+
+    champion = dungbeetle.evolve(fitness, 4, 2, budget=4000, method="cma-es", sigma=0.5)
+    assert np.abs(champion - 1).max() < 0.01 and min(calls)[0] > 8 and len(set(calls)) == len(calls)
+
+
+def test_a_champion_of_another_design_is_not_loaded(pusher):
+    for key, value in [("controller.activation", "tanh"), ("controller.slope", 2)]:
+        with pytest.raises(ValueError, match=key):
+            dungbeetle.Task("box-pushing", {key: value}).load(pusher)
+
+
 def test_programs_evolve_over_the_users_own_words_and_exceptions_pass_through():
     conditions = {"low": lambda x: x < 0, "far": lambda x: abs(x) > 2}
 
@@ -188,7 +217,7 @@ def test_a_study_on_dask_survives_a_killed_worker():
             stored_then.append(len(runs))
 
         threading.Thread(target=kill_a_worker, daemon=True).start()
-        dungbeetle.run("infusion-study", STUDY, seeds=3, out="dask", executor=client.get_executor())
+        dungbeetle.run("infusion-study", STUDY, seeds=3, out="dask", executor=client)
     assert stored_then[0] < 42 and outputs("dask") == outputs("local")
 
 
@@ -209,7 +238,7 @@ def test_the_example_that_compares_by_generation_runs():
     folder = dungbeetle.run("avoidance-study", {"study.trials": 1}, seeds=3).folder
     script = ROOT / "examples/python/by_generation.py"
     printed = subprocess.run([sys.executable, script, folder], capture_output=True, text=True, check=True).stdout
-    assert "best, generations 10 to 15: random" in printed and printed.count("  h1 ") == 3
+    assert "best, generations 10 to 20: random" in printed and printed.count("  h1 ") == 3
 
 
 def test_learning_on_a_robot_that_differs_beats_the_unchanged_champion():

@@ -243,3 +243,13 @@ def test_exported_c_gives_exactly_the_simulators_commands(preset, settings):
     assert (
         np.array_equal(speeds, np.column_stack([table["left"], table["right"]])) and len(np.unique(speeds, axis=0)) > 1
     )
+
+
+def test_the_simulator_does_not_finish_a_robots_run():
+    with ScriptedRobot(lambda number, reply: None if number > 40 else reply) as robot:
+        cli("run", "obstacle-avoidance", "--port", robot.port, *QUICK, "--out", "out", status=1)
+    assert "real robot" in cli("run", "out/experiment.toml", "--out", "out", status=2).stderr
+    cli("run", "out/experiment.toml", "--out", "out", "--set", "study.on_robot=false", status=2)
+    assert not Path("out/results.csv").exists()
+    with ScriptedRobot() as robot:
+        cli("run", "out/experiment.toml", "--port", robot.port, "--test-episodes", 1, "--out", "out")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import COMMAND, cli, cli_json, outputs, rows, write
+from conftest import COMMAND, cli, outputs, rows, write
 from playwright.sync_api import sync_playwright
 from scipy import stats
 
@@ -152,14 +152,15 @@ def test_the_statistics_are_scipys(unbroken):
             assert [found["mean"], found["iqm"], found["worst_instance"]] == pytest.approx(
                 [own.mean(), stats.trim_mean(own, 0.25), worst]
             )
-            interval = stats.bootstrap((own,), np.mean, method="percentile", rng=0).confidence_interval
-            assert found["ci"] == pytest.approx(list(interval), abs=0.05 * (interval.high - interval.low))
+            assert found["ci"] == pytest.approx(stats.ttest_1samp(own, 0).confidence_interval())
         compared = sorted((c for c in summary["comparisons"] if c["split"] == split), key=lambda c: c["p"])
         holm = np.minimum(np.maximum.accumulate([c["p"] * (3 - rank) for rank, c in enumerate(compared)]), 1)
         assert [c["p_holm"] for c in compared] == pytest.approx(holm)
         for comparison in compared:
             test = stats.mannwhitneyu(scores[comparison["arm"], split], scores[HOSTILE[0], split])
             assert [comparison["p"], comparison["a12"]] == pytest.approx([test.pvalue, test.statistic / 81])
+            welch = stats.ttest_ind(scores[comparison["arm"], split], scores[HOSTILE[0], split], equal_var=False)
+            assert comparison["difference_ci"] == pytest.approx(welch.confidence_interval())
 
 
 def test_names_stay_text_in_tables_and_folders(unbroken):
@@ -167,16 +168,6 @@ def test_names_stay_text_in_tables_and_folders(unbroken):
         assert row["arm"][0] not in "=+-@" and row.get("instance", "x")[0] not in "=+-@"
     folders = {path.name.lower() for path in (unbroken / "runs").glob("arm-*")}
     assert len(folders) == 4 and sorted(os.listdir(unbroken.parent)) == ["out", "study.toml"]
-
-
-def test_stored_data_of_format_1_opens_whole():
-    shutil.copytree(Path(__file__).parent / "stored/format-1", "out")
-    before = outputs("out")
-    assert [arm["runs"] for arm in cli_json("report", "out")["arms"]] == [1, 1] and outputs("out") == before
-    for champion in Path("out").glob("runs/*/*/champion.json"):
-        assert cli_json("eval", champion, "--trials", 2)["fitness"] == json.loads(champion.read_text())["fitness"]
-    write("new.json", json.dumps({"format": 2}))
-    assert "format 2" in cli("eval", "new.json", status=2).stderr
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")

@@ -27,10 +27,9 @@ const ELITE: usize = 10;
 const IMMIGRATION: f64 = 0.05;
 /// An infused program runs this often before it is judged, so that one mishap cannot lose it.
 const HEARING: u32 = 6;
-/// A leader becomes the champion once it has run again on this many occasions, each after another program.
-///
-/// A robot that is not put back may settle into a loop that meets no wall. Episodes in a row then prove nothing.
-const CONFIRMATIONS: u32 = 8;
+/// The share of the budget that the final race takes, and how many of the elite run in it.
+const FINAL_SHARE: f64 = 0.1;
+const FINALISTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -45,6 +44,9 @@ pub enum Ingredient {
     UsedMutation,
     /// A newcomer's episode ends once no ending seen so far could save it.
     EarlyStopping,
+    /// The end of the budget goes to the best few programs in turn, so that a late rival must prove itself.
+    /// Episodes in a row do not, since a robot that is not put back may settle into a loop that meets no wall.
+    FinalRace,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,8 +73,6 @@ struct Candidate {
     first_instance: usize,
     was_infused: bool,
     episodes: u32,
-    /// Up to [`CONFIRMATIONS`].
-    confirmations: u32,
     mean: f64,
     /// The sum of squared deviations from the mean (Welford).
     squares: f64,
@@ -106,14 +106,16 @@ pub struct Thrifty {
     adapting: bool,
     /// The best so far, the leader first.
     elite: Vec<Candidate>,
-    /// The one in the race, which is not among the elite meanwhile. Without one, the leader runs.
+    /// The one in the race, which is not among the elite meanwhile. Without one, one of the elite runs.
     racer: Option<Candidate>,
+    /// Which of the elite that is.
+    turn: usize,
+    last_to_run: Option<Program>,
     tried: BTreeSet<u64>,
     newcomers: usize,
     /// From each floor on, the most that any episode has gained.
     best_endings: [Option<f64>; FLOORS],
-    /// Whether the last episode was run by a program that is not the leader.
-    leader_has_rested: bool,
+    steps: u64,
     /// The scores of the current generation's whole episodes, and the number of all its episodes.
     scores: Vec<f64>,
     episodes: usize,
@@ -131,10 +133,12 @@ impl Thrifty {
             adapting: false,
             elite: Vec::new(),
             racer: None,
+            turn: 0,
+            last_to_run: None,
             tried: BTreeSet::new(),
             newcomers: 0,
             best_endings: [None; FLOORS],
-            leader_has_rested: false,
+            steps: 0,
             scores: Vec::new(),
             episodes: 0,
             cuts: [0; 2],
@@ -167,11 +171,6 @@ impl Thrifty {
         self.best_endings.iter().map(|&ending| Some(bar? - ending?)).collect()
     }
 
-    /// The best of the elite among those that have been confirmed most often.
-    fn proven(&self) -> Option<&Candidate> {
-        self.elite.iter().min_by_key(|candidate| std::cmp::Reverse(candidate.confirmations))
-    }
-
     fn newcomer(&mut self) -> Candidate {
         let mut attempts = 0;
         let (program, was_infused) = loop {
@@ -193,7 +192,6 @@ impl Thrifty {
             first_instance: self.random.random_range(0..self.scope.instances),
             was_infused,
             episodes: 0,
-            confirmations: if was_infused { CONFIRMATIONS } else { 0 },
             mean: 0.0,
             squares: 0.0,
         }
@@ -225,11 +223,25 @@ impl Thrifty {
     /// The leader's mean is the bar for everyone else, so it is made surer as the run goes on.
     fn leader_is_due(&self) -> bool {
         let wanted = 2.0 + 0.5 * (self.newcomers as f64).sqrt();
-        let is_unsure = |leader: &Candidate| {
-            f64::from(leader.episodes) < wanted || leader.confirmations < CONFIRMATIONS && self.leader_has_rested
-        };
-        self.has(Ingredient::Racing)
-            && self.elite.first().is_some_and(|leader| scored(leader.mean).is_some() && is_unsure(leader))
+        let is_unsure = |leader: &Candidate| f64::from(leader.episodes) < wanted && scored(leader.mean).is_some();
+        self.has(Ingredient::Racing) && self.elite.first().is_some_and(is_unsure)
+    }
+
+    fn is_in_the_final_race(&self) -> bool {
+        let is_late = self.scope.budget.is_some_and(|budget| self.steps as f64 > (1.0 - FINAL_SHARE) * budget as f64);
+        is_late && self.elite.len() >= FINALISTS && self.has(Ingredient::Racing) && self.has(Ingredient::FinalRace)
+    }
+
+    /// Which of the elite runs next. `None` if it is time for a newcomer.
+    fn next_turn(&mut self) -> Option<usize> {
+        if !self.infused.is_empty() {
+            None
+        } else if self.is_in_the_final_race() {
+            let leader_ran_last = self.last_to_run.as_ref() == Some(&self.elite[0].program);
+            Some(if leader_ran_last { self.random.random_range(1..FINALISTS) } else { 0 })
+        } else {
+            self.leader_is_due().then_some(0)
+        }
     }
 }
 
@@ -237,15 +249,19 @@ impl Search for Thrifty {
     type Genome = Program;
 
     fn ask(&mut self) -> Batch<Program> {
-        if self.racer.is_none() && !(self.infused.is_empty() && self.leader_is_due()) {
-            self.racer = Some(self.newcomer());
+        if self.racer.is_none() {
+            match self.next_turn() {
+                Some(turn) => self.turn = turn,
+                None => self.racer = Some(self.newcomer()),
+            }
         }
         let mut batch = Batch::default();
         if self.has(Ingredient::EarlyStopping) {
             let is_new = self.racer.as_ref().is_some_and(|racer| racer.episodes == 0 && !racer.was_infused);
             batch.floors = if is_new { self.floors() } else { vec![None; FLOORS] };
         }
-        let runner = self.racer.as_ref().unwrap_or_else(|| &self.elite[0]);
+        let runner = self.racer.as_ref().unwrap_or_else(|| &self.elite[self.turn]);
+        self.last_to_run = Some(runner.program.clone());
         // Taking the instances in turn keeps a short series of episodes fair.
         let instance = (runner.first_instance + runner.episodes as usize) % self.scope.instances;
         batch.push(runner.program.clone(), [(instance, self.random.next_u64())]);
@@ -258,6 +274,7 @@ impl Search for Thrifty {
         }
         let outcome = &outcomes[0];
         self.episodes += 1;
+        self.steps += outcome.steps;
         if !outcome.abandoned {
             self.scores.push(outcome.score());
             for (ending, &interim) in self.best_endings.iter_mut().zip(&outcome.interim) {
@@ -267,10 +284,8 @@ impl Search for Thrifty {
                 }
             }
         }
-        let was_racing = self.racer.is_some();
-        let last_program = self.racer.as_ref().unwrap_or_else(|| &self.elite[0]).program.clone();
         match self.racer.take() {
-            None => self.elite[0].record(outcome),
+            None => self.elite[self.turn].record(outcome),
             Some(_) if outcome.abandoned => {}
             // A robot that circles in the open scores well under any program, which is no reason to replace a proven one.
             Some(racer) if self.adapting && !racer.was_infused && racer.was_idle(outcome) => {}
@@ -284,11 +299,7 @@ impl Search for Thrifty {
                 if keeps_up || unheard { self.racer = Some(racer) } else { self.elite.push(racer) }
             }
         }
-        if !was_racing && self.leader_has_rested {
-            self.elite[0].confirmations = CONFIRMATIONS.min(self.elite[0].confirmations + 1);
-        }
         self.rank();
-        self.leader_has_rested = self.elite.first().is_some_and(|leader| leader.program != last_program);
         self.episodes == self.settings.trees.population
     }
 
@@ -298,13 +309,13 @@ impl Search for Thrifty {
     }
 
     fn champion(&self) -> Option<Program> {
-        self.proven().map(|champion| champion.program.clone())
+        self.elite.first().map(|leader| leader.program.clone())
     }
 
     fn standing(&self) -> Standing {
         Standing {
             executed_cuts: (self.cuts[1] > 0).then(|| self.cuts[0] as f64 / self.cuts[1] as f64),
-            ..Standing::of(self.proven().map(|champion| champion.mean), self.scores.iter().copied())
+            ..Standing::of(self.elite.first().map(|leader| leader.mean), self.scores.iter().copied())
         }
     }
 

@@ -75,7 +75,6 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let data = json!({
         "size": world.size, "origin": world.origin, "segments": segments, "lights": world.lamps.len(),
         "instances": task.instances.len(), "train": train, "test": test, "arms": arms, "seeds": seeds, "simd": simd,
-        "notes": experiment.notes,
     });
     output.print(&data, || {
         let controller = match &task.design {

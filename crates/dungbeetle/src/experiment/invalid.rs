@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
-use crate::error::suggestion;
+use crate::error::{Error, suggestion};
 
 pub(crate) type Checked<T = ()> = Result<T, Invalid>;
 
@@ -115,4 +115,11 @@ pub(crate) fn typed<T: DeserializeOwned>(key: &str, value: toml::Value) -> Check
         };
         invalid
     })
+}
+
+/// For a fault that no file or line can be named for.
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Self {
+        Self::Input(format!("{}: {}", invalid.message, invalid.help))
+    }
 }

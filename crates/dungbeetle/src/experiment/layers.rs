@@ -233,7 +233,7 @@ impl Layers {
     /// Points at the line that caused a fault.
     pub(super) fn explain(&self, invalid: &Invalid) -> Error {
         let Some(Layer { source, change, .. }) = self.origin(&invalid.path) else {
-            return Error::Input(format!("{}: {}", invalid.message, invalid.help));
+            return invalid.clone().into();
         };
         let (mut span, text) = match change {
             Change::Merge(_) => span_of(&source.text, &invalid.path),

@@ -1,13 +1,12 @@
 //! The limits on a whole experiment. `check` and `run` refuse the same, and a folder that is already stored is exempt.
 
-use dungbeetle_sim::World;
 use toml::{Table, Value};
 
-use super::Experiment;
 use super::invalid::{Checked, Invalid, at_most};
 use super::world::MAX_COORDINATE_MM;
+use super::{Arm, Experiment};
 use crate::error::{Error, Result};
-use crate::files::MAX_TEXT_BYTES;
+use crate::files::{MAX_TEXT_BYTES, NUMERICS};
 
 /// Each of these takes far more memory than a further corner does, so they have a limit of their own.
 const MAX_OUTLINES: usize = 50_000;
@@ -22,14 +21,25 @@ pub(super) fn check_lists(experiment: &Table) -> Checked {
     ["walls", "blocks"].into_iter().try_for_each(|key| check_outlines(key, count(key).unwrap_or(0)))
 }
 
-pub(super) fn check_world(world: &World) -> Checked {
+pub(super) fn check_arm(arm: &Arm) -> Checked {
+    let world = &arm.task.world;
     check_outlines("walls", world.walls.len())?;
     let farthest = (world.origin[0] + world.size[0]).max(world.origin[1] + world.size[1]);
     if farthest > MAX_COORDINATE_MM {
         let message = format!("`world.origin` plus `world.size` reaches {farthest} mm");
         return Err(Invalid::new("world.size", message, format!("the limit is {MAX_COORDINATE_MM} mm")));
     }
-    Ok(())
+    arm.plan.check_cost()
+}
+
+impl Experiment {
+    /// Turns one that was stored with other numerics into one that is to be run now.
+    pub(crate) fn renew(&mut self) -> Result<()> {
+        if self.numerics.take().is_some_and(|numerics| numerics != NUMERICS) {
+            self.arms.iter().try_for_each(check_arm)?;
+        }
+        Ok(())
+    }
 }
 
 /// A folder could not be read back with a larger experiment.

@@ -11,7 +11,7 @@ use super::unused;
 use super::values::{Count, Name};
 use crate::champion::ControllerFile;
 use crate::controller::Genome;
-use crate::error::{Error, Result, suggestion};
+use crate::error::{Result, suggestion};
 use crate::plan::{Brief, Genomes, Plan, Settings, Size};
 use crate::task::Task;
 
@@ -27,14 +27,11 @@ const MAX_EPISODES_AT_ONCE: usize = 10_000_000;
 impl Plan {
     /// For any problem, from the keys of a `[search]` section and the genomes to infuse.
     pub fn for_problem(keys: toml::Table, brief: &Brief, infused: Vec<Genome>) -> Result<Self> {
-        let build = || {
-            let mut spec: SearchSpec = typed("search", keys.clone().into())?;
-            let plan = spec.plan(brief, infused)?;
-            plan.check_cost()?;
-            unused::check_search(&keys, &spec, brief)?;
-            Ok(plan)
-        };
-        build().map_err(|invalid: Invalid| Error::Input(format!("{}: {}", invalid.message, invalid.help)))
+        let mut spec: SearchSpec = typed("search", keys.clone().into())?;
+        let plan = spec.plan(brief, infused)?;
+        plan.check_cost()?;
+        unused::check_search(&keys, &spec, brief)?;
+        Ok(plan)
     }
 
     /// Refuses a search that memory cannot hold, or whose budget would end before it has got going.

@@ -15,6 +15,7 @@ use super::unused::{self, Purpose, Unused};
 use super::variants::{Outline, Variant, split_arms};
 use super::{Experiment, instruction_set, limits};
 use crate::error::Result;
+use crate::files::NUMERICS;
 use crate::task::Task;
 
 impl Layers {
@@ -27,8 +28,11 @@ impl Layers {
         let mut unused = Vec::new();
         for (variant, arm) in outline.variants.iter().zip(&experiment.arms) {
             unused.push(Unused::new(&variant.table, &arm.spec, &arm.task, purpose));
-            let checked = limits::check_world(&arm.task.world).and_then(|()| arm.plan.check_cost());
-            checked.map_err(|invalid| self.explain(&variant.blame(invalid)))?;
+        }
+        // A folder of other numerics can only be reported on, for which no limit matters.
+        if experiment.numerics.is_none_or(|numerics| numerics == NUMERICS) {
+            let mut arms = experiment.arms.iter();
+            self.for_each(&outline.variants, |_| arms.next().map_or(Ok(()), limits::check_arm))?;
         }
         self.check_settings(&outline.variants, &unused)?;
         if !self.has_stored_arms() {

@@ -55,7 +55,8 @@ pub struct SearchSpec {
     pub infuse_controllers: Vec<StoredController>,
     /// Networks: what is maximised over the instances. `mean` by default, `worst`, or `{ worst_share = 0.25 }`.
     pub objective: Option<Objective>,
-    /// `auto` for networks: how many strategies start side by side; 4 by default, and more on a large budget.
+    /// `auto` for networks: how many strategies start side by side; 4 by default. A large budget starts more, and
+    /// a small one fewer.
     pub starters: Option<usize>,
     /// The spread that sampling starts with. By default 0.25 for `auto`, 0.2 for `cma-es`, 0.1 for `open-es`, and 0.05 for
     /// `hill-climb`.
@@ -87,7 +88,7 @@ pub struct SearchSpec {
     /// Programs: no operator makes a deeper tree; 8 by default.
     pub max_depth: Option<usize>,
     /// `auto` for programs: ingredients to leave out, for an ablation. Any of `racing`, `caution`, `novelty`,
-    /// `used-mutation` and `early-stopping`.
+    /// `used-mutation`, `early-stopping` and `final-race`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<Ingredient>,
 }

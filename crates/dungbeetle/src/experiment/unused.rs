@@ -3,11 +3,12 @@
 //! A key is *foreign* if the method or the kind of controller never takes it. It is *idle* if it is taken, but
 //! another value keeps it from mattering.
 
-use dungbeetle_evolve::Objective;
+use dungbeetle_evolve::{DerbySettings, Objective};
 use dungbeetle_sim::Sense;
 use toml::{Table, Value};
 
 use super::controller::Kind;
+use super::instances::{InstanceSpec, Place};
 use super::invalid::{Checked, Invalid};
 use super::search::SearchSpec;
 use super::spec::Spec;
@@ -83,7 +84,16 @@ fn holding(rules: impl IntoIterator<Item = (bool, Users)>) -> Vec<Users> {
 
 fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
     let only_mutates = search.mutation == Some(1.0) && search.method == super::search::Method::Auto;
+    let starters_fit = || {
+        let settings =
+            DerbySettings { starters: search.starters?, population: search.population?, sigma: search.sigma? };
+        Some(settings.starters_fit(search.budget?.value()?.0 / brief.steps_per_trial, brief.instances.len()))
+    };
     holding([
+        (
+            starters_fit() == Some(false),
+            ("search.starters", "if `search.budget` pays for that many, and this one does not"),
+        ),
         (!brief.noisy, ("search.trials search.retest_above", "on a task with noise, and this one has none")),
         (
             search.trials.is_some_and(|trials| trials[0] == trials[1]),
@@ -106,12 +116,18 @@ fn idle_in_task(given: &Table, spec: &Spec, task: &Task, purpose: Purpose) -> Ve
     };
     let has_noise_terms = dungbeetle_sim::Robot { noise: 1.0, ..robot.clone() }.is_noisy();
     let has_map = given.get("world").and_then(|world| world.get("map")).is_some_and(Value::is_table);
+    let is_drawn = |instance: &InstanceSpec| {
+        let places = [&instance.robot, &instance.pushable, &instance.goal];
+        instance.count.is_some() || places.into_iter().any(|place| matches!(place, Some(Place::Within(_))))
+    };
+    let draws_starts = spec.instances.iter().any(is_drawn);
     let has_no_edges = matches!(&task.design, Design::Network(design) if design.edges.is_empty());
     let lasers_use_near = is_input(Sense::Laser) && controller.near_mm.is_none_or(|gap| gap.value().is_none());
     // Light sensors sit where the infra-red ones do, unless they have places of their own.
     let uses_ir_places = is_read(Sense::Infrared) || is_read(Sense::Light) && robot.lux.is_none();
     holding([
         (has_map, ("world.size world.origin world.floor", "without `world.map`, which brings its own")),
+        (!draws_starts, ("world.inside", "if a start is drawn at random")),
         (
             !has_noise_terms,
             ("robot.noise", "to scale noise terms such as `robot.wheel_noise`, and this robot has none"),
@@ -181,8 +197,9 @@ impl Unused {
     pub fn strip(&self, table: &mut Table) {
         let keys = self.idle.iter().flat_map(|(keys, _)| keys.split_whitespace());
         for (section, name) in keys.filter_map(|key| key.split_once('.')) {
-            // Those of the world are the map's own by now.
-            if let Some(Value::Table(keys)) = table.get_mut(section).filter(|_| section != "world") {
+            // The world's size and floor are the map's own by now.
+            if let Some(Value::Table(keys)) = table.get_mut(section).filter(|_| section != "world" || name == "inside")
+            {
                 keys.remove(name);
             }
         }

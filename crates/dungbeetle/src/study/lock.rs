@@ -11,6 +11,8 @@ use crate::files;
 use crate::monitor::Monitor;
 
 const POLL_EVERY: Duration = Duration::from_millis(20);
+/// A wait longer than this many polls is mentioned.
+const SILENT_POLLS: u32 = 100;
 
 #[derive(Debug)]
 pub(super) struct Lock {
@@ -31,9 +33,14 @@ impl Lock {
     }
 
     pub fn wait_for(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
+        let mut polls = 0;
         loop {
             if let Some(lock) = Self::try_take(path, false)? {
                 return Ok(lock);
+            }
+            polls += 1;
+            if polls == SILENT_POLLS {
+                monitor.warn(&format!("waiting for another process, which holds {}", path.display()));
             }
             monitor.carry_on()?;
             std::thread::sleep(POLL_EVERY);

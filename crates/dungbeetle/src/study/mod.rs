@@ -85,15 +85,17 @@ impl<'a> Study<'a> {
         let _writing = folder.lock_for_writing(monitor)?;
         let stored = if start.replace { Stored::default() } else { folder.stored(monitor)? };
         let is_unchanged = check_growth(&folder, &experiment, &stored)?;
+        let needs_writing = !is_unchanged || stored.experiments.len() < 2;
+        let older = stored.experiments.into_iter().next_back().filter(|stored| stored.numerics != Some(NUMERICS));
+        let is_older = older.is_some();
+        if !is_older {
+            experiment.renew()?;
+        }
         let running = folder.lock_for_running(start.shard.is_some())?;
         if start.replace {
             folder.clear()?;
         }
 
-        let needs_writing = !is_unchanged || stored.experiments.len() < 2;
-        let older = stored.experiments.into_iter().next_back().filter(|stored| stored.numerics != Some(NUMERICS));
-        let is_older = older.is_some();
-        experiment.numerics = None;
         let mut study = Self::new(older.unwrap_or(experiment), folder, monitor);
         study.store.running = Some(running);
         study.to_do = study.runs_to_do(start.shard.unwrap_or(Shard { index: 0, count: 1 }))?;

@@ -26,6 +26,8 @@ const JUDGING_SHARE: f64 = 0.015;
 /// How many instances a generation sees, in each round.
 const INSTANCES: [usize; 3] = [3, 4, 6];
 const FIRST_ROUND_GENERATIONS: f64 = 150.0;
+/// A small budget shortens the first round by up to this factor, and from there on starts fewer strategies.
+const LARGEST_SHORTENING: f64 = 3.0;
 const LARGEST_SCALE: f64 = 8.0;
 /// Factors on sigma, runner by runner. A few bold ones insure against a task that needs large weights.
 const BOLDNESS: [f64; 8] = [1.0, 1.0, 1.0, 3.0, 1.0, 2.0, 1.0, 6.0];
@@ -39,6 +41,19 @@ pub struct DerbySettings {
     /// The samples per generation of each in the first round, at such a budget.
     pub population: usize,
     pub sigma: f64,
+}
+
+impl DerbySettings {
+    /// How many times over a budget of `trials` pays for a first round of full length.
+    fn plenty(&self, trials: f64, instances: usize) -> f64 {
+        let first_trials = (self.starters * self.population * INSTANCES[0].min(instances)) as f64;
+        trials * ROUND_ENDS[0] / (FIRST_ROUND_GENERATIONS * first_trials)
+    }
+
+    /// With fewer trials, the budget and not `starters` decides how many strategies start.
+    pub fn starters_fit(&self, trials: u64, instances: usize) -> bool {
+        self.starters == 1 || LARGEST_SHORTENING * self.plenty(trials as f64, instances) >= 1.0
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,13 +124,12 @@ impl Derby {
     fn sizes(&self) -> (usize, usize, usize) {
         let DerbySettings { starters, population, .. } = self.settings;
         let (starters, population) = (starters as f64, population as f64);
-        let first_trials = starters * population * INSTANCES[0].min(self.scope.instances) as f64;
-        let plenty = self.planned_trials() * ROUND_ENDS[0] / (FIRST_ROUND_GENERATIONS * first_trials);
+        let plenty = self.settings.plenty(self.planned_trials(), self.scope.instances);
         let room = MAX_WEIGHTS_AT_ONCE as f64 / (starters * population * self.topology.genes() as f64);
         let scale = plenty.min(room).sqrt().clamp(1.0, LARGEST_SCALE);
         let round = self.round.min(if plenty < 0.1 { 0 } else { ROUND_ENDS.len() - 1 });
         let pairs = (population * scale * f64::from(1 << round) / 2.0) as usize;
-        let starters = (starters * scale.min(3.0 * plenty)).max(1.0) as usize;
+        let starters = (starters * scale.min(LARGEST_SHORTENING * plenty)).max(1.0) as usize;
         (starters, pairs, INSTANCES[round].min(self.scope.instances))
     }
 

@@ -94,9 +94,9 @@ fn the_child_that_replaces_a_program_infused_twice_gets_no_hearing() {
 fn a_rival_that_shines_only_in_episodes_in_a_row_is_not_returned() {
     // One program in eight is a fraud: it scores best if it is left running, and worst after any other program.
     let is_fraud = |program: &Program| language().behaviour(program).is_multiple_of(8);
-    let mut frauds = 0;
-    for seed in 0..40 {
-        let learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, seed));
+    let returns_a_fraud = |seed: &u64, without: &[Ingredient]| {
+        let settings = ThriftySettings { without: without.into(), ..ThriftySettings::default() };
+        let learner = Thrifty::new(settings, language(), scope(1, 4000, *seed));
         let (mut seen, mut last) = (Vec::new(), None);
         let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
             let is_back = seen.contains(program) && last.as_ref() != Some(program);
@@ -108,7 +108,8 @@ fn a_rival_that_shines_only_in_episodes_in_a_row_is_not_returned() {
                 (false, _) => program.fitness(0),
             }
         }));
-        frauds += usize::from(is_fraud(&champion.unwrap()));
-    }
-    assert_eq!(frauds, 0);
+        is_fraud(&champion.unwrap())
+    };
+    let frauds = |without: &[Ingredient]| (0..40).filter(|seed| returns_a_fraud(seed, without)).count();
+    assert!(frauds(&[]) == 0 && frauds(&[Ingredient::FinalRace]) > 10);
 }
