@@ -243,5 +243,5 @@ def test_the_example_that_compares_by_generation_runs():
 
 def test_learning_on_a_robot_that_differs_beats_the_unchanged_champion():
     script = ROOT / "examples/python/mismatch.py"
-    printed = subprocess.run([sys.executable, script, "5"], capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run([sys.executable, script, "20"], capture_output=True, text=True, check=True).stdout
     assert float(re.search(r"unchanged .* against which (\S+)", printed)[1]) > 10, printed
