@@ -193,7 +193,8 @@ def test_either_kind_of_controller_learns_on_either_papers_task():
     assert max(score("light-pushing", "program", 96_000)["measures"].values()) > 250
     assert score("obstacle-avoidance", "network", 1e6)["mean"] > -10_000
     assert score("light-pushing", "network", 1e6)["mean"] > 150
-    assert score("box-pushing", "program", 160_000)["mean"] > 30  # driving straight scores 1
+    # Programs choose among a few fixed moves, so they push poorly: 30 to 60, where driving straight scores 1.
+    assert score("box-pushing", "program", 160_000)["mean"] > 30
 
 
 def test_hardness_ranks_a_trap_first_and_samples_many_instances():

@@ -118,7 +118,10 @@ def test_a_search_learns_counts_only_what_it_needs_and_pickles_mid_run(method):
         return search.champion
 
     champion = finish(None)
-    assert np.abs(champion - 0.5).mean() < 0.1 and np.array_equal(champion, finish(3))
+    # The genetic algorithm mutates by steps of a fixed size, so it never settles as the other two do.
+    error = np.abs(champion - 0.5)
+    assert error.mean() < 0.1 if method == "ga" else error.max() < 0.01
+    assert np.array_equal(champion, finish(3))
 
 
 @pytest.mark.parametrize("name", ["sphere", "elli", "rosen", "cigar"])
