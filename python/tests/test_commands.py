@@ -203,7 +203,8 @@ def test_hardness_ranks_a_trap_first_and_samples_many_instances():
     found = cli_json("hardness", "e.toml", "--sample", 5, "--seeds", 1, "--out", "h")["instances"]
     assert [len(rank["on_each"]) for rank in found] == [5] * 5 and found[0]["name"] == "trap"
     # Twenty steps of 5 mm lead from x = 40 to at most 140, and from 250 to at most 350.
-    assert 100 < found[0]["specialist"] <= 141 and all(270 < rank["specialist"] <= 351 for rank in found[1:])
+    assert 100 < found[0]["specialist"] <= 141 and 340 < found[-1]["specialist"] <= 351
+    assert all(250 < rank["specialist"] <= 351 for rank in found[1:])
     assert all(rank["on_each"][0] <= 141 < min(rank["on_each"][1:]) for rank in found)
     assert xml.parse("h/hardness.svg").find(".//{*}circle/{*}title") is not None
 

@@ -34,7 +34,7 @@ pub fn percent(share: Option<f64>) -> String {
     match share {
         None => "-".into(),
         Some(share) if share > 1e-9 && share < 0.005 => "<1%".into(),
-        Some(share) if share >= 0.995 && share < 1.0 - 1e-9 => ">99%".into(),
+        Some(share) if (0.995..1.0 - 1e-9).contains(&share) => ">99%".into(),
         Some(share) => format!("{:.0}%", 100.0 * share),
     }
 }

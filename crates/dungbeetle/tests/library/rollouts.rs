@@ -53,7 +53,7 @@ fn an_episode_below_a_floor_is_abandoned_and_pays_only_for_its_steps() {
 fn without_reset_each_episode_starts_where_the_last_ended_and_every_step_is_counted() {
     for method in ["gp", "auto"] {
         let experiment =
-            Experiment::load("obstacle-avoidance", &[format!("search.method={method}"), "search.budget=5000".into()])
+            Experiment::load("obstacle-avoidance", &[format!("search.method={method}"), "search.budget=5100".into()])
                 .unwrap();
         let arm = &experiment.arms[0];
         let (mut job, mut last_end, mut steps) = (Job::new(arm, 0), None, 0);
@@ -64,7 +64,7 @@ fn without_reset_each_episode_starts_where_the_last_ended_and_every_step_is_coun
             (last_end, steps) = (Some(finishes[0].end), steps + finishes[0].outcome.steps);
             job.receive(arm, finishes);
         }
-        assert!(job.steps() == steps && (4950..=5000).contains(&steps));
+        assert!(job.steps() == steps && (5050..=5100).contains(&steps));
     }
 }
 

@@ -46,7 +46,7 @@ fn a_generation_is_twice_the_population_in_episodes_and_cuts_are_counted() {
 fn the_thrifty_learner_tries_no_behaviour_twice_and_sees_through_luck() {
     let (mut newcomers, mut luckiest) = (Vec::new(), (f64::MIN, 0.0));
     let mut run =
-        Run::new(Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, 0)), limits(None, Some(8000)));
+        Run::new(Thrifty::new(ThriftySettings::default(), language(), scope(1, 8000, 0)), limits(None, Some(8000)));
     // The worse a program is, the wilder its luck, so the best single score is a bad program's.
     let champion = run.solve(&mut Program::problem(|program, _, seed| {
         newcomers.extend((!newcomers.contains(program)).then(|| program.clone()));
@@ -63,7 +63,7 @@ fn the_thrifty_learner_tries_no_behaviour_twice_and_sees_through_luck() {
 #[test]
 fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
     let proven = language().parse("(if-a x (if-b y z))").unwrap();
-    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, 0));
+    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 4000, 0));
     learner.infuse(proven.clone());
     let mut episodes = 0;
     let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
@@ -80,7 +80,7 @@ fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
 
 #[test]
 fn the_child_that_replaces_a_program_infused_twice_gets_no_hearing() {
-    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 0, 0));
+    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 4000, 0));
     (0..2).for_each(|_| learner.infuse(language().parse("(if-a x y)").unwrap()));
     let asked = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -100.0, -100.0].map(|fitness| {
         let program = learner.ask().genomes.remove(0);
