@@ -4,6 +4,7 @@ python mismatch.py [SEEDS]     (needs `pip install scipy`)
 """
 
 import sys
+import warnings
 from tempfile import TemporaryDirectory
 
 import dungbeetle
@@ -18,16 +19,20 @@ FAULTS = {
 }
 
 
-def scores(task: str, steps: int, seed: int, folder: str) -> dict[str, float]:
+# The arm that is left unchanged is meant not to evolve.
+warnings.filterwarnings("ignore", ".*nothing evolved")
+
+
+def scores(task: str, steps: int, episodes: int, seed: int, folder: str) -> dict[str, float]:
     """Each seed evolves its own champion, so that no finding rests on one program."""
     champion = dungbeetle.run(task, {"study.trials": 20}, seed=seed, out=f"{folder}/model")
     infused = {"search.infuse_files": [champion.folder / "champion.json"]}
     arms: dict[str, dict[str, object]] = {
         # This pays only for the six episodes that an infused program always gets.
         "unchanged": {**infused, "search.budget": 6 * steps},
-        "paper": {"search.method": "gp"},
-        "infused-tenth": {**infused, "search.budget": 160 * steps},
-        "fresh-tenth": {"search.budget": 160 * steps},
+        "paper": {"search.method": "gp", "search.budget": episodes * steps},
+        "infused-tenth": {**infused, "search.budget": episodes // 10 * steps},
+        "fresh-tenth": {"search.budget": episodes // 10 * steps},
     }
     results = {"model": champion} | {
         name: dungbeetle.run(task, {**FAULTS, **settings, "study.trials": 20}, seed=seed, out=f"{folder}/{name}")
@@ -36,9 +41,10 @@ def scores(task: str, steps: int, seed: int, folder: str) -> dict[str, float]:
     return {name: result.summary["arms"][0]["test"]["mean"] for name, result in results.items()}
 
 
-for task, steps in [("light-pushing", 60), ("obstacle-avoidance", 50)]:
+# The steps of an episode, and the episodes of the paper's 20 generations.
+for task, steps, episodes in [("light-pushing", 60, 1640), ("obstacle-avoidance", 50, 2050)]:
     with TemporaryDirectory() as folder:
-        runs = [scores(task, steps, seed, f"{folder}/{seed}") for seed in range(SEEDS)]
+        runs = [scores(task, steps, episodes, seed, f"{folder}/{seed}") for seed in range(SEEDS)]
     ours = [run["infused-tenth"] for run in runs]
     print(f"{task}: infused-tenth {np.mean(ours):.1f}")
     for name in ["model", "unchanged", "paper", "fresh-tenth"]:
