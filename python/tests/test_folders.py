@@ -201,12 +201,20 @@ def test_a_file_that_is_cut_short_or_missing_is_named_and_made_again(command, co
     assert copy in named and RUN(2, "champion") in named and contents("out") == before
 
 
+def test_another_runs_champion_is_named_and_made_again():
+    run()
+    before = contents("out")
+    shutil.copy(f"out/{RUN(1, 'champion')}", f"out/{RUN(0, 'champion')}")
+    assert "another run's" in cli("report", "out").stderr and contents("out") == before
+
+
 def test_a_refusal_shows_the_ways_on_and_replace_removes_only_our_files():
     run()
     more = ["--set", "search.budget=30000"]
     advice = re.search(r"--set '(.*)'", run(*more, status=2).stderr)[1]
     run(*more, "--set", advice, out="further")
-    mine = [write(path, "mine") for path in ["out/notes.txt", "out/figures/mine.svg", f"out/{RUN(2, 'mine')}"]]
+    copies = [RUN("0-kept", "champion"), "runs/arm-default-backup/seed-0/run.json"]
+    mine = [write(f"out/{path}", "mine") for path in ["notes.txt", "figures/mine.svg", RUN(2, "mine"), *copies]]
     run(*more, "--seeds", 1, "--replace")
     run(*more, "--seeds", 1, out="fresh")
     assert contents("out") == {**contents("fresh"), **{path.removeprefix("out/"): b"mine" for path in mine}}

@@ -212,6 +212,9 @@ def test_pythons_searches_refuse_what_they_would_ignore():
         ("search.mutation = 0.0", "search.mutation = 1.0", "by the methods for programs"),
         ("", "search.tournament = 2", "exactly the same way"),
         ("robot.radius = 27.5", "episode.measures = ['step']", "exactly the same way"),
+        ("", "variation.wheel_bias = 0, variation.ir_gain = [1, 1]", "exactly the same way"),
+        ("search.objective = { worst_share = 1.0 }", "world.inside = [500, 500]", "exactly the same way"),
+        ("", "'world.walls.0.friction' = 1", "give the whole list"),
         ("robot.noise = 0", "robot.noise = 0, robot.ir_noise = 0", "exactly the same way"),
     ],
 )

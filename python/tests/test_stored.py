@@ -27,6 +27,16 @@ def test_a_finished_study_opens_whole(name):
     assert len(champions) >= 2
 
 
+def test_a_run_of_format_1_whose_champion_names_another_experiment_is_left_out():
+    shutil.copytree(STORED / "format-1", "out")
+    path = Path("out/runs/arm-network/seed-0/champion.json")
+    champion = json.loads(path.read_text())
+    champion["experiment"]["episode"]["fitness"] += " + 1000"
+    path.write_text(json.dumps(champion))
+    done = cli("report", "out", "--json")
+    assert "another experiment" in done.stderr and json.loads(done.stdout)["missing"][0]["arm"] == "network"
+
+
 def test_arms_that_format_1_scored_on_tasks_of_their_own_are_not_compared():
     shutil.copytree(STORED / "format-1-arms", "out")
     assert [each["arm"] for each in cli_json("report", "out")["comparisons"]] == ["program", "ga", "same"]

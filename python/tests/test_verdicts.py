@@ -114,6 +114,24 @@ def test_a_small_budget_is_used(method):
     assert dungbeetle.run("box-pushing", settings).summary["arms"][0]["steps"] > 0.85 * 170_000
 
 
+@pytest.mark.parametrize("infuse", ["all", "hardest"])
+@pytest.mark.parametrize(("method", "population"), [("auto", 200), ("open-es", 32), ("cma-es", 40), ("ga", 20)])
+def test_a_budget_pays_for_the_specialists_and_for_the_search_after_them_or_is_refused(method, population, infuse):
+    settings = {"search.method": method, "search.population": population, "search.infuse": infuse, "study.trials": 1}
+    accepted = 0
+    for budget in [10_000 * 2**power for power in range(11)]:
+        try:
+            result = dungbeetle.run("box-pushing", {**settings, "search.budget": budget}, replace=True)
+        except ValueError as refusal:
+            assert "search.budget" in str(refusal)
+            continue
+        arm = result.summary["arms"][0]
+        assert 0 < arm["specialist_steps"] < arm["steps"], budget
+        if (accepted := accepted + 1) == 2:
+            return
+    pytest.fail("no budget was enough")
+
+
 def test_a_budget_outranks_the_gas_default_generations_and_one_that_cannot_be_used_is_refused():
     ga = [
         write("e.toml", DRIVING),

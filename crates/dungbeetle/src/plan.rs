@@ -9,6 +9,8 @@ use crate::controller::Genome;
 
 /// In weights, episodes or entries of a matrix.
 const LARGE_GENERATION: usize = 250_000;
+/// No search gives a place of its own to more infused genomes than this.
+const MOST_STAND_INS: usize = 100;
 
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
@@ -58,17 +60,41 @@ impl Plan {
 
     /// With less, a search would leave much of its budget unspent, or stop before it has bred anything.
     pub fn least_budget(&self) -> u64 {
-        let first_batch = |infused: &[Genome]| {
-            let mut search = self.settings.start(self.scope);
+        let first_batch = |settings: &Settings, scope: Scope, infused: &[Genome]| {
+            let mut search = settings.start(scope);
             infused.iter().for_each(|genome| search.infuse(genome.clone()));
-            search.ask().trials.len()
+            search.ask()
         };
-        let mut trials = first_batch(&[]).max(if self.infused.is_empty() { 0 } else { first_batch(&self.infused) });
+        let (specialists, shares) = self.specialists_and_shares();
+        let plain = first_batch(&self.settings, self.scope, &[]);
+        let mut trials = plain.trials.len();
+        // Any genome can stand for a specialist here.
+        let stand_ins = plain.genomes.iter().cycle().take(specialists.min(MOST_STAND_INS));
+        let infused: Vec<_> = self.infused.iter().chain(stand_ins).cloned().collect();
+        if !infused.is_empty() {
+            trials = trials.max(first_batch(&self.settings, self.scope, &infused).trials.len());
+        }
         if let (Settings::Ga(ga, _), true) = (&self.settings, self.scope.noisy) {
             trials = trials.max(ga.trials[2] as usize * self.scope.instances);
         }
+        if self.has_specialists() {
+            let budget = self.scope.budget.map(|budget| budget / 2 / shares as u64);
+            let scope = Scope { instances: 1, budget, ..self.scope };
+            trials = trials.max(shares * first_batch(&self.specialist_settings, scope, &[]).trials.len());
+        }
         let batches = if self.is_on_line() && !self.has_specialists() { 1 } else { 2 };
         batches * trials as u64 * self.limits.steps_per_trial
+    }
+
+    /// How many specialists are infused, and into how many equal shares their half of the budget is cut at most.
+    fn specialists_and_shares(&self) -> (usize, usize) {
+        let instances = self.scope.instances;
+        match &self.choice {
+            Choice::These(chosen) => (chosen.len(), chosen.len()),
+            Choice::Islands { population } => (instances.min(*population), instances.min(*population)),
+            // Up to 16 probes share a quarter, and then four candidates share two thirds.
+            Choice::Hardest => (3, (4 * instances.min(16)).max(6)),
+        }
     }
 
     /// Whether it runs so few episodes at a time that a real robot could.

@@ -193,7 +193,8 @@ pub struct Eval {
     /// Episodes per instance
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
     pub trials: u32,
-    /// Decides the noise. A run's own seed gives the scores in its results.csv
+    /// Decides the noise. A run's own seed gives the scores in its results.csv, unless its arm trained on another task
+    /// than the baseline's
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
 }

@@ -57,9 +57,10 @@ impl Plan {
         if budget < least {
             let fewer_trials =
                 if matches!(self.settings, Settings::Ga(..)) { ", or fewer `search.trials`" } else { "" };
+            let of_specialists = if self.has_specialists() { " and its specialists'" } else { "" };
             return Err(Invalid::new(
                 "search.budget",
-                "`search.budget` does not pay for the search's first trials",
+                format!("`search.budget` does not pay for the search's first trials{of_specialists}"),
                 format!("give at least {least} steps{fewer_trials}"),
             ));
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use dungbeetle_evolve::Objective;
 use dungbeetle_sim::InstructionSet;
 use toml::{Table, Value};
 
@@ -214,6 +215,18 @@ fn training(arm: &Arm, unused: &Unused) -> Table {
     spec.episode.measures.clear();
     spec.episode.success = None;
     spec.episode.formulas_mut().for_each(|formula| formula.retain(|letter| !letter.is_whitespace()));
+    // The starts themselves are compared.
+    spec.world.inside = None;
+    spec.controller.inputs.iter_mut().for_each(|inputs| inputs.sort_by_key(|sense| sense.name()));
+    if spec.search.objective == Some(Objective::WorstShare(1.0)) {
+        spec.search.objective = Some(Objective::Mean);
+    }
+    let variation = &mut spec.variation;
+    variation.wheel_bias.take_if(|bias| bias.ends() == [0.0; 2]);
+    variation.ir_gain.take_if(|gain| gain.ends() == [1.0; 2]);
+    if variation.ir_gains.iter().all(|&gain| gain == 1.0) {
+        variation.ir_gains.clear();
+    }
     let mut table = spec.identity();
     unused.strip(&mut table);
     table

@@ -153,7 +153,7 @@ impl Spec {
     }
 
     /// Everything that decides a result.
-    pub(super) fn identity(&self) -> Table {
+    pub(crate) fn identity(&self) -> Table {
         let mut table = self.to_table();
         table["robot"].as_table_mut().and_then(|robot| robot.remove(COPIED));
         table

@@ -3,7 +3,7 @@
 //! A key is *foreign* if the method or the kind of controller never takes it. It is *idle* if it is taken, but
 //! another value keeps it from mattering.
 
-use dungbeetle_evolve::{DerbySettings, Objective};
+use dungbeetle_evolve::{DerbySettings, Ingredient, Objective};
 use dungbeetle_sim::Sense;
 use toml::{Table, Value};
 
@@ -100,6 +100,10 @@ fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
             ("search.retest_above", "if the second of `search.trials` is above the first"),
         ),
         (search.crowding == Some(1), ("search.replacement", "if `search.crowding` is above 1")),
+        (
+            search.mutation == Some(0.0) && search.without == [Ingredient::UsedMutation],
+            ("search.without", "to leave out `used-mutation` if `search.mutation` is above 0"),
+        ),
         (only_mutates, ("search.crossover", "if `search.mutation` is below 1")),
         (
             brief.instances.len() == 1 && search.objective != Some(Objective::Mean),
@@ -121,7 +125,8 @@ fn idle_in_task(given: &Table, spec: &Spec, task: &Task, purpose: Purpose) -> Ve
         instance.count.is_some() || places.into_iter().any(|place| matches!(place, Some(Place::Within(_))))
     };
     let draws_starts = spec.instances.iter().any(is_drawn);
-    let has_no_edges = matches!(&task.design, Design::Network(design) if design.edges.is_empty());
+    let has_no_neighbours = matches!(&task.design, Design::Network(design)
+        if design.edges.is_empty() && (design.shape.edges || !is_input(Sense::Infrared)));
     let lasers_use_near = is_input(Sense::Laser) && controller.near_mm.is_none_or(|gap| gap.value().is_none());
     // Light sensors sit where the infra-red ones do, unless they have places of their own.
     let uses_ir_places = is_read(Sense::Infrared) || is_read(Sense::Light) && robot.lux.is_none();
@@ -146,10 +151,7 @@ fn idle_in_task(given: &Table, spec: &Spec, task: &Task, purpose: Purpose) -> Ve
             controller.hidden == Some(0),
             ("controller.activation controller.recurrent", "if `controller.hidden` is above 0"),
         ),
-        (
-            has_no_edges && controller.edges == Some(true),
-            ("controller.edges", "if the network reads neighbouring `ir` sensors"),
-        ),
+        (has_no_neighbours, ("controller.edges", "if the network reads neighbouring `ir` sensors")),
         (
             !is_input(Sense::Infrared) && !lasers_use_near,
             ("controller.near", "by programs that read `ir` sensors, or lasers without `controller.near_mm`"),

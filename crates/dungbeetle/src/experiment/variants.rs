@@ -68,6 +68,10 @@ pub(super) fn split_arms(mut base: Table) -> Checked<Outline> {
         let mut own = Value::Table(Table::new());
         for (dotted, value) in set {
             let path: Vec<_> = dotted.split('.').map(String::from).collect();
+            if path.iter().any(|part| part.parse::<usize>().is_ok()) {
+                let message = format!("an arm cannot set one position of a list, as `{dotted}` does");
+                return Err(Invalid::new(&format!("{key}.set"), message, "give the whole list"));
+            }
             let place = layers::reach(&mut own, &path).map_err(|why| Invalid::new(&format!("{key}.set"), why, ""))?;
             match (place, value) {
                 (Value::Table(section), Value::Table(keys)) => section.extend(keys),

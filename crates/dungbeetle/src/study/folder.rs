@@ -1,5 +1,6 @@
 //! A study's folder as a whole: whose it is, which experiment it holds, and how to clear it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -44,8 +45,12 @@ fn entries(folder: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf>
 }
 
 impl Folder {
+    fn arm(&self, arm: &Arm) -> PathBuf {
+        self.path.join("runs").join(format!("arm-{}", file_name(&arm.name)))
+    }
+
     pub fn run(&self, arm: &Arm, seed: u64) -> PathBuf {
-        self.path.join("runs").join(format!("arm-{}", file_name(&arm.name))).join(format!("seed-{seed}"))
+        self.arm(arm).join(format!("seed-{seed}"))
     }
 
     fn run_folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -148,9 +153,19 @@ impl Folder {
     }
 
     /// Removes every file that a study writes, and no other. A real robot's log stays, as it cannot be made again.
-    pub fn clear(&self) -> Result<()> {
+    ///
+    /// It looks only into the folders of the stored arms and of `new` ones, so a copy under another name stays.
+    pub fn clear(&self, new: &Experiment) -> Result<()> {
+        let stored = self.stored(&()).unwrap_or_default().experiments;
+        let arms = stored.iter().chain([new]).flat_map(|experiment| &experiment.arms);
+        let arms: BTreeSet<_> = arms.map(|arm| self.arm(arm)).collect();
+        let is_run = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name["seed-".len()..].parse::<u64>().is_ok()
+        };
+        let runs: Vec<_> = arms.iter().flat_map(|arm| entries(arm, "seed-")).filter(is_run).collect();
         let figures = entries(&self.path.join("figures"), "").filter(|path| report::is_figure(path));
-        let run_files = self.run_folders().flat_map(|run| [CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
+        let run_files = runs.iter().flat_map(|run| [CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
         // The original goes last, so that a folder that is half cleared is still known to be a study's.
         let own = OUTPUTS.iter().map(|name| self.path.join(name)).chain(figures).chain(run_files);
         for path in own.chain([EDITABLE, ORIGINAL].map(|name| self.path.join(name))).filter(|path| path.exists()) {
@@ -158,10 +173,7 @@ impl Folder {
                 .map_err(|cause| Error::Failure(format!("cannot remove {}: {cause}", path.display())))?;
         }
         // A folder that still holds someone's files refuses to go.
-        let runs: Vec<_> = self.run_folders().collect();
-        for folder in
-            runs.into_iter().chain(entries(&self.path.join("runs"), "arm-")).chain([self.path.join("figures")])
-        {
+        for folder in runs.into_iter().chain(arms).chain([self.path.join("figures")]) {
             fs::remove_dir(folder).ok();
         }
         Ok(())

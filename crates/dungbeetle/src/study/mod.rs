@@ -93,7 +93,7 @@ impl<'a> Study<'a> {
         }
         let running = folder.lock_for_running(start.shard.is_some())?;
         if start.replace {
-            folder.clear()?;
+            folder.clear(&experiment)?;
         }
 
         let mut study = Self::new(older.unwrap_or(experiment), folder, monitor);

@@ -1,24 +1,29 @@
 //! The files of each run. Every file is written whole or not at all, and equal runs write equal bytes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::folder::{CHAMPION, CHECKPOINT, Folder, RECORD, sweep};
 use super::job::Job;
 use super::lock::Lock;
 use super::record::{BestSoFar, Checkpoint, Origin, RunRecord};
 use super::sealed::{Envelope, Unreadable, seal_into};
+use crate::champion::{ControllerFile, StoredController};
 use crate::error::{Error, Result};
-use crate::experiment::{Arm, Experiment};
-use crate::files;
+use crate::experiment::{Arm, Experiment, Layers};
 use crate::monitor::Monitor;
+use crate::{files, format_1};
 
 #[derive(Debug)]
 pub struct Store {
     pub(super) folder: Folder,
     /// For each arm's name, what its runs must have been made by.
     origins: Vec<(String, Origin)>,
+    /// For each arm's name, the experiment of a champion of format 1 that has been found to be the arm's.
+    accepted: Mutex<BTreeMap<String, toml::Table>>,
     /// Held for as long as this process runs the study.
     pub(super) running: Option<Lock>,
 }
@@ -57,7 +62,7 @@ impl<T> Found<T> {
 impl Store {
     pub(super) fn new(folder: Folder, experiment: &Experiment) -> Self {
         let origins = experiment.arms.iter().map(|arm| (arm.name.clone(), Origin::of(experiment, arm))).collect();
-        Self { folder, origins, running: None }
+        Self { folder, origins, accepted: Mutex::default(), running: None }
     }
 
     pub fn folder(&self) -> &Path {
@@ -119,8 +124,28 @@ impl Store {
             let record: RunRecord = envelope.content()?;
             let has_other_instances = record.evaluation.scores.len() != arm.scoring_task.instances.len();
             let mismatch = self.mismatch(arm, seed, (&record.origin, &record.arm, record.seed));
-            Ok(mismatch.or(has_other_instances.then(|| "it has other instances".into())).map_or(Ok(record), Err))
+            let mismatch = mismatch.or(has_other_instances.then(|| "it has other instances".into()));
+            Ok(mismatch.or_else(|| self.mismatch_of_format_1(arm, &record)).map_or(Ok(record), Err))
         })
+    }
+
+    /// A record of format 1 does not name its experiment, but the champion beside it does.
+    fn mismatch_of_format_1(&self, arm: &Arm, record: &RunRecord) -> Option<String> {
+        if record.origin.numerics != format_1::NUMERICS {
+            return None;
+        }
+        let file = ControllerFile::open(&self.folder.run(arm, record.seed).join(CHAMPION)).ok()?;
+        let champion = file.champion().filter(|champion| champion.controller == record.controller)?;
+        let mut accepted = self.accepted.lock().ok()?;
+        if accepted.get(&arm.name) == Some(&champion.experiment) {
+            return None;
+        }
+        let own = Layers::from_table(String::new(), champion.experiment.clone()).stored_experiment().ok()?;
+        if own.arms[0].spec.identity() != arm.spec.identity() {
+            return Some("it is a run of another experiment".into());
+        }
+        accepted.insert(arm.name.clone(), champion.experiment.clone());
+        None
     }
 
     pub(super) fn checkpoint_path(&self, arm: &Arm, seed: u64) -> PathBuf {
@@ -162,13 +187,19 @@ impl Store {
         Ok(())
     }
 
-    /// Writes a finished run's champion again if its file is missing or cut short.
+    /// Writes a finished run's champion again if its file is missing, cut short or another run's.
     pub(super) fn repair_champion(&self, arm: &Arm, record: &RunRecord, monitor: &dyn Monitor) -> Result<()> {
+        #[derive(serde::Deserialize)]
+        struct Found {
+            controller: StoredController,
+        }
         let path = self.folder.run(arm, record.seed).join(CHAMPION);
-        if fs::read(&path).is_ok_and(|bytes| serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok()) {
+        let found = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
+        if found.is_some_and(|found| found.controller == record.controller) {
             return Ok(());
         }
-        monitor.warn(&format!("{} was missing or damaged, and is made again from its run's record", path.display()));
+        let fault = "was missing, damaged or another run's";
+        monitor.warn(&format!("{} {fault}, and is made again from its run's record", path.display()));
         record.own_champion(arm).save(&path)
     }
 }
