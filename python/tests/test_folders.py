@@ -1,5 +1,6 @@
 """Work is never lost, and runs of different experiments are never mixed."""
 
+import atexit
 import fcntl
 import json
 import multiprocessing
@@ -47,7 +48,9 @@ def run(*arguments, out="out", **options):
 
 def start(*arguments):
     command = [*COMMAND, "run", write("e.toml", TASK), "--out", "out", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    atexit.register(process.kill)
+    return process
 
 
 def wait_for(path, process):

@@ -5,7 +5,7 @@ mod study;
 mod task;
 mod threads;
 
-use dungbeetle::Error;
+use dungbeetle_task::error::Error;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 

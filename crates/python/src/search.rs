@@ -1,10 +1,11 @@
 //! The searches, on a problem that lives in Python.
 
-use dungbeetle::controller::Genome;
-use dungbeetle::plan::{self, Brief, Genomes, Plan};
 use dungbeetle_evolve::network::{Network, Topology};
 use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::{Outcome, Search};
+use dungbeetle_task::controller::Genome;
+use dungbeetle_task::plan;
+use dungbeetle_task::plan::{Brief, Genomes, Plan};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

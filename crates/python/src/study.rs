@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use dungbeetle::Error;
-use dungbeetle::experiment::{Experiment, Split};
-use dungbeetle::report::wording;
-use dungbeetle::rollout::thread_pool;
-use dungbeetle::study::{Monitor, RunId, Slice, Start, Study, run_slice};
+use dungbeetle_report::wording;
+use dungbeetle_study::{RunId, Slice, Start, Study, run_slice, thread_pool};
+use dungbeetle_task::error::Error;
+use dungbeetle_task::experiment::Experiment;
+use dungbeetle_task::instance::Split;
+use dungbeetle_task::monitor::Monitor;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dungbeetle::controller::{Design, Genome};
-use dungbeetle::diagnostic::Source;
-use dungbeetle::experiment::{Arm, ControllerSpec, Experiment, Layers};
-use dungbeetle::study::{Monitor, open_controller};
-use dungbeetle::{arena, picture};
+use dungbeetle_report::picture;
+use dungbeetle_study::{Disk, open_controller};
+use dungbeetle_task::controller::{Design, Genome};
+use dungbeetle_task::diagnostic::Source;
+use dungbeetle_task::experiment::{Arm, ControllerSpec, Experiment, Layers};
+use dungbeetle_task::monitor::Monitor;
+use dungbeetle_task::{environment, scoring};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -17,12 +19,12 @@ use crate::{exception, table};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-fn from_text(text: String) -> dungbeetle::Result<Layers> {
-    Layers::from_source(Source { name: "the experiment".into(), text }, PathBuf::new())
+fn from_text(text: String) -> dungbeetle_task::error::Result<Layers> {
+    Layers::from_source(Disk::host(), Source { name: "the experiment".into(), text }, PathBuf::new())
 }
 
 /// From what [`resolve`] returned.
-pub fn experiment(resolved: &str) -> dungbeetle::Result<Experiment> {
+pub fn experiment(resolved: &str) -> dungbeetle_task::error::Result<Experiment> {
     from_text(resolved.into())?.experiment()
 }
 
@@ -31,7 +33,7 @@ pub fn experiment(resolved: &str) -> dungbeetle::Result<Experiment> {
 pub fn resolve(py: Python, name: Option<PathBuf>, keys: &str, settings: &str) -> PyResult<String> {
     let (keys, settings) = (table(keys)?, table(settings)?);
     let resolved = py.detach(|| {
-        let mut layers = name.map_or_else(|| from_text(keys.to_string()), Layers::open)?;
+        let mut layers = name.map_or_else(|| from_text(keys.to_string()), Disk::open)?;
         settings.into_iter().for_each(|(key, value)| layers.set_value(&key, value));
         let experiment = layers.experiment()?;
         experiment.notes.iter().for_each(|note| Watch::default().warn(note));
@@ -42,12 +44,12 @@ pub fn resolve(py: Python, name: Option<PathBuf>, keys: &str, settings: &str) ->
 
 #[pyclass(frozen)]
 pub struct Task {
-    task: Arc<dungbeetle::task::Task>,
+    task: Arc<dungbeetle_task::task::Task>,
     controller: ControllerSpec,
 }
 
 impl Task {
-    fn network(&self) -> PyResult<&dungbeetle::controller::NetworkDesign> {
+    fn network(&self) -> PyResult<&dungbeetle_task::controller::NetworkDesign> {
         match &self.task.design {
             Design::Network(design) => Ok(design),
             Design::Program(_) => Err(PyValueError::new_err(
@@ -106,8 +108,9 @@ impl Task {
             .chunks(design.topology.genes())
             .map(|weights| design.network(weights).map(Genome::Network));
         let genomes = genomes.collect::<Result<Vec<_>, _>>().map_err(PyValueError::new_err)?;
-        let scores =
-            watch.run(py, threads, || self.task.score_unless_stopped(&genomes, &instances, trials, seed, &watch))?;
+        let scores = watch.run(py, threads, || {
+            scoring::score_unless_stopped(&self.task, &genomes, &instances, trials, seed, &watch)
+        })?;
         let array =
             |means: Vec<Option<f64>>| PyArray1::from_iter(py, means.into_iter().map(|mean| mean.unwrap_or(f64::NAN)));
         Ok((array(scores.fitness), array(scores.measures), scores.steps))
@@ -117,15 +120,15 @@ impl Task {
 #[pyclass]
 #[derive(Clone)]
 pub struct Arena {
-    task: Arc<dungbeetle::task::Task>,
-    arena: arena::Arena,
+    task: Arc<dungbeetle_task::task::Task>,
+    arena: environment::Arena,
 }
 
 #[pymethods]
 impl Arena {
     #[new]
     fn new(task: &Task, robots: usize, pool: Vec<usize>) -> Self {
-        Self { task: task.task.clone(), arena: arena::Arena::new(task.task.clone(), robots, pool) }
+        Self { task: task.task.clone(), arena: environment::Arena::new(task.task.clone(), robots, pool) }
     }
 
     fn __deepcopy__(&self, _memo: Bound<PyAny>) -> Self {

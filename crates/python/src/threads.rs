@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use dungbeetle::rollout::thread_pool;
-use dungbeetle::study::Monitor;
+use dungbeetle_study::thread_pool;
+use dungbeetle_task::monitor::Monitor;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
@@ -47,7 +47,7 @@ impl Watch {
         &self,
         py: Python,
         threads: usize,
-        work: impl FnOnce() -> dungbeetle::Result<T> + Send,
+        work: impl FnOnce() -> dungbeetle_task::error::Result<T> + Send,
     ) -> PyResult<T> {
         self.run_in(py, &*pool(threads)?, work)
     }
@@ -56,7 +56,7 @@ impl Watch {
         &self,
         py: Python,
         pool: &ThreadPool,
-        work: impl FnOnce() -> dungbeetle::Result<T> + Send,
+        work: impl FnOnce() -> dungbeetle_task::error::Result<T> + Send,
     ) -> PyResult<T> {
         py.detach(|| {
             let (sender, receiver) = mpsc::channel();

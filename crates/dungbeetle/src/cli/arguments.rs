@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
+use dungbeetle_study::{Disk, Shard, open_controller};
+use dungbeetle_task::controller::Genome;
+use dungbeetle_task::error::Result;
+use dungbeetle_task::experiment::Layers;
+use dungbeetle_task::monitor::Monitor;
+use dungbeetle_task::task::Task;
 
 use super::robot_arguments::{Drive, Emulate, Line};
 use super::terminal::Terminal;
-use crate::controller::Genome;
-use crate::error::Result;
-use crate::experiment::Layers;
-use crate::study::{Monitor, Shard, open_controller};
-use crate::task::Task;
 
 /// Evolves controllers for small wheeled robots. Start with `dungbeetle run box-pushing`.
 #[derive(Parser)]
@@ -88,7 +89,7 @@ impl ExperimentArguments {
     }
 
     pub fn layers(&self) -> Result<Layers> {
-        Layers::open(&self.experiment)?.with(&self.settings.assignments)
+        Disk::open(&self.experiment)?.with(&self.settings.assignments)
     }
 }
 
@@ -113,7 +114,12 @@ impl ControllerArguments {
                 champion.steps
             ));
         }
-        file.task(self.experiment.as_ref().map(Layers::open).transpose()?, &self.settings.assignments)
+        dungbeetle_task::experiment::task_for(
+            &file,
+            Disk::host(),
+            self.experiment.as_ref().map(Disk::open).transpose()?,
+            &self.settings.assignments,
+        )
     }
 }
 

@@ -1,13 +1,15 @@
 //! `hardness`.
 
+use dungbeetle_report::picture::Row;
+use dungbeetle_report::{numbers, picture};
+use dungbeetle_study::files;
+use dungbeetle_task::error::Result;
+use dungbeetle_task::hardness::Hardness;
+use dungbeetle_task::instance::Split;
+
 use super::arguments::{self, Output};
 use super::tables;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::experiment::Split;
-use crate::hardness::Hardness;
-use crate::picture::{self, Row};
-use crate::{files, numbers};
 
 /// More columns than this are left to the picture and the JSON.
 const PRINTED_COLUMNS: usize = 12;

@@ -1,13 +1,16 @@
 //! `list`, `init`, `schema` and `check`.
 
+use dungbeetle_report::picture;
+use dungbeetle_study::files;
+use dungbeetle_task::controller::Design;
+use dungbeetle_task::error::{Error, Result, suggestion};
+use dungbeetle_task::experiment::{Experiment, Fit, PRESETS};
+use dungbeetle_task::instance::Split;
+use dungbeetle_task::task::Task;
+use dungbeetle_task::{experiment, host};
 use serde_json::json;
 
 use super::arguments::{Check, Output};
-use crate::controller::Design;
-use crate::error::{Error, Result, suggestion};
-use crate::experiment::{self, Experiment, Fit, PRESETS, Split};
-use crate::task::Task;
-use crate::{files, picture};
 
 pub fn list(output: Output) -> Result<()> {
     let data: Vec<_> =
@@ -43,7 +46,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
         let is_map = |task: &Task| {
             task.map_picture.as_ref().is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
         };
-        let draw = |task: &Task| match files::extension(path).as_str() {
+        let draw = |task: &Task| match host::extension(path).as_str() {
             _ if is_map(task)
                 || experiment.iter().flat_map(|experiment| &experiment.arms).any(|arm| is_map(&arm.task)) =>
             {

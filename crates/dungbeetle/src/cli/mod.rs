@@ -16,8 +16,7 @@ use std::io::Write;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
-
-use crate::error::{Error, Result};
+use dungbeetle_task::error::{Error, Result};
 
 /// Runs one command, and returns the exit status: 2 for bad input, and 1 for any other failure.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
@@ -36,7 +35,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 }
 
 fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {
-    crate::rollout::thread_pool(threads.map_or(0, usize::from))?.install(|| match command {
+    dungbeetle_study::thread_pool(threads.map_or(0, usize::from))?.install(|| match command {
         Command::List => inspect::list(output),
         Command::Init { preset } => inspect::init(&preset, output),
         Command::Check(arguments) => inspect::check(&arguments, output),

@@ -5,16 +5,19 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
+use dungbeetle_link::SerialRobot;
+use dungbeetle_study::{Operator, RobotRun, Study, files};
+use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::experiment::Experiment;
+use dungbeetle_task::instance::{Instance, Split};
+use dungbeetle_task::monitor::Monitor;
+use dungbeetle_task::rollout;
+use dungbeetle_task::rollout::Body;
 use serde_json::json;
 
 use super::arguments::{Export, Output, Run};
 use super::robot_arguments::{Drive, Emulate};
 use super::terminal::Terminal;
-use crate::error::{Error, Result};
-use crate::experiment::{Experiment, Instance, Split};
-use crate::link::{Lesson, Operator, SerialRobot};
-use crate::rollout::Body;
-use crate::study::{Monitor, Study};
 
 impl Operator for Terminal {
     fn tell(&self, message: &str) {
@@ -56,7 +59,7 @@ pub fn learn<'a>(
     folder: &Path,
     terminal: &'a Terminal,
 ) -> Result<Study<'a>> {
-    let lesson = Lesson::new(experiment, arguments.line.connection(port), arguments.test_episodes)?;
+    let lesson = RobotRun::new(experiment, arguments.line.connection(port), arguments.test_episodes)?;
     let (study, period) = lesson.run(folder, arguments.replace, terminal).map_err(|error| match error {
         Error::Failure(why) => {
             Error::Failure(format!("{why}\nEvery finished episode is saved: the same command goes on from there"))
@@ -86,7 +89,7 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
         other => other,
     })?;
     output.note(&format!("Driving for {:.1} s. Ctrl-C stops the robot.", steps as f64 * task.step_ms / 1000.0));
-    let driven = task.drive(&mut robot, &genome, steps).and_then(|()| robot.stop());
+    let driven = rollout::drive(&task, &mut robot, &genome, steps).and_then(|()| robot.stop());
     let (period, done) = (robot.period(), robot.state().steps[0]);
     drop(robot);
     match driven {
@@ -116,7 +119,7 @@ pub fn emulate(arguments: &Emulate, output: Output) -> Result<()> {
         output.note("Answering on that port. Ctrl-C ends it.");
         printed.map_err(|error| Error::Failure(format!("cannot print the port: {error}")))
     };
-    crate::link::Emulator::new(arm, instance, arguments.seed, arguments.protocol, arguments.lock_step)
+    dungbeetle_link::Emulator::new(arm, instance, arguments.seed, arguments.protocol, arguments.lock_step)
         .serve(announce, &terminal)
 }
 
@@ -127,7 +130,16 @@ pub fn emulate(_: &Emulate, _: Output) -> Result<()> {
 
 pub fn export(arguments: &Export, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
-    let written = crate::export::to_c(&task, &genome, &arguments.out)?;
+    let sources = dungbeetle_report::export::to_c(&task, &genome);
+    let written = sources.each_ref().map(|(name, _)| arguments.out.join(name));
+    let is_ours = |path| files::read_text(path).is_ok_and(|text| dungbeetle_report::export::is_exported(&text));
+    if let Some(path) = written.iter().find(|path| path.exists() && !is_ours(path)) {
+        let why = "was not written by dungbeetle, so it stays: choose another folder";
+        return Err(Error::Input(format!("{} {why}", path.display())));
+    }
+    for (path, (_, text)) in written.iter().zip(sources) {
+        files::write(path, text)?;
+    }
     let names: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
     output.print(&json!({ "files": names }), || {
         format!("Wrote {}.\nTest them with: cc -std=c99 {} {} && ./a.out", names.join(", "), names[1], names[2])

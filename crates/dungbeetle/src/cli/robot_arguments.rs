@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use dungbeetle_link::{Connection, Dialect};
+use dungbeetle_task::error::suggestion;
 
 use super::arguments::{ControllerArguments, ExperimentArguments};
-use crate::error::suggestion;
-use crate::link::{Connection, Dialect};
 
 fn dialect(name: &str) -> Result<&'static Dialect, String> {
     Dialect::named(name).ok_or_else(|| suggestion(name, Dialect::ALL.map(|dialect| dialect.name)))

@@ -1,19 +1,21 @@
 //! `eval` and `replay`.
 
 use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_report::{numbers, page, picture};
+use dungbeetle_study::files;
+use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::instance::Split;
+use dungbeetle_task::scoring::Evaluation;
+use dungbeetle_task::task::evenly;
+use dungbeetle_task::{host, replay, scoring};
 use serde_json::{Map, json};
 
 use super::arguments::{Eval, Output, Replay};
 use super::tables;
-use crate::error::{Error, Result};
-use crate::experiment::Split;
-use crate::scoring::Evaluation;
-use crate::task::evenly;
-use crate::{files, numbers, picture, report};
 
 pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
-    let scores = task.score(&[genome], &task.all_instances(), arguments.trials, arguments.seed);
+    let scores = scoring::score(&task, &[genome], &task.all_instances(), arguments.trials, arguments.seed);
     let evaluation = Evaluation::new(&task, &scores);
     let instances = task.instances.iter().zip(&evaluation.scores);
     let measures = task.measures.iter().zip(&evaluation.measures[Split::Train as usize]);
@@ -41,10 +43,10 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
 }
 
 pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
-    let (path, format) = (&arguments.out, files::extension(&arguments.out));
+    let (path, format) = (&arguments.out, host::extension(&arguments.out));
     let at_most = match format.as_str() {
         "csv" | "gif" => 1,
-        "svg" | "html" | "htm" => report::SHOWN_INSTANCES,
+        "svg" | "html" | "htm" => page::SHOWN_INSTANCES,
         _ => {
             return Err(Error::Input(format!(
                 "cannot tell what to write to {}: end its name in .csv, .svg, .gif or .html",
@@ -54,17 +56,17 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
     };
     let (task, genome) = arguments.controller.load()?;
     let named = arguments.instance.iter().map(|name| task.instance_named(name)).collect::<Result<Vec<_>>>()?;
-    let limit = if format == "csv" { 1 } else { report::SHOWN_INSTANCES };
+    let limit = if format == "csv" { 1 } else { page::SHOWN_INSTANCES };
     if named.len() > limit {
         return Err(Error::Input(format!("a .{format} file holds at most {limit} of the instances")));
     }
     let instances = if named.is_empty() { evenly(task.split(Split::Train), at_most) } else { named };
-    let replays = task.replay(&genome, &instances, arguments.seed);
+    let replays = replay::record(&task, &genome, &instances, arguments.seed);
     match format.as_str() {
         "csv" => files::write_with(path, |out| replays[0].write_csv(&task, out)),
         "gif" => files::write_with(path, |out| picture::gif(&task, &replays, out)),
         "svg" => files::write(path, picture::trajectories(&task, &replays)),
-        _ => files::write(path, report::replay_page(&task, &genome, &replays)),
+        _ => files::write(path, page::replay(&task, &genome, &replays)),
     }?;
     let names = || replays.iter().map(|replay| task.instances[replay.instance].name.clone());
     let fitness: Vec<_> = replays.iter().map(|replay| replay.fitness).collect();

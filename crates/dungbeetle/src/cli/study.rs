@@ -2,15 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use dungbeetle_report::{numbers, wording};
+use dungbeetle_study::{Disk, Start, Study};
+use dungbeetle_task::controller::StoredController;
+use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::instance::Split;
+use dungbeetle_task::monitor::Monitor;
+use dungbeetle_task::run::{Best, Findings};
+
 use super::arguments::{Output, Report, Run};
 use super::tables;
 use super::terminal::Terminal;
-use crate::champion::StoredController;
-use crate::error::{Error, Result};
-use crate::experiment::Split;
-use crate::numbers;
-use crate::report::wording;
-use crate::study::{Best, Findings, Monitor, Start, Study};
 
 pub fn run(arguments: &Run, output: Output) -> Result<()> {
     let mut layers = arguments.experiment.layers()?;
@@ -49,7 +51,7 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
 
 pub fn report(arguments: &Report, output: Output) -> Result<()> {
     let terminal = Terminal::new(Output { quiet: true, ..output });
-    let mut study = Study::open(&arguments.folder, &terminal)?;
+    let mut study = Study::open(Disk::host(), &arguments.folder, &terminal)?;
     if arguments.target.is_some_and(|target| !target.is_finite()) {
         return Err(Error::Input("--target must be a finite number".into()));
     }

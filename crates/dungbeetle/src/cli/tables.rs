@@ -1,11 +1,10 @@
 //! Results as plain text.
 
 use comfy_table::{CellAlignment, Table, presets};
-
-use crate::experiment::Split;
-use crate::numbers;
-use crate::scoring::Evaluation;
-use crate::task::Task;
+use dungbeetle_report::numbers;
+use dungbeetle_task::instance::Split;
+use dungbeetle_task::scoring::Evaluation;
+use dungbeetle_task::task::Task;
 
 /// More training instances than this are summed up, not listed.
 const LISTED_INSTANCES: usize = 30;

@@ -3,14 +3,14 @@
 use std::io::{ErrorKind, Write};
 use std::time::Instant;
 
+use dungbeetle_report::numbers;
+use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::monitor::{Monitor, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::Output;
 use super::signals;
-use crate::error::{Error, Result};
-use crate::numbers;
-use crate::study::{Monitor, Progress};
 
 const TICKS: u64 = 100_000;
 

@@ -1,5 +1,6 @@
-use dungbeetle::controller::{Design, Genome};
 use dungbeetle_evolve::network::Network;
+use dungbeetle_task::controller::{Design, Genome};
+use dungbeetle_task::replay;
 
 use crate::{program, random_genome, task};
 
@@ -34,7 +35,7 @@ fn the_network_is_the_papers() {
             (0..4).flat_map(|node| 19 * node + 14..19 * node + 18).for_each(|gene| network.genes[gene].weight *= 0.3);
             let weights: Vec<_> = network.weights().map(f64::from).collect();
             let mut hidden = [[0.0; 4]; 2];
-            for frame in &task.replay(&Genome::Network(network), &[seed as usize % 9], seed)[0].frames {
+            for frame in &replay::record(&task, &Genome::Network(network), &[seed as usize % 9], seed)[0].frames {
                 for (side, hidden) in hidden.iter_mut().enumerate() {
                     let exact = wheel(&weights, hidden, &frame.readings, side == 1, activation);
                     assert!(
@@ -51,7 +52,7 @@ fn the_network_is_the_papers() {
 fn runaway_weights_give_finite_commands() {
     let task = task("box-pushing", &[]);
     let network = Network::from_weights((0..81).map(|gene| [3e38, -2e38, 1e-44][gene % 3]));
-    let replay = task.replay(&Genome::Network(network), &[0], 0).remove(0);
+    let replay = replay::record(&task, &Genome::Network(network), &[0], 0).remove(0);
     assert!(
         replay.frames.iter().flat_map(|frame| frame.wheels).all(|speed| speed.abs() <= 10.0)
             && replay.fitness.is_some()
@@ -83,7 +84,8 @@ fn each_condition_watches_its_own_sensors() {
             let genome =
                 program(&task, &format!("(if-{}{side} (wheels 99 -2.6) forward)", if light { "light-" } else { "" }));
             let mut seen = [0; 2];
-            for frame in task.replay(&genome, &(0..64).collect::<Vec<_>>(), 0).iter().flat_map(|replay| &replay.frames)
+            for frame in
+                replay::record(&task, &genome, &(0..64).collect::<Vec<_>>(), 0).iter().flat_map(|replay| &replay.frames)
             {
                 let holds = sensors.iter().any(|&sensor| {
                     if light { frame.readings[8 + sensor] < 455.0 } else { frame.readings[sensor] > 102.3 }

@@ -1,10 +1,11 @@
 //! Seeded damage to the input of every parser that we wrote. Each must answer, and none may panic.
 
-use dungbeetle::champion::ControllerFile;
-use dungbeetle::diagnostic::Source;
-use dungbeetle::experiment::{Experiment, Layers, PRESETS};
-use dungbeetle::link::Emulator;
-use dungbeetle::maps;
+use dungbeetle_link::Emulator;
+use dungbeetle_study::{Disk, maps};
+use dungbeetle_task::champion::ControllerFile;
+use dungbeetle_task::diagnostic::Source;
+use dungbeetle_task::experiment::{Layers, PRESETS};
+use dungbeetle_task::replay;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
@@ -52,12 +53,18 @@ fn experiments_and_their_formulas() {
     for preset in &PRESETS[..4] {
         let text: Vec<_> = preset.text.lines().filter_map(|line| line.split('#').next()).collect();
         survives(&text.join("\n").replace("count = ", "count = 1 #"), 700, |text| {
-            let experiment = Layers::from_source(Source { name: "damaged".into(), text: text.into() }, "".into())
-                .and_then(|layers| layers.experiment());
+            let experiment =
+                Layers::from_source(Disk::host(), Source { name: "damaged".into(), text: text.into() }, "".into())
+                    .and_then(|layers| layers.experiment());
             // Whatever is accepted must also run.
             experiment
                 .map(|experiment| {
-                    experiment.arms[0].task.replay(&crate::random_genome(&experiment.arms[0].task, 0), &[0], 0)
+                    replay::record(
+                        &experiment.arms[0].task,
+                        &crate::random_genome(&experiment.arms[0].task, 0),
+                        &[0],
+                        0,
+                    )
                 })
                 .is_ok()
         });
@@ -74,7 +81,10 @@ fn programs() {
         500,
         |text| {
             let file = ControllerFile::from_source(Source { name: "damaged.prog".into(), text: text.into() });
-            file.and_then(|file| file.task(Some(Layers::open("maze")?), &[""; 0])).is_ok()
+            file.and_then(|file| {
+                dungbeetle_task::experiment::task_for(&file, Disk::host(), Some(Disk::open("maze")?), &[""; 0])
+            })
+            .is_ok()
         },
     );
 }
@@ -103,14 +113,14 @@ fn maps() {
     ];
     for (name, text, scale, count) in samples {
         let path = folder.path().join(name);
-        let options = maps::Options { mm_per_unit: scale, ..Default::default() };
+        let options = dungbeetle_task::map::MapOptions { mm_per_unit: scale, ..Default::default() };
         survives(text, count, |text| std::fs::write(&path, text).is_ok() && maps::load(&path, &options).is_ok());
     }
 }
 
 #[test]
 fn serial_commands() {
-    let experiment = Experiment::load("obstacle-avoidance", &[""; 0]).unwrap();
+    let experiment = Disk::load("obstacle-avoidance", &[""; 0]).unwrap();
     let mut emulator = Emulator::new(&experiment.arms[0], 0, 0, None, true);
     for command in ["D,10,-10", "G,2147483647,0", "L,1,1"] {
         survives(command, 300, |text| emulator.answer(text).is_some_and(|reply| !reply.starts_with('z')));

@@ -1,4 +1,5 @@
-use dungbeetle::replay::Replay;
+use dungbeetle_task::replay;
+use dungbeetle_task::replay::Replay;
 
 use crate::{program, task, try_task};
 
@@ -7,7 +8,7 @@ fn replay(fitness: &str) -> Replay {
         "light-pushing",
         &[&format!("episode.fitness='{fitness}'"), "instances.0.goal=[100, 200]", "instances.1.goal=[9, 9]"],
     );
-    task.replay(&program(&task, "(prog3 forward (wheels 9 4) (wheels 5 10))"), &[0], 3).remove(0)
+    replay::record(&task, &program(&task, "(prog3 forward (wheels 9 4) (wheels 5 10))"), &[0], 3).remove(0)
 }
 
 #[test]

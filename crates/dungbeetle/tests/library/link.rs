@@ -1,9 +1,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::time::Duration;
 
-use dungbeetle::link::{Connection, Escape, SerialRobot};
-use dungbeetle::rollout::Body;
+use dungbeetle_link::{Connection, Escape, SerialRobot};
 use dungbeetle_sim::{Placement, Pose, ROBOT_MODELS, Simulator, Wheels};
+use dungbeetle_task::rollout::Body;
 use serialport::{SerialPort, TTYPort};
 
 #[test]

@@ -6,20 +6,19 @@ mod formulas;
 #[cfg(unix)]
 mod link;
 mod map_notes;
-mod pinned;
 mod regions;
 mod rollouts;
 
-use dungbeetle::Result;
-use dungbeetle::controller::{Design, Genome};
-use dungbeetle::experiment::Experiment;
-use dungbeetle::task::Task;
 use dungbeetle_evolve::network::Network;
 use dungbeetle_evolve::program::TreeLimits;
+use dungbeetle_study::Disk;
+use dungbeetle_task::controller::{Design, Genome};
+use dungbeetle_task::error::Result;
+use dungbeetle_task::task::Task;
 use rand::SeedableRng;
 
 fn try_task(preset: &str, settings: &[&str]) -> Result<std::sync::Arc<Task>> {
-    Ok(Experiment::load(preset, settings)?.arms.swap_remove(0).task)
+    Ok(Disk::load(preset, settings)?.arms.swap_remove(0).task)
 }
 
 fn task(preset: &str, settings: &[&str]) -> std::sync::Arc<Task> {
@@ -35,5 +34,5 @@ fn random_genome(task: &Task, seed: u64) -> Genome {
 }
 
 fn program(task: &Task, text: &str) -> Genome {
-    task.design.genome(&dungbeetle::champion::StoredController::Program { program: text.into() }).unwrap()
+    task.design.genome(&dungbeetle_task::controller::StoredController::Program { program: text.into() }).unwrap()
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use dungbeetle::regions::Regions;
 use dungbeetle_sim::geometry::Point;
 use dungbeetle_sim::{Outline, Post, World};
+use dungbeetle_task::regions::Regions;
 use rand::{RngExt, SeedableRng};
 
 const SIDE: usize = 240;

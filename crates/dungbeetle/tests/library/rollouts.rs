@@ -1,7 +1,8 @@
-use dungbeetle::experiment::Experiment;
-use dungbeetle::rollout::Episode;
-use dungbeetle::study::Job;
-use dungbeetle::task::Readings;
+use dungbeetle_study::Disk;
+use dungbeetle_task::rollout::Episode;
+use dungbeetle_task::run::Job;
+use dungbeetle_task::task::Readings;
+use dungbeetle_task::{replay, rollout, scoring};
 
 use crate::{program, random_genome, task};
 
@@ -18,11 +19,14 @@ fn a_replayed_episode_equals_its_lane_in_a_mixed_batch() {
         let task = task(preset, settings);
         let genomes: Vec<_> = (0..70).map(|seed| random_genome(&task, seed)).collect();
         let instance = |index: usize| index % task.instances.len();
-        let episodes: Vec<_> =
-            (0..210).map(|index| task.fresh_episode(&genomes[index / 3], instance(index), index as u64, 0)).collect();
+        let episodes: Vec<_> = (0..210)
+            .map(|index| scoring::fresh_episode(&task, &genomes[index / 3], instance(index), index as u64, 0))
+            .collect();
         let mut lengths = std::collections::BTreeSet::new();
-        for (index, finish) in task.simulate(&episodes, Readings::Intact, &()).unwrap().into_iter().enumerate() {
-            let alone = task.replay(&genomes[index / 3], &[instance(index)], index as u64).remove(0);
+        for (index, finish) in
+            rollout::simulate(&task, &episodes, Readings::Intact, &()).unwrap().into_iter().enumerate()
+        {
+            let alone = replay::record(&task, &genomes[index / 3], &[instance(index)], index as u64).remove(0);
             assert_eq!(
                 (alone.fitness, alone.usage, alone.frames.len() as u64 - 1),
                 (finish.outcome.fitness, finish.outcome.usage, finish.outcome.steps)
@@ -39,9 +43,13 @@ fn an_episode_below_a_floor_is_abandoned_and_pays_only_for_its_steps() {
     let task = task("obstacle-avoidance", &["episode.fitness='-step'"]);
     let genome = program(&task, "forward");
     let floors = [[-99.0; 4], [-99.0, -19.0, -99.0, -99.0]].map(|floors| floors.map(Some));
-    let episodes = floors.each_ref().map(|floors| Episode { floors, ..task.fresh_episode(&genome, 0, 0, 0) });
-    let outcomes: Vec<_> =
-        task.simulate(&episodes, Readings::Intact, &()).unwrap().into_iter().map(|finish| finish.outcome).collect();
+    let episodes =
+        floors.each_ref().map(|floors| Episode { floors, ..scoring::fresh_episode(&task, &genome, 0, 0, 0) });
+    let outcomes: Vec<_> = rollout::simulate(&task, &episodes, Readings::Intact, &())
+        .unwrap()
+        .into_iter()
+        .map(|finish| finish.outcome)
+        .collect();
     assert_eq!(
         (outcomes[0].steps, outcomes[0].abandoned, &outcomes[0].interim[..]),
         (50, false, &[-10.0, -20.0, -30.0, -40.0].map(Some)[..])
@@ -53,14 +61,14 @@ fn an_episode_below_a_floor_is_abandoned_and_pays_only_for_its_steps() {
 fn without_reset_each_episode_starts_where_the_last_ended_and_every_step_is_counted() {
     for method in ["gp", "auto"] {
         let experiment =
-            Experiment::load("obstacle-avoidance", &[format!("search.method={method}"), "search.budget=5100".into()])
+            Disk::load("obstacle-avoidance", &[format!("search.method={method}"), "search.budget=5100".into()])
                 .unwrap();
         let arm = &experiment.arms[0];
         let (mut job, mut last_end, mut steps) = (Job::new(arm, 0), None, 0);
         while !job.is_done() {
             let episodes: Vec<_> = job.episodes(arm).map(|(_, episode)| episode).collect();
             assert!(episodes.len() == 1 && last_end.is_none_or(|end| end == episodes[0].start));
-            let finishes = arm.task.simulate(&episodes, Readings::Intact, &()).unwrap();
+            let finishes = rollout::simulate(&arm.task, &episodes, Readings::Intact, &()).unwrap();
             (last_end, steps) = (Some(finishes[0].end), steps + finishes[0].outcome.steps);
             job.receive(arm, finishes);
         }
@@ -71,13 +79,13 @@ fn without_reset_each_episode_starts_where_the_last_ended_and_every_step_is_coun
 #[test]
 fn without_reset_a_specialist_still_starts_on_its_instance() {
     let settings = ["search.budget=20000", "search.infuse=[train-3]"];
-    let experiment = Experiment::load("obstacle-avoidance", &settings).unwrap();
+    let experiment = Disk::load("obstacle-avoidance", &settings).unwrap();
     let arm = &experiment.arms[0];
     let (mut job, mut starts) = (Job::new(arm, 0), Vec::new());
     while !job.is_done() {
         let episodes: Vec<_> = job.episodes(arm).map(|(_, episode)| episode).collect();
         starts.extend(episodes.iter().map(|episode| episode.start == arm.task.instances[3].placement));
-        let finishes = arm.task.simulate(&episodes, Readings::OnBoard, &()).unwrap();
+        let finishes = rollout::simulate(&arm.task, &episodes, Readings::OnBoard, &()).unwrap();
         job.receive(arm, finishes);
     }
     // The specialist has half of the budget, and then the robot goes on from wherever it is.

@@ -5,10 +5,9 @@ mod operators;
 
 use std::ops::Range;
 
+pub use operators::Operator;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
-
-pub use operators::Operator;
 
 /// Which connections a network can have, and where their genes lie.
 ///

@@ -9,11 +9,10 @@ mod text;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 pub use crossover::{Crossover, Parent};
 pub use grow::TreeLimits;
 pub use machine::Machine;
+use serde::{Deserialize, Serialize};
 pub use text::{MAX_DEPTH, MAX_NODES, ParseError};
 
 /// What a primitive does with its arguments.

@@ -9,14 +9,13 @@ mod open_es;
 mod podium;
 mod stagnation;
 
-use rand::{Rng, RngExt};
-use rand_distr::StandardNormal;
-use serde::{Deserialize, Serialize};
-
 pub use cma_es::CmaEs;
 pub use derby::{Derby, DerbySettings};
 pub use hill_climb::HillClimb;
 pub use open_es::OpenEs;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
 
 use crate::exam::best_first;
 use crate::network::Network;

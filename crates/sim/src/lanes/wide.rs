@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::*;
 
-use fearless_simd::{ExtractToken, f32x16, i32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{ExtractToken, f32x16, i32x16, mask32x16, u32x16};
 
 use super::{LANES, Span, VECTOR, VECTORS};
 

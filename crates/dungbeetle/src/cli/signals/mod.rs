@@ -7,7 +7,7 @@ mod system;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
+use dungbeetle_task::error::{Error, Result};
 
 /// `timeout` and other wrappers pass one signal on twice, faster than anyone can type.
 const ECHO: Duration = Duration::from_millis(30);

@@ -4,12 +4,12 @@ use std::ffi::c_int;
 use std::io;
 use std::process::Command;
 
+use dungbeetle_link::brake;
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
 use super::{is_repeat, request_stop};
-use crate::link::brake;
 
 /// These always ask the work to stop.
 const REQUESTS: [c_int; 3] = [SIGINT, SIGTERM, SIGHUP];

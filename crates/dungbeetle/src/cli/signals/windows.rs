@@ -6,10 +6,10 @@
 use std::io;
 use std::task::{Context, Poll};
 
+use dungbeetle_link::brake;
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_logoff, ctrl_shutdown};
 
 use super::{is_repeat, request_stop};
-use crate::link::brake;
 
 /// The status of a process that Windows itself ends for Ctrl-C.
 const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;

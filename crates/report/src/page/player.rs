@@ -1,0 +1,70 @@
+//! What the page's player needs: a stage, and recorded frames. Its script only moves shapes.
+
+use dungbeetle_sim::{Channel, Placement, Sense};
+use dungbeetle_task::replay::Replay;
+use dungbeetle_task::task::Task;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::numbers;
+use crate::picture::scene::{BOX, ROBOT, View};
+use crate::picture::{Canvas, scene, sensor_shape};
+
+/// Bounds the page's size. Longer episodes show every so many steps.
+const NUMBERS: usize = 200_000;
+
+#[derive(Serialize)]
+pub struct Player {
+    stage: String,
+    /// JSON that is safe inside a script element.
+    data: String,
+}
+
+impl Player {
+    pub fn new(task: &Task, replays: &[Replay]) -> Self {
+        let view = View::fit(scene::stage(task, replays.iter().flat_map(Replay::placements)), [600.0, 520.0]);
+        // Light sensors that nothing reads would only show their noise.
+        let is_shown = |(_, channel): &(usize, Channel)| channel.sense != Sense::Light || task.needs_light;
+        let (shown, channels): (Vec<_>, Vec<_>) =
+            task.robot.channel_list().into_iter().enumerate().filter(is_shown).unzip();
+        let sensors: String = channels
+            .iter()
+            .map(|channel| {
+                format!(r#"<g class="sensor">{}</g>"#, sensor_shape(&task.robot, channel, view.mm_per_pixel))
+            })
+            .collect();
+        let goal = scene::goal(task, &Placement { goal: [0.0; 2], ..task.instances[0].placement }, &view);
+        let shapes = format!(
+            r#"{}<path id="robot-trail" stroke="{ROBOT}"/><path id="box-trail" stroke="{BOX}"/><g id="goal">{goal}</g><g id="box">{}</g><g id="robot">{}{sensors}</g>"#,
+            scene::scenery(&task.world, &view),
+            scene::box_shape(task),
+            scene::robot_shape(task),
+        );
+        let mut canvas = Canvas::new(view.pixels());
+        canvas.add(view.frame([0.0; 2], &shapes));
+
+        let frames = (NUMBERS / replays.len().max(1) / (channels.len() + 9)).max(2);
+        let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
+        let episodes = replays.iter().map(|replay| {
+            let last = replay.frames.len() - 1;
+            let rows = (0..last).step_by(last.div_ceil(frames).max(1)).chain([last]).map(|step| {
+                let (frame, placement) = (&replay.frames[step], replay.frames[step].placement);
+                let poses = [placement.robot, placement.pushable].into_iter().flat_map(|pose| [pose.at[0], pose.at[1], pose.degrees()]);
+                [step as f32].into_iter().chain(poses).chain(frame.wheels).chain(shown.iter().map(|&channel| frame.readings[channel])).map(rounded).collect::<Vec<_>>()
+            });
+            let instance = &task.instances[replay.instance];
+            json!({ "name": instance.name, "fitness": numbers::fitness(replay.fitness), "goal": instance.placement.goal, "frames": rows.collect::<Vec<_>>() })
+        });
+        let wheels = ["left", "right"].map(|name| json!({ "name": name, "idle": 0, "full": task.robot.max_speed }));
+        let meters = channels
+            .iter()
+            .map(|channel| json!({ "name": channel.name(), "idle": channel.idle, "full": channel.full }));
+        let data = json!({
+            "stepMs": task.step_ms,
+            "hasBox": task.world.pushable.is_some(),
+            "meters": wheels.into_iter().chain(meters).collect::<Vec<_>>(),
+            "episodes": episodes.collect::<Vec<_>>(),
+        });
+        Self { stage: canvas.finish("The replay"), data: data.to_string().replace('<', "\\u003c") }
+    }
+}

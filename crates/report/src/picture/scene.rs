@@ -1,0 +1,216 @@
+//! The world and what moves in it, seen from above. Shapes are in the world's own millimetres.
+
+use dungbeetle_sim::geometry::{Point, bounds};
+use dungbeetle_sim::{BoxShape, Placement, Pose, World};
+use dungbeetle_task::replay::Replay;
+use dungbeetle_task::task::{Task, evenly};
+
+use super::canvas::{Canvas, INK, MUTED, shortened};
+use crate::numbers;
+
+pub const ROBOT: &str = "#1d6fb8";
+pub const BOX: &str = "#d9730d";
+pub const GOAL: &str = "#1a8f5a";
+const SOLID: &str = "#c9ced6";
+/// More points than this would not show in a trail.
+const TRAIL_POINTS: usize = 600;
+
+/// A rectangle of the world, and its scale on the page.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub low: Point,
+    pub high: Point,
+    pub mm_per_pixel: f64,
+}
+
+impl View {
+    /// As large as fits in `pixels`.
+    pub fn fit([low, high]: [Point; 2], pixels: [f64; 2]) -> Self {
+        Self { low, high, mm_per_pixel: ((high[0] - low[0]) / pixels[0]).max((high[1] - low[1]) / pixels[1]) }
+    }
+
+    pub fn pixels(&self) -> [f64; 2] {
+        [0, 1].map(|axis| (self.high[axis] - self.low[axis]) / self.mm_per_pixel)
+    }
+
+    /// Where a point of the world is, with the view's top left corner at `[x, y]`.
+    pub fn on_page(&self, [x, y]: [f64; 2], point: Point) -> [f64; 2] {
+        [x + (point[0] - self.low[0]) / self.mm_per_pixel, y + (self.high[1] - point[1]) / self.mm_per_pixel]
+    }
+
+    /// Puts shapes in world coordinates on the page, with the view's top left corner at `[x, y]`.
+    pub fn frame(&self, [x, y]: [f64; 2], shapes: &str) -> String {
+        let [width, height] = self.pixels();
+        let window = format!(
+            "{:.1} {:.1} {:.1} {:.1}",
+            self.low[0],
+            -self.high[1],
+            self.high[0] - self.low[0],
+            self.high[1] - self.low[1]
+        );
+        format!(
+            r#"<svg x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" viewBox="{window}"><g transform="scale(1 -1)" fill="none" stroke-width="{:.2}" stroke-linejoin="round" stroke-linecap="round">{shapes}</g></svg>"#,
+            1.4 * self.mm_per_pixel
+        )
+    }
+}
+
+fn path<'a>(outlines: impl IntoIterator<Item = &'a [Point]>, end: &str) -> String {
+    let outline = |points: &[Point]| {
+        format!("M{}{end}", points.iter().map(|[x, y]| format!("{x:.1} {y:.1}")).collect::<Vec<_>>().join(" "))
+    };
+    outlines.into_iter().map(outline).collect()
+}
+
+fn circle([x, y]: Point, radius: f64, style: &str) -> String {
+    format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" {style}/>"#)
+}
+
+/// The part of the world that is worth showing, with a margin.
+pub fn whole(world: &World) -> [Point; 2] {
+    let [low, high] = world.free_bounds();
+    let margin = 0.015 * (high[0] - low[0]).max(high[1] - low[1]);
+    [low.map(|part| part - margin), high.map(|part| part + margin)]
+}
+
+/// Everything that does not move.
+pub fn scenery(world: &World, view: &View) -> String {
+    let ([left, bottom], [width, height]) = (world.origin, world.size);
+    let free = "#f7f8fa";
+    let ground = if world.floor.is_empty() { free } else { SOLID };
+    let mut shapes = format!(
+        r#"<g stroke="{INK}"><rect x="{left}" y="{bottom}" width="{width}" height="{height}" fill="{ground}"/>"#
+    );
+    if !world.floor.is_empty() {
+        shapes += &format!(
+            r#"<path d="{}" fill="{free}" fill-rule="evenodd"/>"#,
+            path(world.floor.iter().map(Vec::as_slice), "Z")
+        );
+    }
+    shapes.extend(
+        world.blocks.iter().map(|block| {
+            format!(r#"<path d="{}" fill="{SOLID}" fill-rule="evenodd"/>"#, path([&block.points[..]], "Z"))
+        }),
+    );
+    shapes.extend(world.posts.iter().map(|post| circle(post.at, post.radius, &format!(r#"fill="{SOLID}""#))));
+    if !world.walls.is_empty() {
+        shapes += &format!(r#"<path d="{}"/>"#, path(world.walls.iter().map(|wall| &wall.points[..]), ""));
+    }
+    for &lamp in &world.lamps {
+        shapes += &circle(lamp, 13.0 * view.mm_per_pixel, r##"fill="#ffd43b" fill-opacity=".35" stroke="none""##);
+        shapes += &circle(lamp, 5.0 * view.mm_per_pixel, r##"fill="#ffd43b" stroke="#b08900""##);
+    }
+    shapes + "</g>"
+}
+
+/// An SVG transform from a body's own frame.
+fn transform(pose: &Pose) -> String {
+    format!("translate({:.1} {:.1}) rotate({:.1})", pose.at[0], pose.at[1], pose.degrees())
+}
+
+/// In its own frame, with a line that points ahead.
+pub fn robot_shape(task: &Task) -> String {
+    let radius = task.robot.radius;
+    format!(r##"<circle r="{radius}" fill="#cfe3f5" stroke="{ROBOT}"/><path d="M0 0H{radius}" stroke="{ROBOT}"/>"##)
+}
+
+/// In its own frame; empty without a box.
+pub fn box_shape(task: &Task) -> String {
+    let style = format!(r##"fill="#fde3c4" stroke="{BOX}""##);
+    match task.world.pushable {
+        None => String::new(),
+        Some(BoxShape::Round { radius }) => circle([0.0; 2], radius, &style),
+        Some(BoxShape::Square { side }) => {
+            format!(r#"<rect x="{0}" y="{0}" width="{side}" height="{side}" {style}/>"#, -side / 2.0)
+        }
+    }
+}
+
+/// The robot, the box and the goal.
+pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> String {
+    let body = |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
+    let pushable = task.world.pushable.map(|_| body(&placement.pushable, box_shape(task))).unwrap_or_default();
+    format!(
+        r#"<g opacity="{opacity}">{}{pushable}{}</g>"#,
+        goal(task, placement, view),
+        body(&placement.robot, robot_shape(task))
+    )
+}
+
+pub fn goal(task: &Task, placement: &Placement, view: &View) -> String {
+    let ring = |pixels: f64, fill: &str| {
+        circle(placement.goal.map(f64::from), pixels * view.mm_per_pixel, &format!(r#"stroke="{GOAL}" fill="{fill}""#))
+    };
+    if task.has_goal { ring(8.0, "none") + &ring(2.5, GOAL) } else { String::new() }
+}
+
+/// The ways that the robot and the box took in the first `frames`.
+pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
+    let trail = |colour: &str, of: fn(&Placement) -> [f32; 2]| {
+        let points: Vec<_> = replay.frames[..frames].iter().map(|frame| of(&frame.placement).map(f64::from)).collect();
+        let points = [evenly(&points, TRAIL_POINTS), points[frames - 1..].to_vec()].concat();
+        format!(r#"<path d="{}" stroke="{colour}"/>"#, path([&points[..]], ""))
+    };
+    trail(ROBOT, |placement| placement.robot.at)
+        + &task.world.pushable.map(|_| trail(BOX, |placement| placement.pushable.at)).unwrap_or_default()
+}
+
+/// The whole world, unless all the action is in a small part of it.
+pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point; 2] {
+    let points = placements.flat_map(|placement| {
+        [
+            Some(placement.robot.at),
+            task.world.pushable.map(|_| placement.pushable.at),
+            task.has_goal.then_some(placement.goal),
+        ]
+    });
+    let ([low, high], all) = (bounds(points.flatten().map(|point| point.map(f64::from))), whole(&task.world));
+    let margin = 1.8 * task.robot.radius.max(task.world.pushable.map_or(0.0, BoxShape::outer_radius));
+    let part = [
+        [0, 1].map(|axis| (low[axis] - margin).max(all[0][axis])),
+        [0, 1].map(|axis| (high[axis] + margin).min(all[1][axis])),
+    ];
+    let area = |[low, high]: [Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
+    let is_small = area(part) < 0.2 * area(all) && task.world.lamps.is_empty() || area(part) < 0.01 * area(all);
+    if is_small { part } else { all }
+}
+
+/// One panel per replay: faint at the start, solid at the end, and the way between.
+pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
+    const PAGE: [f64; 2] = [1080.0, 760.0];
+    const GAP: f64 = 10.0;
+    const CAPTION: f64 = 40.0;
+    let stage = stage(task, replays.iter().flat_map(Replay::placements));
+    let layout = |columns: usize| {
+        let rows = replays.len().div_ceil(columns);
+        (columns, rows, View::fit(stage, [PAGE[0] / columns as f64 - GAP, (PAGE[1] / rows as f64 - CAPTION).max(40.0)]))
+    };
+    let (columns, rows, view) = (1..=replays.len().max(1))
+        .map(layout)
+        .min_by(|a, b| a.2.mm_per_pixel.total_cmp(&b.2.mm_per_pixel))
+        .expect("there is a column");
+    let [width, height] = view.pixels();
+    let pitch = [width.max(70.0) + GAP, height + CAPTION + GAP];
+    let mut canvas = Canvas::new([columns as f64 * pitch[0] + GAP, rows as f64 * pitch[1] + GAP]);
+    canvas.add(format_args!(r#"<defs><g id="scenery">{}</g></defs>"#, scenery(&task.world, &view)));
+    for (index, replay) in replays.iter().enumerate() {
+        let [x, y] = [GAP + (index % columns) as f64 * pitch[0], GAP + (index / columns) as f64 * pitch[1]];
+        let (first, last) = (&replay.frames[0].placement, &replay.frames[replay.frames.len() - 1].placement);
+        let shapes = [
+            bodies(task, first, 0.4, &view),
+            trails(task, replay, replay.frames.len()),
+            bodies(task, last, 1.0, &view),
+        ]
+        .concat();
+        let middle = x + (pitch[0] - GAP) / 2.0;
+        canvas.add(view.frame([middle - width / 2.0, y], &format!(r##"<use href="#scenery"/>{shapes}"##)));
+        canvas.text(
+            [middle, y + height + 17.0],
+            "middle",
+            INK,
+            &shortened(&task.instances[replay.instance].name, (pitch[0] / 8.0) as usize),
+        );
+        canvas.text([middle, y + height + 33.0], "middle", MUTED, &numbers::fitness(replay.fitness));
+    }
+    canvas.finish("Trajectories, each with its instance and its fitness")
+}

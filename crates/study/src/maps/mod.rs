@@ -1,0 +1,56 @@
+//! Map files, turned into the geometry of a `[world]`: millimetres, with y up.
+
+mod bitmap;
+mod common;
+mod ink;
+mod khepera;
+mod maze;
+mod micromouse;
+mod moving_ai;
+mod outline;
+mod ros;
+mod svg;
+mod tones;
+mod window;
+
+use std::path::Path;
+
+use common::{Fault, to_micrometres};
+use dungbeetle_task::host;
+use dungbeetle_task::map::{Map, MapOptions};
+
+use crate::files;
+
+/// A maze's numbers have no unit. At this scale the well-known ones are about a metre wide.
+const MAZE_MM_PER_UNIT: f64 = 5.0;
+const BITMAPS: [&str; 9] = ["png", "jpg", "jpeg", "bmp", "gif", "pgm", "pbm", "ppm", "pnm"];
+
+/// The file's extension says what it is.
+pub fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
+    let text = || files::read_text(path).map_err(|error| error.to_string());
+    let extension = host::extension(path);
+    let scale = options.mm_per_unit;
+    let mut map = match extension.as_str() {
+        bitmap if BITMAPS.contains(&bitmap) => bitmap::load(path, options),
+        "svg" => svg::parse(&text()?, options).map(|map| Map { picture: Some(path.into()), ..map }),
+        _ if options.negate.is_some() || options.threshold.is_some() => {
+            Err("`negate` and `threshold` are only for bitmaps and SVG, so leave them out".into())
+        }
+        "yaml" | "yml" if scale.is_some() => Err("a ROS map gives its own scale, so leave out `mm_per_unit`".into()),
+        "yaml" | "yml" => ros::parse(&text()?, host::folder_of(path)),
+        "world" => khepera::parse(&text()?, scale.unwrap_or(1.0)),
+        "map" => moving_ai::parse(&text()?, scale),
+        "txt" | "maze" | "" => match text()? {
+            text if moving_ai::recognises(&text) => moving_ai::parse(&text, scale),
+            text if micromouse::recognises(&text) => micromouse::parse(&text, scale),
+            text => maze::parse(&text, scale.unwrap_or(MAZE_MM_PER_UNIT)),
+        },
+        other => Err(format!(
+            "`.{other}` is no map format. Use .{}, .svg, .yaml (ROS), .txt (a maze), .map (MovingAI) or .world",
+            BITMAPS.join(", .")
+        )),
+    }?;
+    map.origin = map.origin.map(to_micrometres);
+    map.size = map.size.map(to_micrometres);
+    Ok(map)
+}

@@ -1,0 +1,164 @@
+//! A run on a real robot: the same job as in simulation, one episode at a time, saved after each.
+
+use std::path::Path;
+
+use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_link::{Connection, Period, SerialRobot};
+use dungbeetle_task::controller::Genome;
+use dungbeetle_task::diagnostic::Source;
+use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::experiment::{Arm, Experiment, Layers};
+use dungbeetle_task::instance::{Instance, Split};
+use dungbeetle_task::monitor::{Monitor, Progress};
+use dungbeetle_task::rollout::{Episode, Finish};
+use dungbeetle_task::run::Job;
+use dungbeetle_task::scoring::Scores;
+use dungbeetle_task::{rollout, scoring};
+
+use crate::study::{Start, Study};
+
+const ARM: &str = "robot";
+
+/// The person beside the robot.
+pub trait Operator: Monitor {
+    fn tell(&self, message: &str);
+
+    /// Returns once the robot, and any box, stands at this start.
+    fn put_at(&self, instance: &Instance) -> Result<()>;
+}
+
+/// An experiment that has been checked to suit a real robot.
+pub struct RobotRun {
+    experiment: Experiment,
+    connection: Connection,
+}
+
+impl RobotRun {
+    /// The champion is tested on the robot for at least `test_episodes`, and not on the test instances.
+    pub fn new(mut experiment: Experiment, connection: Connection, test_episodes: u32) -> Result<Self> {
+        let ([arm], 1) = (&mut experiment.arms[..], experiment.study.seeds) else {
+            return Err(Error::Input("a real robot does one run at a time: use one arm and one seed".into()));
+        };
+        if let Some(term) = arm.task.formulas.simulated_term() {
+            return Err(Error::Input(format!(
+                "the episode's formula uses `{term}`, which only a simulator knows. A real robot has its sensors, `left`, `right` and `step`"
+            )));
+        }
+        if arm.plan.limits.budget.is_none() {
+            return Err(Error::Input("a run on a real robot needs a `search.budget`, in control steps".into()));
+        }
+        connection.check(&arm.task)?;
+        experiment.study.trials = test_episodes.div_ceil(arm.task.split(Split::Train).len() as u32);
+        experiment.study.on_robot = true;
+        arm.name = ARM.into();
+        arm.spec.episode.measures.clear();
+        arm.spec.episode.success = None;
+        arm.spec.instances.retain(|instance| instance.split == Split::Train);
+        let source = Source { name: "the experiment, as run on a robot".into(), text: experiment.to_toml() };
+        Ok(Self { experiment: Layers::from_source(experiment.host, source, "".into())?.experiment()?, connection })
+    }
+
+    /// Learns, or goes on learning, and stores the run. The period is `None` if nothing was left to do.
+    pub fn run<'a>(
+        self,
+        folder: &Path,
+        replace: bool,
+        operator: &'a dyn Operator,
+    ) -> Result<(Study<'a>, Option<Period>)> {
+        let study = Study::begin(self.experiment, folder, Start { shard: None, replace, on_robot: true }, operator)?;
+        if study.to_do.is_empty() {
+            return Ok((study, None));
+        }
+        let (arm, trials) = (&study.experiment.arms[0], study.experiment.study.trials as usize);
+        let mut job = study.store.resume(arm, study.experiment.study.first_seed)?;
+        let (budget, tests) = (arm.plan.limits.budget.unwrap_or(0), trials * arm.task.instances.len());
+        let steps_left = |job: &Job| if job.is_done() { 0 } else { budget - job.steps() } + (tests - job.tested.len()) as u64 * u64::from(arm.task.steps);
+        let (steps, resets) = (
+            steps_left(&job),
+            if arm.task.reset { ", plus your time to put the robot back before each episode" } else { "" },
+        );
+        operator.tell(&format!(
+            "This takes up to {:.1} robot minutes ({steps} steps){resets}.",
+            steps as f64 * arm.task.step_ms / 60_000.0
+        ));
+
+        self.connection.advice(&arm.task).inspect(|advice| operator.tell(advice));
+        let robot = SerialRobot::connect(&arm.task, &self.connection, &folder.join("log.csv"), operator)?;
+        let mut session = Session { arm, robot, operator };
+        while !job.is_done() || job.tested.len() < tests {
+            if let Err(error) = session.advance(&mut job, budget) {
+                drop(session);
+                study.save_best_so_far()?;
+                return Err(error);
+            }
+            study.store.checkpoint(arm, &job)?;
+            let (spent, best) = (steps.saturating_sub(steps_left(&job)), job.best());
+            operator.progress(Progress {
+                finished: 0,
+                runs: 1,
+                share: spent as f64 / steps as f64,
+                steps: session.robot.period().steps,
+                best,
+            });
+        }
+        let on_instance = |instance: usize| job.tested.iter().skip(instance).step_by(arm.task.instances.len()).copied();
+        let scores = Scores {
+            fitness: (0..arm.task.instances.len()).map(|instance| finite_mean(on_instance(instance))).collect(),
+            non_finite: job.tested.iter().filter(|score| score.is_none()).count() as u64,
+            ..Scores::default()
+        };
+        study.store.save_run(arm, &job.record(arm, study.store.origin(arm), &scores))?;
+        let period = session.robot.period();
+        drop(session);
+        Ok((study, Some(period)))
+    }
+}
+
+struct Session<'a> {
+    arm: &'a Arm,
+    robot: SerialRobot<'a>,
+    operator: &'a dyn Operator,
+}
+
+impl Session<'_> {
+    /// One episode, of learning or else of the test phase.
+    fn advance(&mut self, job: &mut Job, budget: u64) -> Result<()> {
+        let task = &self.arm.task;
+        let next = job.episodes(self.arm).next();
+        if let Some((instance, episode)) = next {
+            // What the rest of the batch may cost is already promised.
+            let finish = self.episode(
+                instance,
+                episode,
+                job.must_restart(),
+                budget.saturating_sub(job.steps() + job.trials_waiting() * u64::from(task.steps)),
+            )?;
+            job.receive(self.arm, [finish]);
+        } else {
+            let (champion, instance): (Genome, _) =
+                (job.champion(task).expect("a finished search has one"), job.tested.len() % task.instances.len());
+            let fitness = self
+                .episode(instance, scoring::fresh_episode(task, &champion, instance, 0, 0), false, u64::MAX)?
+                .outcome
+                .fitness;
+            job.tested.push(fitness);
+        }
+        Ok(())
+    }
+
+    fn episode(&mut self, instance: usize, episode: Episode, must_restart: bool, spare_steps: u64) -> Result<Finish> {
+        let task = &self.arm.task;
+        if task.reset || must_restart {
+            self.operator.put_at(&task.instances[instance])?;
+        }
+        if self.operator.wants_to_stop() {
+            return Err(Error::Interrupted);
+        }
+        let mut finish = rollout::run_on(task, &mut self.robot, &[episode], None, &())?.swap_remove(0);
+        if !task.reset {
+            finish.outcome.steps += self.robot.back_out(spare_steps)?;
+        }
+        self.robot.stop()?;
+        Ok(finish)
+    }
+}

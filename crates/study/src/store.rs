@@ -1,0 +1,209 @@
+//! The files of each run. Every file is written whole or not at all, and equal runs write equal bytes.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use dungbeetle_task::champion::ControllerFile;
+use dungbeetle_task::controller::StoredController;
+use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::experiment::{Arm, Experiment, Layers};
+use dungbeetle_task::monitor::Monitor;
+use dungbeetle_task::run::sealed::{Envelope, Unreadable, seal_into};
+use dungbeetle_task::run::{BestSoFar, Checkpoint, Job, Origin, RunRecord};
+use dungbeetle_task::version::NUMERICS_OF_FORMAT_1;
+
+use crate::files;
+use crate::folder::{CHAMPION, CHECKPOINT, Folder, RECORD, sweep};
+use crate::lock::Lock;
+
+#[derive(Debug)]
+pub struct Store {
+    pub(crate) folder: Folder,
+    /// For each arm's name, what its runs must have been made by.
+    origins: Vec<(String, Origin)>,
+    /// For each arm's name, the experiment of a champion of format 1 that has been found to be the arm's.
+    accepted: Mutex<BTreeMap<String, toml::Table>>,
+    /// Held for as long as this process runs the study.
+    pub(crate) running: Option<Lock>,
+}
+
+/// What stands where one of a run's files belongs.
+pub(crate) enum Found<T> {
+    Nothing,
+    Damaged(String),
+    /// A whole file that this study must neither use nor overwrite, and why.
+    Foreign(String),
+    Own(T),
+}
+
+impl<T> Found<T> {
+    /// For work that would take the file's place. Damage is told to the monitor, and a foreign file is refused.
+    pub fn for_running(self, monitor: &dyn Monitor) -> Result<Option<T>> {
+        match self {
+            Self::Foreign(why) => Err(Error::Input(format!(
+                "{why}. Nothing was overwritten. Move it away, choose another folder with --out, or start afresh with --replace"
+            ))),
+            found => Ok(found.for_reading(monitor)),
+        }
+    }
+
+    /// A file that is damaged or foreign is told to the monitor, and left out.
+    pub fn for_reading(self, monitor: &dyn Monitor) -> Option<T> {
+        match self {
+            Self::Own(content) => return Some(content),
+            Self::Damaged(why) | Self::Foreign(why) => monitor.warn(&format!("{why}, so that run counts as not done")),
+            Self::Nothing => {}
+        }
+        None
+    }
+}
+
+impl Store {
+    pub(crate) fn new(folder: Folder, experiment: &Experiment) -> Self {
+        let origins = experiment.arms.iter().map(|arm| (arm.name.clone(), Origin::of(experiment, arm))).collect();
+        Self { folder, origins, accepted: Mutex::default(), running: None }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder.path
+    }
+
+    pub fn origin(&self, arm: &Arm) -> &Origin {
+        &self.origins.iter().find(|(name, _)| *name == arm.name).expect("the arm is of this study").1
+    }
+
+    /// Refuses to go on writing into a folder that is no longer the one that the study began in.
+    pub(crate) fn check_is_ours(&self) -> Result<()> {
+        if self.running.as_ref().is_none_or(Lock::is_in_place) {
+            return Ok(());
+        }
+        Err(Error::Failure(format!("{} was removed or moved while its study was running", self.folder().display())))
+    }
+
+    /// Why a run with this origin, arm and seed is not the one that is wanted.
+    pub(crate) fn mismatch(&self, arm: &Arm, seed: u64, found: (&Origin, &str, u64)) -> Option<String> {
+        let wanted = self.origin(arm);
+        match found {
+            (origin, ..) if origin.numerics != wanted.numerics => Some(format!(
+                "another version of dungbeetle made it, with numerics {} and not {}",
+                origin.numerics, wanted.numerics
+            )),
+            (origin, ..) if origin != wanted => Some("it is a run of another experiment".into()),
+            (_, name, its_seed) if name != arm.name || its_seed != seed => {
+                Some(format!("it is seed {its_seed} of arm `{name}`"))
+            }
+            _ => None,
+        }
+    }
+
+    fn find<T>(
+        &self,
+        path: &Path,
+        read: impl FnOnce(&Envelope) -> Result<Result<T, String>, Unreadable>,
+    ) -> Result<Found<T>> {
+        let bytes = match fs::read(path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Found::Nothing),
+            read => read.map_err(|cause| Error::Failure(Error::cannot_read(path, cause).to_string()))?,
+        };
+        Ok(match Envelope::open(&bytes).and_then(|envelope| read(&envelope)) {
+            Ok(Ok(content)) => Found::Own(content),
+            Ok(Err(why)) | Err(Unreadable::TooNew(why)) => {
+                Found::Foreign(format!("{} does not belong to this study: {why}", path.display()))
+            }
+            Err(Unreadable::Damaged(why)) => Found::Damaged(format!("{} is damaged ({why})", path.display())),
+        })
+    }
+
+    pub fn has_run(&self, arm: &Arm, seed: u64) -> bool {
+        self.folder.run(arm, seed).join(RECORD).exists()
+    }
+
+    pub(crate) fn find_run(&self, arm: &Arm, seed: u64) -> Result<Found<RunRecord>> {
+        self.find(&self.folder.run(arm, seed).join(RECORD), |envelope| {
+            let record: RunRecord = envelope.content()?;
+            let has_other_instances = record.evaluation.scores.len() != arm.scoring_task.instances.len();
+            let mismatch = self.mismatch(arm, seed, (&record.origin, &record.arm, record.seed));
+            let mismatch = mismatch.or(has_other_instances.then(|| "it has other instances".into()));
+            Ok(mismatch.or_else(|| self.mismatch_of_format_1(arm, &record)).map_or(Ok(record), Err))
+        })
+    }
+
+    /// A record of format 1 does not name its experiment, but the champion beside it does.
+    fn mismatch_of_format_1(&self, arm: &Arm, record: &RunRecord) -> Option<String> {
+        if record.origin.numerics != NUMERICS_OF_FORMAT_1 {
+            return None;
+        }
+        let file = ControllerFile::open(&*self.folder.host, &self.folder.run(arm, record.seed).join(CHAMPION)).ok()?;
+        let champion = file.champion().filter(|champion| champion.controller == record.controller)?;
+        let mut accepted = self.accepted.lock().ok()?;
+        if accepted.get(&arm.name) == Some(&champion.experiment) {
+            return None;
+        }
+        let own = Layers::from_table(self.folder.host.clone(), String::new(), champion.experiment.clone())
+            .stored_experiment()
+            .ok()?;
+        if own.arms[0].spec.identity() != arm.spec.identity() {
+            return Some("it is a run of another experiment".into());
+        }
+        accepted.insert(arm.name.clone(), champion.experiment.clone());
+        None
+    }
+
+    pub(crate) fn checkpoint_path(&self, arm: &Arm, seed: u64) -> PathBuf {
+        self.folder.run(arm, seed).join(CHECKPOINT)
+    }
+
+    pub(crate) fn find_best_so_far(&self, arm: &Arm, seed: u64) -> Result<Found<BestSoFar>> {
+        self.find(&self.checkpoint_path(arm, seed), |envelope| {
+            let run = BestSoFar::read(envelope)?;
+            Ok(self.mismatch(arm, seed, (&run.origin, &run.arm, run.seed)).map_or(Ok(run), Err))
+        })
+    }
+
+    /// The run where it was last saved, or at its start.
+    pub fn resume(&self, arm: &Arm, seed: u64) -> Result<Job> {
+        let found = self.find(&self.checkpoint_path(arm, seed), |envelope| {
+            let Checkpoint { run, state } = envelope.content()?;
+            Ok(self.mismatch(arm, seed, (&run.origin, &run.arm, run.seed)).map_or(Ok(state), Err))
+        })?;
+        // Damage was named when the study began.
+        Ok(found.for_running(&())?.unwrap_or_else(|| Job::new(arm, seed)))
+    }
+
+    pub fn checkpoint(&self, arm: &Arm, job: &Job) -> Result<()> {
+        self.check_is_ours()?;
+        files::write_with(&self.checkpoint_path(arm, job.seed), |out| {
+            seal_into(out, &job.checkpoint(arm, self.origin(arm)))
+        })
+    }
+
+    pub fn save_run(&self, arm: &Arm, record: &RunRecord) -> Result<()> {
+        self.check_is_ours()?;
+        let folder = self.folder.run(arm, record.seed);
+        files::write(&folder.join(CHAMPION), record.own_champion(arm).to_json())?;
+        // Last, since its presence means that the run is done.
+        files::write_with(&folder.join(RECORD), |out| seal_into(out, record))?;
+        fs::remove_file(folder.join(CHECKPOINT)).ok();
+        sweep(&folder);
+        Ok(())
+    }
+
+    /// Writes a finished run's champion again if its file is missing, cut short or another run's.
+    pub(crate) fn repair_champion(&self, arm: &Arm, record: &RunRecord, monitor: &dyn Monitor) -> Result<()> {
+        #[derive(serde::Deserialize)]
+        struct Found {
+            controller: StoredController,
+        }
+        let path = self.folder.run(arm, record.seed).join(CHAMPION);
+        let found = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
+        if found.is_some_and(|found| found.controller == record.controller) {
+            return Ok(());
+        }
+        let fault = "was missing, damaged or another run's";
+        monitor.warn(&format!("{} {fault}, and is made again from its run's record", path.display()));
+        files::write(&path, record.own_champion(arm).to_json())
+    }
+}

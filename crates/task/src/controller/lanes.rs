@@ -1,0 +1,18 @@
+//! The interface between a rollout and any kind of controller.
+
+use dungbeetle_sim::{State, Wheels};
+
+use super::genome::Genome;
+
+/// Runs one controller in each lane.
+pub trait LaneControllers {
+    /// Puts a genome of this controller's design into the lanes whose bits are set, for a new episode.
+    fn load(&mut self, lanes: u64, genome: &Genome);
+
+    fn act(&mut self, state: &State, wheels: &mut Wheels);
+
+    /// How often each node of a lane's program has run since it was loaded. Empty for a network.
+    fn usage(&self, _lane: usize, _genome: &Genome) -> Vec<u32> {
+        Vec::new()
+    }
+}

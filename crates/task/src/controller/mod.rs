@@ -1,0 +1,14 @@
+//! Controllers: readings in, wheel commands out, for many episodes at once.
+
+mod design;
+mod genome;
+mod lanes;
+mod network;
+mod network_design;
+mod program;
+
+pub use design::Design;
+pub use genome::{Genome, StoredController};
+pub use lanes::LaneControllers;
+pub use network_design::{Activation, NetworkDesign, NetworkShape, mirror_images};
+pub use program::{ProgramDesign, Thresholds, faces_front};

@@ -1,0 +1,181 @@
+//! The robot's programming language, and the controller that runs a different program in each lane.
+
+use dungbeetle_evolve::program::{Language, Machine, Node, Primitive, Role};
+use dungbeetle_sim::lanes::{Bits, lanes_in};
+use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span, geometry};
+
+use super::genome::Genome;
+use super::lanes::LaneControllers;
+
+const TOPICS: [&str; 3] = ["", "light-", "goal-"];
+const SIDES: [&str; 4] = ["front", "right", "left", "back"];
+/// Wheel commands as shares of the top speed. Each lasts one step.
+const ACTIONS: [(&str, [f64; 2]); 5] = [
+    ("forward", [1.0, 1.0]),
+    ("right", [1.0, -0.4]),
+    ("left", [-0.4, 1.0]),
+    ("right-round", [0.5, -0.5]),
+    ("left-round", [-0.5, 0.5]),
+];
+
+/// Sets the bits `mask` of the situation when `reading * sign > threshold`.
+#[derive(Clone, Copy, Debug)]
+pub struct Test {
+    pub channel: usize,
+    pub sign: f32,
+    pub threshold: f32,
+    pub mask: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProgramDesign {
+    /// The same names in the same order for every robot. A condition without sensors is never true, nor evolved.
+    pub language: Language,
+    pub tests: Vec<Test>,
+    /// For each primitive, what it tells the wheels if it is an action.
+    actions: Vec<Option<[f32; 2]>>,
+    robot: Robot,
+}
+
+/// An index into `SIDES`.
+fn side(degrees: f64) -> usize {
+    match libm::remainder(degrees, 360.0) {
+        angle if angle.abs() < 30.0 => 0,
+        angle if angle.abs() > 135.0 => 3,
+        angle => 1 + usize::from(angle > 0.0),
+    }
+}
+
+/// Whether a sensor with this direction counts as being in front.
+pub fn faces_front(degrees: f64) -> bool {
+    side(degrees) == 0
+}
+
+/// When a sensor makes its side's condition true.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// A share of a proximity sensor's strongest signal.
+    pub near: f64,
+    /// For lasers, a gap in mm from the body, which takes the place of `near`.
+    pub near_mm: Option<f64>,
+    /// A share of a light sensor's strongest signal.
+    pub bright: f64,
+}
+
+impl ProgramDesign {
+    pub fn new(robot: &Robot, senses: &[Sense], Thresholds { near, near_mm, bright }: Thresholds) -> Self {
+        let mut tests = Vec::new();
+        for (channel, Channel { sense, at, direction, idle, full, .. }) in robot.channel_list().into_iter().enumerate()
+        {
+            let mut test = |topic: usize, direction: f64, idle: f64, full: f64, share: f64| {
+                let sign = (full - idle).signum();
+                let threshold = (sign * (idle + share * (full - idle))) as f32;
+                tests.push(Test { channel, sign: sign as f32, threshold, mask: 1 << (4 * topic + side(direction)) });
+            };
+            match sense {
+                _ if !senses.contains(&sense) => {}
+                Sense::Infrared | Sense::Bumper => test(0, direction, idle, full, near),
+                Sense::Laser => {
+                    let facing = geometry::direction(direction);
+                    let to_rim = robot.radius - at[0] * facing[0] - at[1] * facing[1];
+                    let share = near_mm.map_or(near, |gap| (1.0 - (to_rim + gap) / idle).max(0.0));
+                    test(0, direction, idle, full, share);
+                }
+                Sense::Light => test(1, direction, idle, full, bright),
+                Sense::Compass => {
+                    test(2, direction, 0.0, 1.0, 0.5);
+                    test(2, direction + 180.0, 0.0, -1.0, 0.5);
+                }
+            }
+        }
+        let conditions: Vec<_> =
+            TOPICS.iter().flat_map(|topic| SIDES.map(|side| format!("if-{topic}{side}"))).collect();
+        let mut language = Language::reactive(&conditions, &ACTIONS.map(|(name, _)| name));
+        language.primitives.push(Primitive::new("wheels", Role::Terminal { constants: 2 }));
+        for primitive in &mut language.primitives {
+            if let Role::Condition { bit } = primitive.role {
+                primitive.evolved = tests.iter().any(|test| test.mask == 1 << bit);
+            }
+        }
+        let action = |primitive: &Primitive| {
+            let (_, shares) = ACTIONS.iter().find(|(name, _)| *name == primitive.name)?;
+            Some(shares.map(|share| robot.accepted(share * robot.max_speed)))
+        };
+        Self { actions: language.primitives.iter().map(action).collect(), language, tests, robot: robot.clone() }
+    }
+
+    /// What a terminal tells the wheels.
+    pub fn command(&self, node: &Node) -> [f32; 2] {
+        let as_written = || node.constants.map(|speed| self.robot.accepted(speed.into()));
+        self.actions[usize::from(node.symbol)].unwrap_or_else(as_written)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Leaf {
+    command: [f32; 2],
+    runs: u32,
+}
+
+#[derive(Clone, Default)]
+struct Lane {
+    machine: Machine,
+    position: u16,
+    /// One per node.
+    leaves: Vec<Leaf>,
+}
+
+pub(super) struct ProgramController<'a> {
+    design: &'a ProgramDesign,
+    instruction_set: InstructionSet,
+    lanes: [Lane; LANES],
+}
+
+impl<'a> ProgramController<'a> {
+    pub fn new(design: &'a ProgramDesign, instruction_set: InstructionSet) -> Self {
+        Self { design, instruction_set, lanes: Default::default() }
+    }
+
+    #[inline(always)]
+    fn situations<S: Span>(&self, span: S, readings: &[Lanes], situations: &mut [u32; LANES]) {
+        let mut bits = Bits::splat(span, 0);
+        for test in &self.design.tests {
+            bits =
+                (readings[test.channel].load(span) * test.sign).simd_gt(test.threshold).select(bits | test.mask, bits);
+        }
+        bits.store(span, situations);
+    }
+}
+
+impl LaneControllers for ProgramController<'_> {
+    fn load(&mut self, lanes: u64, genome: &Genome) {
+        let Genome::Program(program) = genome else { panic!("a program controller runs programs") };
+        let leaf = |node: &Node| {
+            if node.arity == 0 { Leaf { command: self.design.command(node), runs: 0 } } else { Leaf::default() }
+        };
+        let machine = Machine::new(&self.design.language, program);
+        let loaded = Lane { position: machine.start(), machine, leaves: program.nodes().iter().map(leaf).collect() };
+        for (lane, loaded) in lanes_in(lanes).zip(std::iter::repeat_n(loaded, lanes.count_ones() as usize)) {
+            self.lanes[lane] = loaded;
+        }
+    }
+
+    fn act(&mut self, state: &State, wheels: &mut Wheels) {
+        let mut situations = [0; LANES];
+        each_span!(self.instruction_set, state.live, span => self.situations(span, &state.readings, &mut situations));
+        for index in lanes_in(state.live).map(|index| index % LANES) {
+            let lane = &mut self.lanes[index];
+            let leaf = &mut lane.leaves[lane.machine.step(&mut lane.position, situations[index])];
+            leaf.runs += 1;
+            [wheels.left[index], wheels.right[index]] = leaf.command;
+        }
+    }
+
+    fn usage(&self, lane: usize, genome: &Genome) -> Vec<u32> {
+        let Genome::Program(program) = genome else { return Vec::new() };
+        let lane = &self.lanes[lane];
+        let mut usage: Vec<_> = lane.leaves.iter().map(|leaf| leaf.runs).collect();
+        lane.machine.complete_usage(program, &mut usage);
+        usage
+    }
+}

@@ -1,0 +1,59 @@
+//! The limits on a whole experiment. `check` and `run` refuse the same, and a folder that is already stored is exempt.
+
+use toml::{Table, Value};
+
+use super::arm::Arm;
+use super::checked::Experiment;
+use super::invalid::{Checked, Invalid, at_most};
+use super::world::MAX_COORDINATE_MM;
+use crate::error::{Error, Result};
+use crate::host::MAX_TEXT_BYTES;
+use crate::version::NUMERICS;
+
+/// Each of these takes far more memory than a further corner does, so they have a limit of their own.
+const MAX_OUTLINES: usize = 50_000;
+
+fn check_outlines(key: &str, count: usize) -> Checked {
+    at_most(&format!("world.{key}"), count, MAX_OUTLINES, &format!("separate {key}"))
+}
+
+/// Comes before the experiment is resolved, so that the refusal is quick.
+pub(super) fn check_lists(experiment: &Table) -> Checked {
+    let count = |key: &str| experiment.get("world")?.get(key).and_then(Value::as_array).map(Vec::len);
+    ["walls", "blocks"].into_iter().try_for_each(|key| check_outlines(key, count(key).unwrap_or(0)))
+}
+
+pub(super) fn check_arm(arm: &Arm) -> Checked {
+    let world = &arm.task.world;
+    check_outlines("walls", world.walls.len())?;
+    let farthest = (world.origin[0] + world.size[0]).max(world.origin[1] + world.size[1]);
+    if farthest > MAX_COORDINATE_MM {
+        let message = format!("`world.origin` plus `world.size` reaches {farthest} mm");
+        return Err(Invalid::new("world.size", message, format!("the limit is {MAX_COORDINATE_MM} mm")));
+    }
+    arm.plan.check_cost()
+}
+
+impl Experiment {
+    /// Turns one that was stored with other numerics into one that is to be run now.
+    pub fn renew(&mut self) -> Result<()> {
+        if self.numerics.take().is_some_and(|numerics| numerics != NUMERICS) {
+            self.arms.iter().try_for_each(check_arm)?;
+        }
+        Ok(())
+    }
+}
+
+/// A folder could not be read back with a larger experiment.
+pub(super) fn check_stored_size(experiment: &Experiment) -> Result<()> {
+    let bytes = experiment.to_toml().len() as u64;
+    if bytes > MAX_TEXT_BYTES {
+        return Err(Error::Input(format!(
+            "written out in full, the experiment takes {} MB, and the limit is {} MB. Use a simpler `world`, fewer \
+             listed `instances`, or fewer arms with a world or a controller to infuse of their own",
+            bytes.div_ceil(1 << 20),
+            MAX_TEXT_BYTES >> 20
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! The `[search]` section.
+
+use dungbeetle_evolve::program::Crossover;
+use dungbeetle_evolve::{Ingredient, Objective, Replacement};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::values::{Count, Name, OrFalse};
+use crate::controller::StoredController;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    #[default]
+    Auto,
+    Ga,
+    Lexicase,
+    Saw,
+    Islands,
+    CmaEs,
+    OpenEs,
+    HillClimb,
+    Gp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a list of instance names, such as [\"5\"], or the word \"hardest\" or \"all\"")]
+pub enum Infuse {
+    Instances(Vec<Name>),
+    Word(Name),
+}
+
+/// How the controller is found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchSpec {
+    /// `auto` by default. For networks also `ga`, `lexicase`, `saw`, `islands`, `cma-es`, `open-es` and
+    /// `hill-climb`; for programs also `gp`.
+    pub method: Method,
+    /// The control steps that a run may spend, specialists and re-evaluations included. By default 2,050 episodes
+    /// for programs, and no limit for `ga`. For the rest it is 30 million steps, 30,000 episodes or 10 generations,
+    /// whichever is most.
+    pub budget: Option<OrFalse<Count>>,
+    /// Ends the run before its budget does. By default 35 for `ga` without a budget, and else no limit.
+    pub generations: Option<OrFalse<u32>>,
+    /// The training instances to evolve specialists on, by name; or "all"; or "hardest", which finds them. By default none.
+    pub infuse: Option<Infuse>,
+    /// How long each specialist evolves; 75 by default. Together they get at most half of the budget.
+    pub specialist_generations: Option<u32>,
+    /// Champion files or programs to infuse, relative to this file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub infuse_files: Vec<String>,
+    /// Controllers to infuse, written out as in a champion file. `infuse_files` are stored in this form.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub infuse_controllers: Vec<StoredController>,
+    /// Networks: what is maximised over the instances. `mean` by default, `worst`, or `{ worst_share = 0.25 }`.
+    pub objective: Option<Objective>,
+    /// `auto` for networks: how many strategies start side by side; 4 by default. A large budget starts more, and
+    /// a small one fewer.
+    pub starters: Option<usize>,
+    /// The spread that sampling starts with. By default 0.25 for `auto`, 0.2 for `cma-es`, 0.1 for `open-es`, and 0.05 for
+    /// `hill-climb`.
+    pub sigma: Option<f64>,
+    /// `open-es`: Adam's step; 0.03 by default.
+    pub learning_rate: Option<f64>,
+    /// By default 100 for `ga` and its variants, 50 for programs, 8 for `auto` (per strategy, at first),
+    /// 4 + 3 ln(weights) for `cma-es`, 32 for `open-es`, and 6 neighbours for `hill-climb`.
+    pub population: Option<usize>,
+    /// `ga`: how many members compete to be a parent; 2 by default.
+    pub tournament: Option<usize>,
+    /// `ga`: a child replaces one of this many members, drawn from all but the best; 3 by default.
+    pub crowding: Option<usize>,
+    /// `ga`: which of those it replaces. `similar` by default, or `worst`.
+    pub replacement: Option<Replacement>,
+    /// `ga`: trials per instance at first, above `retest_above`, and for a would-be best; [1, 10, 100] by default,
+    /// and fewer if a would-be best would take over a fiftieth of the budget.
+    pub trials: Option<[u32; 3]>,
+    /// `ga`: the fitness that earns more trials. By default, or with `false`, the last generation's mean.
+    pub retest_above: Option<OrFalse<f64>>,
+    /// Programs: `random`, `h1`, `h2`, `h3`, `marking` or `used`. By default `random` for `gp`, `used` for `auto`.
+    pub crossover: Option<Crossover>,
+    /// Programs: the chance that a child is mutated; by default 0.1 for `gp`, and 0.85 for `auto`, where it takes the place of crossover.
+    pub mutation: Option<f64>,
+    /// Programs: of the deepest trees in the first population; 4 by default.
+    pub initial_depth: Option<usize>,
+    /// Programs: no operator makes a tree with more nodes; 63 by default.
+    pub max_nodes: Option<usize>,
+    /// Programs: no operator makes a deeper tree; 8 by default.
+    pub max_depth: Option<usize>,
+    /// `auto` for programs: ingredients to leave out, for an ablation. Any of `racing`, `caution`, `novelty`,
+    /// `used-mutation`, `early-stopping` and `final-race`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<Ingredient>,
+}

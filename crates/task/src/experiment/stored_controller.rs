@@ -1,0 +1,39 @@
+//! The task on which a stored controller is scored, replayed or exported.
+
+use std::sync::Arc;
+
+use super::instances::Fit;
+use super::layers::Layers;
+use crate::champion::ControllerFile;
+use crate::controller::Genome;
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::task::Task;
+
+/// The task to run this controller on: its own or another, with `KEY=VALUE` settings. The controller
+/// keeps its own design either way.
+pub fn task_for(
+    file: &ControllerFile,
+    host: Arc<dyn Host>,
+    experiment: Option<Layers>,
+    settings: &[impl AsRef<str>],
+) -> Result<(Task, Genome)> {
+    let origin = format!("the experiment in {}", file.name());
+    let mut layers = match (experiment, file.champion()) {
+        (Some(layers), _) => layers.first_arm()?,
+        (None, Some(champion)) => Layers::from_table(host, origin.clone(), champion.experiment.clone()),
+        (None, None) => {
+            let help = "name one with `--experiment`, such as `--experiment obstacle-avoidance`";
+            return Err(Error::Input(format!("{} is a program without an experiment: {help}", file.name())));
+        }
+    };
+    match file.champion().and_then(|champion| champion.experiment.get("controller")) {
+        Some(design) => layers.set_from(&origin, "controller", design.clone()),
+        None => {
+            layers.set_from(&origin, "controller.kind", if file.champion().is_some() { "network" } else { "program" })
+        }
+    }
+    let task = layers.with(settings)?.task(Fit::Checked)?;
+    let genome = file.genome(&task.design)?;
+    Ok((task, genome))
+}

@@ -1,0 +1,17 @@
+//! A fault in a formula.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FormulaError {
+    /// In bytes.
+    pub span: Range<usize>,
+    pub message: String,
+    pub help: String,
+}
+
+impl FormulaError {
+    pub(super) fn new(span: &Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span: span.clone(), message: message.into(), help: help.into() }
+    }
+}

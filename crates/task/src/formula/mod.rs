@@ -1,0 +1,12 @@
+//! The formulas of an episode: parsed, compiled to straight-line lane code, and evaluated.
+
+mod code;
+mod compile;
+mod error;
+mod evaluate;
+mod parse;
+
+pub use code::Formulas;
+pub(crate) use compile::Compiler;
+pub(crate) use error::FormulaError;
+pub use evaluate::Evaluator;

@@ -1,0 +1,108 @@
+//! Which instances are hard to learn, and how a specialist for one does on the others.
+
+use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_evolve::{Batch, Outcome, Problem, Scope, Specialists};
+use serde::Serialize;
+
+use crate::controller::Genome;
+use crate::error::Result;
+use crate::experiment::Arm;
+use crate::instance::Split;
+use crate::monitor::{Monitor, Progress};
+use crate::rollout::Episode;
+use crate::task::{Task, evenly};
+use crate::{rollout, scoring};
+
+/// What each specialist may spend, and what it is scored on afterwards.
+const EPISODES: u64 = 5000;
+const TRANSFER_TRIALS: u32 = 20;
+
+/// A task's training instances, as a problem for any search.
+impl Problem for &Task {
+    type Genome = Genome;
+
+    fn evaluate(&mut self, batch: &Batch<Genome>) -> Vec<Outcome> {
+        outcomes(self, batch, &()).expect("nothing asks it to stop")
+    }
+}
+
+fn outcomes(task: &Task, batch: &Batch<Genome>, monitor: &dyn Monitor) -> Result<Vec<Outcome>> {
+    let episodes = batch.trials.iter().map(|trial| {
+        let start = task.instances[task.split(Split::Train)[trial.instance]].placement;
+        Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.floors }
+    });
+    let finishes = rollout::simulate(task, &episodes.collect::<Vec<_>>(), task.readings_in_search(), monitor)?;
+    Ok(finishes.into_iter().map(|finish| finish.outcome).collect())
+}
+
+/// Each figure is a mean over the instance's specialists, and `None` if a score was not finite.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rank {
+    pub name: String,
+    #[serde(skip)]
+    pub instance: usize,
+    /// The specialists' best fitness, averaged over their generations. The ranking is by this.
+    pub learning: Option<f64>,
+    /// Their champions on their own instance, on fresh noise.
+    pub specialist: Option<f64>,
+    /// Those champions on every ranked instance, in the ranking's order, and the mean of that.
+    pub on_each: Vec<Option<f64>>,
+    pub transfer: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Hardness {
+    /// Hardest first.
+    pub instances: Vec<Rank>,
+    pub steps: u64,
+}
+
+impl Hardness {
+    /// Evolves `repeats` specialists with the arm's method on each of up to `sample` training instances.
+    pub fn measure(arm: &Arm, sample: usize, repeats: usize, seed: u64, monitor: &dyn Monitor) -> Result<Self> {
+        let (task, training) = (&*arm.task, arm.task.split(Split::Train));
+        let places = evenly(&(0..training.len()).collect::<Vec<_>>(), sample);
+        let wanted: Vec<_> = places.iter().flat_map(|&place| std::iter::repeat_n(place, repeats)).collect();
+        let scope =
+            Scope { budget: Some(wanted.len() as u64 * EPISODES * u64::from(task.steps)), ..arm.plan.scope(seed) };
+        let mut specialists = Specialists::new(arm.plan.specialist_settings.start(scope), scope, &wanted, u32::MAX, 1);
+        let mut steps = 0;
+        while let Some(batch) = specialists.ask() {
+            let outcomes = outcomes(task, &batch, monitor)?;
+            steps += outcomes.iter().map(|outcome| outcome.steps).sum::<u64>();
+            specialists.tell(&outcomes);
+            let share = specialists.progress();
+            monitor.progress(Progress {
+                finished: (share * wanted.len() as f64) as usize,
+                runs: wanted.len(),
+                share,
+                steps,
+                best: None,
+            });
+        }
+
+        let groups: Vec<_> = specialists.results().chunks(repeats).collect();
+        let learning = |group: usize| finite_mean(groups[group].iter().map(|specialist| specialist.learning));
+        let mut order: Vec<_> = (0..groups.len()).collect();
+        order.sort_by(|&a, &b| learning(a).partial_cmp(&learning(b)).expect("both are finite or missing"));
+        let ranked: Vec<_> = order.iter().map(|&group| training[places[group]]).collect();
+        let mut instances = Vec::new();
+        for (rank, &group) in order.iter().enumerate() {
+            let champions: Vec<_> = groups[group].iter().flat_map(|specialist| specialist.elite.clone()).collect();
+            let scores = scoring::score_unless_stopped(task, &champions, &ranked, TRANSFER_TRIALS, seed, monitor)?;
+            steps += scores.steps;
+            let column =
+                |instance: usize| finite_mean(scores.fitness.iter().skip(instance).step_by(ranked.len()).copied());
+            let on_each: Vec<_> = (0..ranked.len()).map(column).collect();
+            instances.push(Rank {
+                name: task.instances[ranked[rank]].name.clone(),
+                instance: ranked[rank],
+                learning: learning(group),
+                specialist: on_each[rank],
+                transfer: finite_mean(on_each.iter().copied()),
+                on_each,
+            });
+        }
+        Ok(Self { instances, steps })
+    }
+}

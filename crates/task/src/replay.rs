@@ -1,0 +1,90 @@
+//! Episodes recorded step by step.
+
+use std::io::{self, Write};
+
+use dungbeetle_sim::{BoxShape, LANES, Placement, State, Wheels};
+
+use crate::controller::Genome;
+use crate::rollout::run_on;
+use crate::scoring::fresh_episode;
+use crate::task::{Readings, Task};
+
+/// The state after some steps, and the command that it led to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub placement: Placement,
+    pub readings: Vec<f32>,
+    pub wheels: [f32; 2],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    pub instance: usize,
+    /// One more than the episode had steps.
+    pub frames: Vec<Frame>,
+    pub fitness: Option<f64>,
+    pub usage: Vec<u32>,
+}
+
+/// Records the first trial that scoring with this seed runs on each of the instances.
+pub fn record(task: &Task, genome: &Genome, instances: &[usize], seed: u64) -> Vec<Replay> {
+    let mut replays = Vec::new();
+    for instances in instances.chunks(LANES) {
+        let episodes: Vec<_> =
+            instances.iter().map(|&instance| fresh_episode(task, genome, instance, seed, 0)).collect();
+        let mut recordings = vec![Vec::new(); instances.len()];
+        let mut record = |state: &State, wheels: &Wheels| {
+            for (lane, frames) in recordings.iter_mut().enumerate() {
+                let readings = state.readings.iter().map(|reading| reading[lane]).collect();
+                frames.push(Frame {
+                    placement: state.placement(lane),
+                    readings,
+                    wheels: [wheels.left[lane], wheels.right[lane]],
+                });
+            }
+        };
+        let Ok(finishes) = run_on(task, &mut task.simulator(Readings::Intact), &episodes, Some(&mut record), &());
+        for ((&instance, mut frames), finish) in instances.iter().zip(recordings).zip(finishes) {
+            frames.truncate(finish.outcome.steps as usize + 1);
+            replays.push(Replay { instance, frames, fitness: finish.outcome.fitness, usage: finish.outcome.usage });
+        }
+    }
+    replays
+}
+
+impl Replay {
+    pub fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.frames.iter().map(|frame| frame.placement)
+    }
+
+    /// The box's columns are empty in a world without one.
+    pub fn write_csv(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
+        let square = matches!(task.world.pushable, Some(BoxShape::Square { .. }));
+        let mut table = csv::Writer::from_writer(out);
+        let pose = ["step", "x", "y", "heading", "left", "right"].map(String::from);
+        let pushable = ["box_x", "box_y", "box_heading"].map(String::from);
+        let sensors = task.robot.channel_list().into_iter().map(|channel| channel.name());
+        table
+            .write_record(pose.into_iter().chain(sensors).chain(pushable.into_iter().take(2 + usize::from(square))))?;
+        for (step, Frame { placement: Placement { robot, pushable, .. }, readings, wheels }) in
+            self.frames.iter().enumerate()
+        {
+            let known = [step as f32, robot.at[0], robot.at[1], robot.degrees(), wheels[0], wheels[1]]
+                .into_iter()
+                .chain(readings.iter().copied());
+            let of_box = pushable
+                .at
+                .into_iter()
+                .chain(square.then(|| pushable.degrees()))
+                .map(|value| task.world.pushable.map(|_| value));
+            // Adding 0 turns -0 into 0.
+            table.write_record(
+                known
+                    .map(Some)
+                    .chain(of_box)
+                    .map(|value| value.map(|value| (value + 0.0).to_string()).unwrap_or_default()),
+            )?;
+        }
+        table.flush()
+    }
+}

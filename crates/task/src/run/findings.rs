@@ -1,0 +1,100 @@
+//! What the runs of a study show: their statistics, and the best of them.
+
+use dungbeetle_evolve::statistics::finite_mean;
+
+use super::record::{BestSoFar, RunRecord};
+use super::results::ArmResults;
+use super::summary::Summary;
+use crate::champion::Champion;
+use crate::experiment::Experiment;
+use crate::instance::Split;
+use crate::scoring;
+use crate::scoring::Evaluation;
+use crate::task::evenly;
+
+/// Unfinished runs are ranked on this many episodes each, and the best gets at most this many trials per instance.
+const EPISODES_TO_RANK: usize = 96;
+const MOST_TRIALS_UNFINISHED: u32 = 100;
+
+/// What the stored runs show.
+pub struct Findings {
+    pub summary: Summary,
+    pub arms: Vec<ArmResults>,
+    /// `None` if no run has a controller yet.
+    pub best: Option<Best>,
+}
+
+/// The run whose champion scores highest on the baseline's training instances; the earliest of equals.
+pub struct Best {
+    /// Its arm's position.
+    pub arm: usize,
+    pub record: RunRecord,
+    /// The trials per instance of its scores.
+    pub trials: u32,
+    /// No run has finished, so this is only the best so far.
+    pub is_unfinished: bool,
+}
+
+impl Best {
+    pub fn champion(&self, experiment: &Experiment) -> Champion {
+        let champion = self.record.scored_champion(experiment, &experiment.arms[self.arm]);
+        Champion { unfinished: self.is_unfinished, ..champion }
+    }
+}
+
+/// Of the first task that has any, the candidate with the highest score.
+fn highest<T>(
+    experiment: &Experiment,
+    mut candidates: impl FnMut(usize) -> Vec<(Option<f64>, T)>,
+) -> Option<(usize, T)> {
+    experiment.groups().into_iter().find_map(|group| {
+        let scored = group.into_iter().flat_map(|arm| candidates(arm).into_iter().map(move |found| (arm, found)));
+        scored.reduce(|a, b| if b.1.0 > a.1.0 { b } else { a }).map(|(arm, (_, candidate))| (arm, candidate))
+    })
+}
+
+impl Findings {
+    /// Takes the results of each of the experiment's arms.
+    pub fn new(experiment: &Experiment, arms: Vec<ArmResults>) -> Self {
+        let finished = highest(experiment, |arm| {
+            arms[arm].best.iter().map(|record| (record.score(&experiment.arms[arm], Split::Train), record)).collect()
+        });
+        let trials = experiment.study.trials;
+        let best = finished.map(|(arm, record)| Best { arm, record: record.clone(), trials, is_unfinished: false });
+        let best = best.or_else(|| best_unfinished(experiment, &arms));
+        Self { summary: Summary::new(experiment, &arms), arms, best }
+    }
+}
+
+fn best_unfinished(experiment: &Experiment, arms: &[ArmResults]) -> Option<Best> {
+    let (arm, (run, genome)) = highest(experiment, |arm| {
+        let task = &experiment.arms[arm].scoring_task;
+        let instances = evenly(task.split(Split::Train), EPISODES_TO_RANK);
+        let trials = (EPISODES_TO_RANK / instances.len()) as u32;
+        let genomes = arms[arm]
+            .unfinished
+            .iter()
+            .filter_map(|run| Some((run, task.design.genome(run.controller.as_ref()?).ok()?)));
+        let fitness = |genome: &_, seed| {
+            finite_mean(scoring::score(task, std::slice::from_ref(genome), &instances, trials, seed).fitness)
+        };
+        genomes.map(|(run, genome)| (fitness(&genome, run.seed), (run, genome))).collect()
+    })?;
+    let task = &experiment.arms[arm].scoring_task;
+    let trials = experiment.study.trials.min(MOST_TRIALS_UNFINISHED);
+    let scores = scoring::score(task, &[genome], &task.all_instances(), trials, run.seed);
+    let BestSoFar { origin, arm: name, seed, steps, controller } = run.clone();
+    let record = RunRecord {
+        origin,
+        arm: name,
+        seed,
+        steps,
+        specialist_steps: 0,
+        non_finite: scores.non_finite,
+        controller: controller?,
+        evaluation: Evaluation::new(task, &scores),
+        own: None,
+        history: Vec::new(),
+    };
+    Some(Best { arm, record, trials, is_unfinished: true })
+}

@@ -1,0 +1,262 @@
+//! One run of one arm from one seed, as plain data that can be put down and picked up between any two episodes.
+
+use dungbeetle_evolve::statistics::finite_mean;
+use dungbeetle_evolve::{Batch, Outcome, Search};
+use dungbeetle_sim::Placement;
+use serde::{Deserialize, Serialize};
+
+use super::record::{BestSoFar, Checkpoint, HistoryRow, Origin, RunRecord};
+use crate::controller::Genome;
+use crate::error::Result;
+use crate::experiment::Arm;
+use crate::instance::Split;
+use crate::monitor::Monitor;
+use crate::plan::Learner;
+use crate::rollout;
+use crate::rollout::{Episode, Finish};
+use crate::scoring::{Evaluation, Scores, Scoring, Tally};
+use crate::task::{Task, evenly};
+
+/// The champion is set aside for the learning curve each time that the run's cost has grown by this factor.
+const MILESTONE_GROWTH: f64 = 1.12;
+/// What each of those is scored on, per split.
+const MILESTONE_EPISODES: usize = 96;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub seed: u64,
+    learner: Learner,
+    /// The batch under way, and its outcomes so far.
+    pending: Option<(Batch<Genome>, Vec<Outcome>)>,
+    /// Where the last episode ended, if the robot is never reset.
+    carried: Option<Placement>,
+    /// Champions on the way, each with its row of the history.
+    milestones: Vec<(usize, Genome)>,
+    /// One for each part of the final scoring that has begun.
+    tallies: Vec<Tally>,
+    /// On a real robot, the scores of the test phase so far.
+    pub tested: Vec<Option<f64>>,
+}
+
+impl Job {
+    pub fn new(arm: &Arm, seed: u64) -> Self {
+        let learner = arm.plan.start(seed);
+        let mut job = Self {
+            seed,
+            learner,
+            pending: None,
+            tested: Vec::new(),
+            carried: None,
+            milestones: Vec::new(),
+            tallies: Vec::new(),
+        };
+        job.ask();
+        job
+    }
+
+    /// Whether its search has ended.
+    pub fn is_done(&self) -> bool {
+        self.pending.is_none()
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.learner.steps()
+            + self.pending.iter().flat_map(|(_, outcomes)| outcomes).map(|outcome| outcome.steps).sum::<u64>()
+    }
+
+    /// Of the batch under way.
+    pub fn trials_waiting(&self) -> u64 {
+        self.pending.as_ref().map_or(0, |(batch, outcomes)| (batch.trials.len() - outcomes.len()) as u64)
+    }
+
+    /// The search's own estimate.
+    pub fn best(&self) -> Option<f64> {
+        self.learner.search().standing().best
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self, arm: &Arm) -> f64 {
+        let (plan, by_limits) = (&arm.plan, self.learner.progress());
+        let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else { return by_limits };
+        let (count, progress) = self.learner.search().specialist_progress();
+        let of_specialists = count as f64 * (f64::from(plan.specialist_generations) + 1.0);
+        let share = of_specialists
+            / (of_specialists + (f64::from(generations) + 1.0) * arm.task.split(Split::Train).len() as f64);
+        share * progress + (1.0 - share) * by_limits
+    }
+
+    /// Whether the next episode starts where the last one ended.
+    pub fn carries_on(&self, arm: &Arm) -> bool {
+        // Methods that score many genomes at once have no last episode to go on from.
+        !arm.task.reset && arm.plan.is_on_line() && !self.must_restart()
+    }
+
+    /// Whether the next episodes are a specialist's, which must begin on its instance.
+    pub fn must_restart(&self) -> bool {
+        self.pending.as_ref().is_some_and(|(batch, _)| batch.from_start)
+    }
+
+    /// The episodes that can run now, with the instance of each. They do not depend on each other.
+    pub fn episodes<'a>(&'a self, arm: &'a Arm) -> impl Iterator<Item = (usize, Episode<'a>)> {
+        let at_once = if self.carries_on(arm) { 1 } else { rollout::episodes_at_once(&arm.task) };
+        self.pending.iter().flat_map(move |(batch, outcomes)| {
+            batch.trials[outcomes.len()..].iter().take(at_once).map(move |trial| {
+                let instance = arm.task.split(Split::Train)[trial.instance];
+                let start = self.carried.unwrap_or(arm.task.instances[instance].placement);
+                (
+                    instance,
+                    Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.floors },
+                )
+            })
+        })
+    }
+
+    /// Takes the finishes of some of those episodes, from the first on.
+    pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = Finish>) {
+        let carries_on = self.carries_on(arm);
+        let Some((batch, outcomes)) = &mut self.pending else { return };
+        for Finish { outcome, end, .. } in finishes {
+            outcomes.push(outcome);
+            self.carried = carries_on.then_some(end);
+        }
+        if outcomes.len() == batch.trials.len() {
+            self.learner.tell(std::mem::take(outcomes));
+            self.mark_milestone();
+            self.ask();
+        }
+    }
+
+    fn mark_milestone(&mut self) {
+        let history = self.learner.history();
+        let Some(row) = history.last().filter(|row| row.is_kept() && row.steps == self.learner.steps()) else { return };
+        let last_steps = self.milestones.last().map_or(0, |&(row, _)| history[row].steps);
+        if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH {
+            self.milestones.extend(self.learner.search().champion().map(|champion| (history.len() - 1, champion)));
+        }
+    }
+
+    fn ask(&mut self) {
+        self.pending = self.learner.ask().map(|batch| (batch, Vec::new()));
+    }
+
+    /// The best controller so far.
+    pub fn champion(&self, task: &Task) -> Option<Genome> {
+        self.learner.search().champion().map(|champion| task.design.simplified(champion))
+    }
+
+    pub fn checkpoint(&self, arm: &Arm, origin: &Origin) -> Checkpoint<&Self> {
+        let controller = self.champion(&arm.task).map(|champion| arm.task.design.store(&champion));
+        let run = BestSoFar {
+            origin: origin.clone(),
+            arm: arm.name.clone(),
+            seed: self.seed,
+            steps: self.steps(),
+            controller,
+        };
+        Checkpoint { run, state: self }
+    }
+
+    /// Does one chunk of the final scoring, and returns the finished run after the last one.
+    /// The scoring is outside the budget, and cannot change the champion.
+    pub fn score_further(
+        &mut self,
+        arm: &Arm,
+        origin: &Origin,
+        trials: u32,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<RunRecord>> {
+        let scorings = self.scorings(arm, trials);
+        for (part, scoring) in scorings.iter().enumerate() {
+            if part == self.tallies.len() {
+                self.tallies.push(scoring.begin());
+            }
+            if !scoring.is_done(&self.tallies[part]) {
+                return scoring.advance(&mut self.tallies[part], monitor).map(|()| None);
+            }
+        }
+        let mut scores = scorings.iter().zip(&self.tallies).map(|(scoring, tally)| scoring.means(tally.clone()));
+        let [last, in_training, in_test, own] = std::array::from_fn(|_| scores.next().expect("there are four parts"));
+        let mut record = self.record(arm, origin, &last);
+        record.own = arm.trains_elsewhere().then(|| Evaluation::new(&arm.task, &own));
+        for (split, scores) in [in_training, in_test].into_iter().enumerate() {
+            let per_champion = scores.fitness.chunks(scorings[1 + split].instances.len().max(1));
+            for (milestones, scores) in self.milestones_by_champion().zip(per_champion) {
+                let fresh = finite_mean(scores.iter().copied());
+                milestones.iter().for_each(|(row, _)| record.history[*row].fresh[split] = fresh);
+            }
+        }
+        Ok(Some(record))
+    }
+
+    /// The champion, the earlier champions on a part of each split, and the champion in the task that it trained on.
+    fn scorings<'a>(&self, arm: &'a Arm, trials: u32) -> [Scoring<'a>; 4] {
+        let in_full = |task: &'a Task, genomes: Vec<Genome>| Scoring {
+            task,
+            genomes: genomes.into(),
+            instances: task.all_instances().into(),
+            trials,
+            seed: self.seed,
+        };
+        let earlier = |split: Split| {
+            let instances = evenly(arm.scoring_task.split(split), MILESTONE_EPISODES);
+            let genomes: Vec<_> = self.milestones_by_champion().map(|milestones| milestones[0].1.clone()).collect();
+            Scoring {
+                task: &arm.scoring_task,
+                genomes: genomes.into(),
+                trials: trials.min((MILESTONE_EPISODES / instances.len().max(1)) as u32),
+                instances: instances.into(),
+                seed: self.seed,
+            }
+        };
+        let champion = Vec::from_iter(self.champion(&arm.task));
+        let own = if arm.trains_elsewhere() { champion.clone() } else { Vec::new() };
+        [in_full(&arm.scoring_task, champion), earlier(Split::Train), earlier(Split::Test), in_full(&arm.task, own)]
+    }
+
+    /// Without the last row of the history, which gets the final scores.
+    fn milestones_by_champion(&self) -> impl Iterator<Item = &[(usize, Genome)]> {
+        let count = self.milestones.partition_point(|(row, _)| row + 1 < self.learner.history().len());
+        self.milestones[..count].chunk_by(|a, b| a.1 == b.1)
+    }
+
+    /// The finished run, given its champion's scores on every instance of the scoring task.
+    pub fn record(&self, arm: &Arm, origin: &Origin, scores: &Scores) -> RunRecord {
+        let evaluation = Evaluation::new(&arm.scoring_task, scores);
+        let mut history: Vec<_> =
+            self.learner.history().iter().map(|&record| HistoryRow { record, fresh: [None; 2] }).collect();
+        if let Some(row) = history.last_mut() {
+            row.fresh = Split::ALL.map(|split| evaluation.mean(&arm.scoring_task, split));
+        }
+        let champion = self.champion(&arm.task).expect("the budget was checked to pay for one batch");
+        RunRecord {
+            origin: origin.clone(),
+            arm: arm.name.clone(),
+            seed: self.seed,
+            steps: self.learner.steps(),
+            specialist_steps: self.learner.search().specialist_steps(),
+            non_finite: self.learner.non_finite() + scores.non_finite,
+            controller: arm.task.design.store(&champion),
+            evaluation,
+            own: None,
+            history,
+        }
+    }
+}
+
+/// Simulates the next episodes of runs that share a task, and returns the steps spent.
+pub fn advance_together(jobs: &mut [(&Arm, &mut Job)], monitor: &dyn Monitor) -> Result<u64> {
+    let (mut episodes, mut counts) = (Vec::new(), Vec::with_capacity(jobs.len()));
+    for (arm, job) in jobs.iter() {
+        let before = episodes.len();
+        job.episodes(arm).for_each(|(_, episode)| episodes.push(episode));
+        counts.push(episodes.len() - before);
+    }
+    let task = &jobs[0].0.task;
+    let finishes = rollout::simulate(task, &episodes, task.readings_in_search(), monitor)?;
+    let steps = finishes.iter().map(|finish| finish.outcome.steps).sum();
+    let mut finishes = finishes.into_iter();
+    for ((arm, job), count) in jobs.iter_mut().zip(counts) {
+        job.receive(arm, finishes.by_ref().take(count));
+    }
+    Ok(steps)
+}

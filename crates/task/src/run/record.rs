@@ -1,0 +1,145 @@
+//! What is kept of a run: its record once it has finished, and until then its checkpoint.
+
+use dungbeetle_evolve::Record;
+use serde::{Deserialize, Serialize};
+
+use super::sealed::{Envelope, Unreadable};
+use crate::champion::Champion;
+use crate::controller::StoredController;
+use crate::experiment::{Arm, Experiment};
+use crate::format_1;
+use crate::instance::Split;
+use crate::scoring::Evaluation;
+use crate::version::{FORMAT, NUMERICS, NUMERICS_OF_FORMAT_1};
+
+/// What made a run. Runs of different origins are never used together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// Its [fingerprint](Experiment::fingerprint).
+    pub experiment: String,
+    pub numerics: u32,
+}
+
+impl Origin {
+    pub fn of(experiment: &Experiment, arm: &Arm) -> Self {
+        match experiment.numerics.unwrap_or(NUMERICS) {
+            NUMERICS_OF_FORMAT_1 => Self::of_format_1(),
+            numerics => Self { experiment: experiment.fingerprint(arm), numerics },
+        }
+    }
+
+    /// Such runs do not name their experiment.
+    fn of_format_1() -> Self {
+        Self { experiment: String::new(), numerics: NUMERICS_OF_FORMAT_1 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryRow {
+    #[serde(flatten)]
+    pub record: Record,
+    /// The champion of that moment on fresh noise, per split, in the rows where it was scored.
+    pub fresh: [Option<f64>; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunRecord {
+    #[serde(default = "Origin::of_format_1")]
+    pub origin: Origin,
+    pub arm: String,
+    pub seed: u64,
+    pub steps: u64,
+    /// The part of `steps` that went to specialists.
+    pub specialist_steps: u64,
+    /// Episodes whose fitness was not finite, in the search and in the final scoring.
+    pub non_finite: u64,
+    pub controller: StoredController,
+    /// The champion on fresh noise, in the arm's scoring task.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// The same in the task that it trained on, if that is another.
+    pub own: Option<Evaluation>,
+    pub history: Vec<HistoryRow>,
+}
+
+impl RunRecord {
+    /// The mean over a split's instances, in the arm's scoring task.
+    pub fn score(&self, arm: &Arm, split: Split) -> Option<f64> {
+        self.evaluation.mean(&arm.scoring_task, split)
+    }
+
+    /// What its search maximised, on fresh noise. An arm's champions are compared by it.
+    pub fn merit(&self, arm: &Arm) -> Option<f64> {
+        let scores = arm.scoring_task.split(Split::Train).iter().map(|&index| self.evaluation.scores[index]);
+        scores.collect::<Option<Vec<_>>>().map(|scores| arm.plan.objective().of(&scores))
+    }
+
+    /// With the experiment that it trained in.
+    pub fn own_champion(&self, arm: &Arm) -> Champion {
+        Champion {
+            format: FORMAT,
+            numerics: self.origin.numerics,
+            unfinished: false,
+            arm: self.arm.clone(),
+            seed: self.seed,
+            fitness: self.own.as_ref().unwrap_or(&self.evaluation).mean(&arm.task, Split::Train),
+            steps: self.steps,
+            controller: self.controller.clone(),
+            experiment: arm.spec.to_table(),
+        }
+    }
+
+    /// With the experiment that it was scored in, as a whole study's champion is.
+    pub fn scored_champion(&self, experiment: &Experiment, arm: &Arm) -> Champion {
+        let experiment = experiment.scoring_spec(arm).to_table();
+        Champion { fitness: self.score(arm, Split::Train), experiment, ..self.own_champion(arm) }
+    }
+}
+
+/// The part of a checkpoint that every later version can read, whatever becomes of the searches.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BestSoFar {
+    pub origin: Origin,
+    pub arm: String,
+    pub seed: u64,
+    pub steps: u64,
+    /// `None` before the first trials have ended.
+    pub controller: Option<StoredController>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Checkpoint<State> {
+    pub run: BestSoFar,
+    /// The job, which only the same numerics can go on with.
+    pub state: State,
+}
+
+impl BestSoFar {
+    pub fn read(envelope: &Envelope) -> Result<Self, Unreadable> {
+        if envelope.format > 1 {
+            return Ok(envelope.content::<Checkpoint<serde::de::IgnoredAny>>()?.run);
+        }
+        let checkpoint: serde_json::Value = envelope.content()?;
+        let read = || {
+            let (steps, controller) = format_1::best_so_far(&checkpoint)?;
+            let arm = checkpoint[0].as_str()?.into();
+            Some(Self { origin: Origin::of_format_1(), arm, seed: checkpoint[1]["seed"].as_u64()?, steps, controller })
+        };
+        read().ok_or_else(|| Unreadable::TooNew("it is no checkpoint of format 1".into()))
+    }
+
+    /// With the experiment that it is training in.
+    pub fn champion(&self, arm: &Arm) -> Option<Champion> {
+        Some(Champion {
+            format: FORMAT,
+            numerics: self.origin.numerics,
+            unfinished: true,
+            arm: self.arm.clone(),
+            seed: self.seed,
+            fitness: None,
+            steps: self.steps,
+            controller: self.controller.clone()?,
+            experiment: arm.spec.to_table(),
+        })
+    }
+}

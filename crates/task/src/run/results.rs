@@ -1,0 +1,127 @@
+//! What the summary and the report need of an arm's runs, which are read one at a time.
+
+use super::record::{BestSoFar, RunRecord};
+use crate::experiment::Arm;
+use crate::instance::Split;
+use crate::scoring::Evaluation;
+use crate::task::Task;
+
+/// Beyond this many generations, the report's curves by generation stop.
+const PLOTTED_GENERATIONS: usize = 200;
+
+/// Sums over the runs that have a finite value.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Average {
+    sum: f64,
+    count: u32,
+}
+
+impl Average {
+    fn add(&mut self, value: Option<f64>) {
+        if let Some(value) = value {
+            (self.sum, self.count) = (self.sum + value, self.count + 1);
+        }
+    }
+
+    pub fn count(self) -> usize {
+        self.count as usize
+    }
+
+    pub fn mean(self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / f64::from(self.count))
+    }
+}
+
+fn add_each(averages: &mut Vec<Average>, values: impl ExactSizeIterator<Item = Option<f64>>) {
+    averages.resize(averages.len().max(values.len()), Average::default());
+    averages.iter_mut().zip(values).for_each(|(average, value)| average.add(value));
+}
+
+/// One run's champion on one split. A figure is `None` if the split is empty or a score was not finite.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub mean: Option<f64>,
+    pub worst_instance: Option<f64>,
+    pub success: Option<f64>,
+}
+
+/// An arm's champions on one task.
+#[derive(Clone, Debug, Default)]
+pub struct Evaluations {
+    /// Per split, one for each run.
+    pub samples: [Vec<Sample>; 2],
+    pub instances: Vec<Average>,
+    pub measures: [Vec<Average>; 2],
+}
+
+impl Evaluations {
+    fn add(&mut self, task: &Task, evaluation: &Evaluation) {
+        add_each(&mut self.instances, evaluation.scores.iter().copied());
+        for split in Split::ALL {
+            let scores = task.split(split).iter().map(|&index| evaluation.scores[index]);
+            self.samples[split as usize].push(Sample {
+                mean: evaluation.mean(task, split),
+                worst_instance: scores.reduce(|a, b| Some(a?.min(b?))).flatten(),
+                success: evaluation.success[split as usize],
+            });
+            add_each(&mut self.measures[split as usize], evaluation.measures[split as usize].iter().copied());
+        }
+    }
+
+    /// Each run's mean on a split.
+    pub fn means(&self, split: Split) -> Vec<Option<f64>> {
+        self.samples[split as usize].iter().map(|sample| sample.mean).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RunResult {
+    pub steps: u64,
+    /// Whether it got no further than its first population.
+    pub is_unevolved: bool,
+    /// Steps, and the champion's fresh score per split.
+    pub curve: Vec<(u64, [Option<f64>; 2])>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ArmResults {
+    pub runs: Vec<RunResult>,
+    pub missing_seeds: Vec<u64>,
+    /// Those of the missing runs that have begun.
+    pub unfinished: Vec<BestSoFar>,
+    /// On the arm's scoring task.
+    pub scored: Evaluations,
+    /// On the task that it trained on, if that is another.
+    pub own: Evaluations,
+    /// By generation, the search's own best and mean.
+    pub standing: [Vec<Average>; 2],
+    pub specialist_steps: Average,
+    pub executed_cuts: Average,
+    pub non_finite: u64,
+    /// The run with the highest merit.
+    pub best: Option<RunRecord>,
+}
+
+impl ArmResults {
+    pub fn add(&mut self, arm: &Arm, record: RunRecord) {
+        let milestones = record.history.iter().filter(|row| row.fresh != [None; 2]);
+        self.runs.push(RunResult {
+            steps: record.steps,
+            is_unevolved: record.history.len() < 2,
+            curve: milestones.map(|row| (row.record.steps, row.fresh)).collect(),
+        });
+        self.scored.add(&arm.scoring_task, &record.evaluation);
+        if let Some(own) = &record.own {
+            self.own.add(&arm.task, own);
+        }
+        let standings = record.history.iter().take(PLOTTED_GENERATIONS).map(|row| row.record.standing);
+        add_each(&mut self.standing[0], standings.clone().map(|standing| standing.best));
+        add_each(&mut self.standing[1], standings.map(|standing| standing.mean));
+        self.specialist_steps.add(Some(record.specialist_steps as f64));
+        self.executed_cuts.add(record.history.last().and_then(|row| row.record.standing.executed_cuts));
+        self.non_finite += record.non_finite;
+        if self.best.as_ref().is_none_or(|best| record.merit(arm) > best.merit(arm)) {
+            self.best = Some(record);
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! `summary.json`: statistics on whole runs, and what they allow one to say.
+
+use dungbeetle_evolve::finite;
+use dungbeetle_evolve::statistics::*;
+use serde::Serialize;
+
+use super::results::{ArmResults, Evaluations, RunResult};
+use crate::experiment::{Arm, Experiment};
+use crate::instance::Split;
+use crate::task::Task;
+use crate::version::{FORMAT, NUMERICS};
+
+/// The chance, over all arms of a task and a split together, of calling a difference real that is not.
+pub const SIGNIFICANCE: f64 = 0.05;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub format: u32,
+    pub numerics: u32,
+    /// The training fitness, on the first arm's task, that `steps_to_target` refers to.
+    pub target: Option<f64>,
+    pub arms: Vec<ArmSummary>,
+    pub comparisons: Vec<Comparison>,
+    pub missing: Vec<Missing>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ArmSummary {
+    pub name: String,
+    /// The arm on whose task `train` and `test` were scored.
+    pub scored_on: String,
+    pub runs: usize,
+    /// The mean cost of a run, and the part of it that went to specialists.
+    pub steps: Option<f64>,
+    pub specialist_steps: Option<f64>,
+    #[serde(flatten)]
+    pub scores: Splits,
+    /// On the task that it trained on, if that is another.
+    pub own: Option<Splits>,
+    /// How many runs reached the target, if there is one.
+    pub reached_target: Option<usize>,
+    /// The steps of all runs, failed ones too, per run that reached the target.
+    pub steps_to_target: Option<f64>,
+    pub executed_cuts: Option<f64>,
+    pub non_finite: u64,
+    /// How many runs got no further than their first population.
+    pub unevolved: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Splits {
+    pub train: Option<SplitSummary>,
+    pub test: Option<SplitSummary>,
+}
+
+/// A figure is `None` if a score that it depends on was not finite. An interval needs two runs.
+#[derive(Clone, Debug, Serialize)]
+pub struct SplitSummary {
+    pub mean: Option<f64>,
+    pub iqm: Option<f64>,
+    /// The 95% interval of the mean.
+    pub ci: [Option<f64>; 2],
+    /// The share of episodes that met `episode.success`, and its 95% interval.
+    pub success: Option<f64>,
+    pub success_ci: [Option<f64>; 2],
+    /// The mean over runs of each run's lowest instance.
+    pub worst_instance: Option<f64>,
+    /// The instance with the lowest mean over runs.
+    pub hardest_instance: String,
+    pub measures: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Better,
+    Worse,
+    NoClearDifference,
+    /// No outcome of so few runs could have been significant.
+    TooFewRuns,
+    /// The arm's controller cannot run on the baseline's task.
+    NotComparable,
+}
+
+/// Without a common task, it has no figures.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    pub arm: String,
+    pub baseline: String,
+    pub split: Split,
+    pub p: Option<f64>,
+    pub p_holm: Option<f64>,
+    pub a12: Option<f64>,
+    /// The arm's mean minus the baseline's, and its 95% interval.
+    pub difference: Option<f64>,
+    pub difference_ci: [Option<f64>; 2],
+    /// The arm's cost over the baseline's.
+    pub cost_ratio: f64,
+    pub verdict: Verdict,
+    /// Why it is not comparable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Missing {
+    pub arm: String,
+    pub seeds: Vec<u64>,
+    /// Those of them that have begun.
+    pub unfinished: Vec<u64>,
+}
+
+/// For the order alone: a run without a finite score ranks below all others.
+fn ranked(scores: &[Option<f64>]) -> Vec<f64> {
+    scores.iter().map(|score| score.unwrap_or(f64::NEG_INFINITY)).collect()
+}
+
+fn all_finite(scores: &[Option<f64>]) -> Option<Vec<f64>> {
+    scores.iter().copied().collect()
+}
+
+fn ends(interval: Option<[f64; 2]>) -> [Option<f64>; 2] {
+    interval.map_or([None; 2], |ends| ends.map(Some))
+}
+
+fn mean_steps(runs: &[RunResult]) -> f64 {
+    mean(&runs.iter().map(|run| run.steps as f64).collect::<Vec<_>>())
+}
+
+impl SplitSummary {
+    fn new(task: &Task, evaluations: &Evaluations, split: Split) -> Option<Self> {
+        let samples = Some(&evaluations.samples[split as usize]).filter(|samples| !samples.is_empty())?;
+        let mean_on = |instance: usize| evaluations.instances[instance].mean().unwrap_or(f64::NEG_INFINITY);
+        let hardest = task.split(split).iter().min_by(|&&a, &&b| mean_on(a).total_cmp(&mean_on(b)))?;
+        let means = evaluations.means(split);
+        let success = finite_mean(samples.iter().map(|sample| sample.success));
+        // A single champion's rate rests on its instances, and a method's on its runs.
+        let independent = if samples.len() == 1 { task.split(split).len() } else { samples.len() };
+        let measures = task.measures.iter().zip(&evaluations.measures[split as usize]);
+        Some(Self {
+            mean: finite_mean(means.iter().copied()),
+            iqm: finite(interquartile_mean(&ranked(&means))),
+            ci: ends(all_finite(&means).and_then(|means| mean_interval(&means))),
+            success,
+            success_ci: ends(success.map(|rate| rate_interval(rate, independent))),
+            worst_instance: finite_mean(samples.iter().map(|sample| sample.worst_instance)),
+            hardest_instance: task.instances[*hardest].name.clone(),
+            measures: measures.map(|(formula, average)| (formula.clone(), average.mean().into())).collect(),
+        })
+    }
+}
+
+impl Splits {
+    fn new(task: &Task, evaluations: &Evaluations) -> Self {
+        let [train, test] = Split::ALL.map(|split| SplitSummary::new(task, evaluations, split));
+        Self { train, test }
+    }
+
+    pub fn get(&self, split: Split) -> Option<&SplitSummary> {
+        [&self.train, &self.test][split as usize].as_ref()
+    }
+}
+
+impl ArmSummary {
+    fn new(experiment: &Experiment, arm: &Arm, results: &ArmResults, target: Option<f64>) -> Self {
+        let runs = &results.runs;
+        let target = target.filter(|_| arm.baseline == 0 && arm.misfit.is_none());
+        let arrival = |run: &RunResult| {
+            let reached = run.curve.iter().find(|(_, [train, _])| target.is_some() && *train >= target);
+            reached.map_or((run.steps, false), |&(steps, _)| (steps, true))
+        };
+        let arrivals: Vec<_> = runs.iter().map(arrival).collect();
+        let scored_on = if arm.misfit.is_some() { arm } else { &experiment.arms[arm.baseline] };
+        Self {
+            name: arm.name.clone(),
+            scored_on: scored_on.name.clone(),
+            runs: runs.len(),
+            steps: finite(mean_steps(runs)),
+            specialist_steps: results.specialist_steps.mean(),
+            scores: Splits::new(&arm.scoring_task, &results.scored),
+            own: arm.trains_elsewhere().then(|| Splits::new(&arm.task, &results.own)),
+            reached_target: target.map(|_| arrivals.iter().filter(|(_, reached)| *reached).count()),
+            steps_to_target: expected_steps(&arrivals),
+            executed_cuts: results.executed_cuts.mean(),
+            non_finite: results.non_finite,
+            unevolved: runs.iter().filter(|run| run.is_unevolved).count(),
+        }
+    }
+}
+
+impl Summary {
+    pub fn new(experiment: &Experiment, results: &[ArmResults]) -> Self {
+        let target = experiment.study.target.or_else(|| default_target(experiment, &results[0]));
+        let both = || experiment.arms.iter().zip(results);
+        let missing = both().map(|(arm, results)| Missing {
+            arm: arm.name.clone(),
+            seeds: results.missing_seeds.clone(),
+            unfinished: results.unfinished.iter().map(|run| run.seed).collect(),
+        });
+        let baselines = || (0..results.len()).filter(|&arm| experiment.arms[arm].baseline == arm);
+        let comparisons = |split| baselines().flat_map(move |baseline| compare(experiment, results, baseline, split));
+        Self {
+            format: FORMAT,
+            numerics: experiment.numerics.unwrap_or(NUMERICS),
+            target,
+            arms: both().map(|(arm, results)| ArmSummary::new(experiment, arm, results, target)).collect(),
+            comparisons: Split::ALL.into_iter().flat_map(comparisons).collect(),
+            missing: missing.filter(|missing| !missing.seeds.is_empty()).collect(),
+        }
+    }
+}
+
+/// The baseline's mean is a target only for other arms to reach. Where runs succeed or fail, it means nothing.
+fn default_target(experiment: &Experiment, baseline: &ArmResults) -> Option<f64> {
+    let has_rivals = experiment.groups()[0].len() > 1 && baseline.runs.len() > 1;
+    finite_mean(baseline.scored.means(Split::Train))
+        .filter(|_| has_rivals && !experiment.arms[0].task.formulas.has_success())
+}
+
+/// Every other arm of one task against its baseline.
+fn compare(experiment: &Experiment, results: &[ArmResults], baseline: usize, split: Split) -> Vec<Comparison> {
+    let arms = &experiment.arms;
+    let theirs = results[baseline].scored.means(split);
+    if theirs.is_empty() || arms[baseline].task.split(split).is_empty() {
+        return Vec::new();
+    }
+    let rivals =
+        (baseline + 1..arms.len()).filter(|&arm| arms[arm].baseline == baseline && !results[arm].runs.is_empty());
+    let tested: Vec<_> = rivals.clone().filter(|&arm| arms[arm].misfit.is_none()).collect();
+    let p_values: Vec<_> =
+        tested.iter().map(|&arm| mann_whitney(&ranked(&results[arm].scored.means(split)), &ranked(&theirs))).collect();
+    let corrected = holm(&p_values);
+    let comparison = |arm: usize| {
+        let untested = Comparison {
+            arm: arms[arm].name.clone(),
+            baseline: arms[baseline].name.clone(),
+            split,
+            p: None,
+            p_holm: None,
+            a12: None,
+            difference: None,
+            difference_ci: [None; 2],
+            cost_ratio: mean_steps(&results[arm].runs) / mean_steps(&results[baseline].runs),
+            verdict: Verdict::NotComparable,
+            reason: arms[arm].misfit.clone(),
+        };
+        let Some(test) = tested.iter().position(|&tested| tested == arm) else { return untested };
+        let own = results[arm].scored.means(split);
+        let a12 = a12(&ranked(&own), &ranked(&theirs));
+        // The smallest two-sided p is 2 over the number of ways to deal the runs to the two arms.
+        let smallest_p = (1..=own.len()).fold(2.0, |p, count| p * count as f64 / (theirs.len() + count) as f64);
+        let finite_scores = all_finite(&own).zip(all_finite(&theirs));
+        Comparison {
+            p: Some(p_values[test]),
+            p_holm: Some(corrected[test]),
+            a12: Some(a12),
+            difference: finite_scores.as_ref().map(|(own, theirs)| mean(own) - mean(theirs)),
+            difference_ci: ends(finite_scores.and_then(|(own, theirs)| difference_interval(&own, &theirs))),
+            verdict: match corrected[test] < SIGNIFICANCE {
+                true if a12 > 0.5 => Verdict::Better,
+                true => Verdict::Worse,
+                false if smallest_p * tested.len() as f64 >= SIGNIFICANCE => Verdict::TooFewRuns,
+                false => Verdict::NoClearDifference,
+            },
+            ..untested
+        }
+    };
+    rivals.map(comparison).collect()
+}
+
+impl Verdict {
+    pub fn words(self) -> &'static str {
+        ["better", "worse", "no clear difference", "too few runs to tell", "not comparable"][self as usize]
+    }
+}
+
+impl std::fmt::Display for Missing {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let stretch = |seeds: &[u64]| {
+            if let [first, .., last] = seeds { format!("{first} to {last}") } else { seeds[0].to_string() }
+        };
+        let stretches: Vec<_> = self.seeds.chunk_by(|a, b| a + 1 == *b).map(stretch).collect();
+        write!(
+            out,
+            "arm `{}` is missing seed{} {}",
+            self.arm,
+            if self.seeds.len() > 1 { "s" } else { "" },
+            stretches.join(", ")
+        )?;
+        match self.unfinished.len() {
+            0 => Ok(()),
+            count => write!(out, " ({count} begun but unfinished)"),
+        }
+    }
+}

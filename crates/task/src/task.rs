@@ -1,0 +1,110 @@
+//! A task, compiled once and never changed: everything that an episode needs but its controller's genome.
+
+use std::sync::Arc;
+
+use dungbeetle_sim::{Model, Robot, Sense, Simulator, World};
+
+use crate::controller::Design;
+use crate::error::{Error, Result, suggestion};
+use crate::formula::Formulas;
+use crate::instance::{Instance, Split};
+use crate::plan::{Brief, Genomes};
+
+/// Which infra-red readings the formulas see, where the variation makes the sensors differ from the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Readings {
+    /// What sound sensors would read, so that a score cannot gain from a broken one.
+    Intact,
+    /// What the robot itself reads, which is all that a learner on a real robot could know.
+    OnBoard,
+}
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub world: World,
+    /// The image file that the world was read from.
+    pub map_picture: Option<std::path::PathBuf>,
+    /// What the user should know of how the map was read and where starts were drawn.
+    pub notes: Vec<String>,
+    pub robot: Robot,
+    pub model: Arc<Model>,
+    pub instances: Vec<Instance>,
+    pub(crate) splits: [Vec<usize>; 2],
+    pub has_goal: bool,
+    /// Whether the controller or a formula reads the light sensors.
+    pub needs_light: bool,
+    /// Whether an episode depends on its seed.
+    pub noisy: bool,
+    pub steps: u32,
+    pub step_ms: f64,
+    pub reset: bool,
+    /// Their text.
+    pub measures: Vec<String>,
+    pub formulas: Formulas,
+    pub design: Design,
+}
+
+impl Task {
+    /// Indices into `instances`.
+    pub fn split(&self, split: Split) -> &[usize] {
+        &self.splits[split as usize]
+    }
+
+    /// Returns the index of every instance.
+    pub fn all_instances(&self) -> Vec<usize> {
+        (0..self.instances.len()).collect()
+    }
+
+    pub fn instance_named(&self, name: &str) -> Result<usize> {
+        let names = || self.instances.iter().map(|instance| instance.name.as_str());
+        names()
+            .position(|known| known == name)
+            .ok_or_else(|| Error::Input(format!("there is no instance `{name}`: {}", suggestion(name, names()))))
+    }
+
+    pub fn brief(&self) -> Brief {
+        Brief {
+            instances: self.split(Split::Train).iter().map(|&index| self.instances[index].name.clone()).collect(),
+            steps_per_trial: self.steps.into(),
+            noisy: self.noisy,
+            genomes: match &self.design {
+                Design::Network(design) => Genomes::Networks(design.topology),
+                Design::Program(design) => Genomes::Programs(design.language.clone()),
+            },
+        }
+    }
+
+    /// Whether the controller or a formula reads this kind of sensor.
+    pub fn reads(&self, sense: Sense) -> bool {
+        self.formulas.reads_any(self.robot.channels(sense)) || self.design.reads_any(self.robot.channels(sense))
+    }
+
+    /// The same task for another controller.
+    pub(crate) fn with_design(self, design: Design) -> Self {
+        let task = Self { design, ..self };
+        Self { needs_light: task.reads(Sense::Light), ..task }
+    }
+
+    /// A search for programs stands for one that runs on the robot.
+    pub fn readings_in_search(&self) -> Readings {
+        if matches!(self.design, Design::Program(_)) { Readings::OnBoard } else { Readings::Intact }
+    }
+
+    pub(crate) fn simulator(&self, readings: Readings) -> Simulator {
+        let simulator = Simulator::new(self.model.clone());
+        let needs_intact =
+            readings == Readings::Intact && self.formulas.reads_any(self.robot.channels(Sense::Infrared));
+        if needs_intact { simulator.with_intact_ir() } else { simulator }
+    }
+
+    /// One that skips the sensors which neither the controller nor a formula reads.
+    pub(crate) fn lean_simulator(&self, readings: Readings) -> Simulator {
+        let simulator = self.simulator(readings);
+        if self.needs_light { simulator } else { simulator.without_light() }
+    }
+}
+
+/// At most `limit` of `items`, evenly spaced.
+pub fn evenly<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
+    dungbeetle_evolve::evenly_spaced(items.len(), limit).map(|index| items[index]).collect()
+}
