@@ -1,9 +1,9 @@
 //! Infusion on a problem with three easy instances and a hard one, and no robot.
 //!
-//! The easy instances pay a little for a negative sum of the numbers. The hard one pays far more for a sum above
-//! 8, but its slope toward that is so faint that the easy ones drown it.
+//! The easy instances pay a little for a negative sum of the numbers. The hard one pays far more for
+//! a sum above 8, but its slope toward that is so faint that the easy ones drown it.
 
-use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_evolve::network::{Network, NetworkVariation, Topology};
 use dungbeetle_evolve::{Batch, Choice, Ga, GaSettings, Infusion, Limits, Outcome, Problem, Run, Scope};
 
 const HARD: usize = 3;
@@ -35,7 +35,7 @@ fn main() {
     {
         let solves = |&seed: &u64| {
             let scope = Scope { budget: limits.budget, noisy: false, ..Scope::new(4, seed) };
-            let ga = Ga::new(GaSettings::default(), Topology::flat(10), scope);
+            let ga = Ga::new(GaSettings::default(), NetworkVariation(Topology::flat(10)), scope);
             let champion =
                 Run::new(Infusion::new(ga, scope, Choice::These(specialists.clone()), 75), limits).solve(&mut Sums);
             champion.is_some_and(|champion| fitness(&champion, HARD) == 100.0)

@@ -26,7 +26,7 @@ fn score(program: &Program) -> Outcome {
         answer == (case >> (3 + (case & 7)) & 1 == 1)
     };
     let right = (0..2048).filter(is_right).count();
-    Outcome { usage, ..Outcome::new(right as f64, 1) }
+    Outcome::new(right as f64, 1).with_usage(usage)
 }
 
 impl Problem for Multiplexer {

@@ -5,31 +5,39 @@ use serde::{Deserialize, Serialize};
 use crate::problem::{Batch, Outcome, Problem, finite};
 use crate::search::{Search, Standing};
 
-/// The history has every generation up to twice this, and from then on this many for each doubling.
+/// The history keeps every generation up to twice this number. From then on it keeps this many for
+/// each doubling of the generations.
 const RECORDS_PER_DOUBLING: u32 = 512;
 
-/// A run ends at whichever limit it meets first, so it needs at least one.
+/// When a run ends. It stops at whichever limit it meets first, so it needs at least one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
-    /// Not counting the first population.
+    /// The number of generations, not counting the first population.
     pub generations: Option<u32>,
-    /// Never exceeded: a batch that might not fit is not started.
+    /// The steps to spend. It is never exceeded, as a batch that might not fit is not started.
     pub budget: Option<u64>,
+    /// The most steps that one trial can cost.
     pub steps_per_trial: u64,
 }
 
+/// The limit that ended a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
+    /// The last generation has ended.
     Generations,
+    /// The budget might not pay for the next batch.
     Budget,
 }
 
-/// The end of one generation. The first population is generation 0.
+/// The state of a run at the end of one generation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
+    /// The number of the generation. The first population is generation 0.
     pub generation: u32,
+    /// The steps spent since the start of the run.
     pub steps: u64,
+    /// The search's own estimate of its fitness.
     pub standing: Standing,
 }
 
@@ -41,6 +49,7 @@ impl Record {
     }
 }
 
+/// A search together with its limits, its cost so far and its history.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run<S> {
     search: S,
@@ -54,11 +63,12 @@ pub struct Run<S> {
 }
 
 impl<S: Search> Run<S> {
+    /// Starts a run of a search that has not been asked yet.
     pub fn new(search: S, limits: Limits) -> Self {
         Self { search, limits, steps: 0, non_finite: 0, history: Vec::new(), sum_of_bests: Some(0.0), stop: None }
     }
 
-    /// `None` once the run has stopped.
+    /// Returns the next trials to run, or `None` once the run has stopped.
     pub fn ask(&mut self) -> Option<Batch<S::Genome>> {
         if self.stop.is_some() {
             return None;
@@ -89,7 +99,7 @@ impl<S: Search> Run<S> {
         }
     }
 
-    /// Runs to the end, and returns the champion. `None` if the budget did not pay for one batch.
+    /// Runs to the end and returns the champion, or `None` if the budget paid for no batch.
     pub fn solve(&mut self, problem: &mut impl Problem<Genome = S::Genome>) -> Option<S::Genome> {
         while let Some(batch) = self.ask() {
             self.tell(problem.evaluate(&batch));
@@ -97,7 +107,7 @@ impl<S: Search> Run<S> {
         self.search.champion()
     }
 
-    /// From 0 to 1, by the nearer limit.
+    /// Returns how far the run has come toward its nearer limit, from 0 to 1.
     pub fn progress(&self) -> f64 {
         let by_generations =
             self.limits.generations.map_or(0.0, |last| self.generations() as f64 / (f64::from(last) + 1.0));
@@ -105,34 +115,38 @@ impl<S: Search> Run<S> {
         if self.stop.is_some() { 1.0 } else { by_generations.max(by_steps) }
     }
 
+    /// Returns the search in its present state.
     pub fn search(&self) -> &S {
         &self.search
     }
 
+    /// Returns the steps spent so far.
     pub fn steps(&self) -> u64 {
         self.steps
     }
 
-    /// How many trials had a fitness that was not finite.
+    /// Returns how many trials had a fitness that was not finite.
     pub fn non_finite(&self) -> u64 {
         self.non_finite
     }
 
-    /// The best fitness, averaged over the generations: low where learning is slow or ends low.
+    /// Returns the best fitness averaged over the generations, which is low if learning was slow or
+    /// ended low.
     pub fn mean_best(&self) -> Option<f64> {
         finite(self.sum_of_bests? / self.generations() as f64)
     }
 
-    /// The latest generation, and the earlier ones that are [kept](Record::is_kept).
+    /// Returns the latest generation, after the earlier ones that are [kept](Record::is_kept).
     pub fn history(&self) -> &[Record] {
         &self.history
     }
 
+    /// Returns why the run ended, or `None` while it goes on.
     pub fn stop(&self) -> Option<Stop> {
         self.stop
     }
 
-    /// How many have ended, the first population included.
+    /// Returns how many generations have ended, the first population included.
     fn generations(&self) -> u64 {
         self.history.last().map_or(0, |last| u64::from(last.generation) + 1)
     }

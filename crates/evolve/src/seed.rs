@@ -1,14 +1,17 @@
 //! Independent seeds from one seed, the same on every platform.
 
-/// A seed for the part of a job that `labels` name.
+/// Derives an independent seed for the part of a job that `labels` name.
 pub fn derive_seed(seed: u64, labels: &[u64]) -> u64 {
     labels.iter().fold(scramble(seed), |state, &label| scramble(state ^ label))
 }
 
+/// Hashes a name into a seed, or into a label for [`derive_seed`].
 pub const fn seed_from_name(name: &str) -> u64 {
-    let (mut state, mut bytes) = (0, name.as_bytes());
+    let mut state = 0;
+    let mut bytes = name.as_bytes();
     while let [byte, rest @ ..] = bytes {
-        (state, bytes) = (scramble(state ^ *byte as u64), rest);
+        state = scramble(state ^ *byte as u64);
+        bytes = rest;
     }
     state
 }

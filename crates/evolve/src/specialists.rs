@@ -1,4 +1,4 @@
-//! Searches that each work on one instance, side by side.
+//! Searches that each work on one instance, and share their batches.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,22 +7,25 @@ use crate::run::{Limits, Run};
 use crate::search::{Scope, Search};
 use crate::seed::{derive_seed, seed_from_name};
 
-/// This many share each batch, which lets a vectorised problem fill its lanes.
-const SIDE_BY_SIDE: usize = 16;
+/// The most specialists that share a batch. Sharing keeps a vectorised problem busy.
+const MAX_RUNNING: usize = 16;
 
-/// A finished specialist.
+/// The result of a search on a single instance.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Specialist<G> {
+    /// The instance that it was evolved on.
     pub instance: usize,
-    /// Its best genomes, the champion first. Empty if its budget paid for nothing.
+    /// Its best genomes, the champion first. There are none if its budget paid for no batch.
     pub elite: Vec<G>,
-    /// Its best fitness, averaged over its generations: low where learning is slow or ends low.
+    /// Its best fitness averaged over its generations, as in [`Run::mean_best`].
     pub learning: Option<f64>,
 }
 
+/// A specialist that is still evolving.
 #[derive(Clone, Serialize, Deserialize)]
-struct Apprentice<S> {
-    place: usize,
+struct SpecialistRun<S> {
+    /// Its position among the results.
+    index: usize,
     run: Run<S>,
     /// How many trials of the last batch were its own.
     asked: usize,
@@ -33,77 +36,75 @@ struct Apprentice<S> {
     serialize = "S: Serialize, S::Genome: Serialize",
     deserialize = "S: Deserialize<'de>, S::Genome: Deserialize<'de>"
 ))]
+/// Independent searches that each work on one instance.
 pub struct Specialists<S: Search> {
     template: S,
-    /// Its budget is for all of them together.
+    /// The budget in this scope is for all the specialists together.
     scope: Scope,
     generations: u32,
     elite: usize,
     started: usize,
-    at_work: Vec<Apprentice<S>>,
+    running: Vec<SpecialistRun<S>>,
     results: Vec<Specialist<S::Genome>>,
 }
 
 impl<S: Search> Specialists<S> {
-    /// One for each of `instances`, with the settings of `template`, each handing over `elite` genomes.
-    /// An instance that is named twice gets two different ones.
+    /// Prepares a specialist for each of `instances`. Each has the settings of `template`, and
+    /// returns up to `elite` genomes. An instance that is named twice gets two different ones.
     pub fn new(template: S, scope: Scope, instances: &[usize], generations: u32, elite: usize) -> Self {
         let results =
             instances.iter().map(|&instance| Specialist { instance, elite: Vec::new(), learning: None }).collect();
-        Self { template, scope, generations, elite, started: 0, at_work: Vec::new(), results }
+        Self { template, scope, generations, elite, started: 0, running: Vec::new(), results }
     }
 
-    /// `None` once all are done.
+    /// Returns the next trials of all running specialists, or `None` once all have finished.
     pub fn ask(&mut self) -> Option<Batch<S::Genome>> {
         let mut batch = Batch { from_start: true, ..Batch::default() };
         while batch.trials.is_empty() {
-            while self.started < self.results.len() && self.at_work.len() < SIDE_BY_SIDE {
+            while self.started < self.results.len() && self.running.len() < MAX_RUNNING {
                 self.start_next();
             }
-            if self.at_work.is_empty() {
+            if self.running.is_empty() {
                 return None;
             }
-            self.at_work.retain_mut(|Apprentice { place, run, asked }| {
-                let result = &mut self.results[*place];
-                let Some(own) = run.ask() else {
-                    result.elite = run.search().elite(self.elite);
-                    result.learning = run.mean_best();
-                    return false;
-                };
-                let (offset, instance) = (batch.genomes.len(), result.instance);
-                batch.trials.extend(own.trials.iter().map(|trial| Trial {
-                    genome: offset + trial.genome,
-                    instance,
-                    ..*trial
-                }));
-                batch.genomes.extend(own.genomes);
-                *asked = own.trials.len();
-                true
-            });
+            for mut specialist in std::mem::take(&mut self.running) {
+                let result = &mut self.results[specialist.index];
+                if let Some(own) = specialist.run.ask() {
+                    specialist.asked = own.trials.len();
+                    append_on_instance(&mut batch, own, result.instance);
+                    self.running.push(specialist);
+                } else {
+                    result.elite = specialist.run.search().elite(self.elite);
+                    result.learning = specialist.run.mean_best();
+                }
+            }
         }
         Some(batch)
     }
 
+    /// Takes one outcome for each trial of the last batch, in order.
     pub fn tell(&mut self, outcomes: &[Outcome]) {
         let mut outcomes = outcomes.iter().cloned();
-        self.at_work
-            .iter_mut()
-            .for_each(|apprentice| apprentice.run.tell(outcomes.by_ref().take(apprentice.asked).collect()));
+        for specialist in &mut self.running {
+            let own = outcomes.by_ref().take(specialist.asked).collect();
+            specialist.run.tell(own);
+        }
     }
 
-    /// In the order of their instances, and complete once `ask` has returned `None`.
+    /// Returns the results in the order of their instances. They are complete once `ask` has
+    /// returned `None`.
     pub fn results(&self) -> &[Specialist<S::Genome>] {
         &self.results
     }
 
-    /// From 0 to 1.
+    /// Returns how much of the work is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        let unfinished: f64 = self.at_work.iter().map(|apprentice| 1.0 - apprentice.run.progress()).sum();
+        let unfinished: f64 = self.running.iter().map(|specialist| 1.0 - specialist.run.progress()).sum();
         (self.started as f64 - unfinished) / self.results.len().max(1) as f64
     }
 
     pub(crate) fn any_champion(&self) -> Option<S::Genome> {
-        self.at_work.first()?.run.search().champion()
+        self.running.first()?.run.search().champion()
     }
 
     fn start_next(&mut self) {
@@ -115,7 +116,16 @@ impl<S: Search> Specialists<S> {
         let search = self.template.restarted(Scope { instances: 1, budget, seed, ..self.scope });
         let limits =
             Limits { generations: Some(self.generations), budget, steps_per_trial: self.scope.steps_per_trial };
-        self.at_work.push(Apprentice { place: self.started, run: Run::new(search, limits), asked: 0 });
+        self.running.push(SpecialistRun { index: self.started, run: Run::new(search, limits), asked: 0 });
         self.started += 1;
     }
+}
+
+/// Appends a specialist's batch to the shared one, with all its trials moved to `instance`.
+fn append_on_instance<G>(shared: &mut Batch<G>, own: Batch<G>, instance: usize) {
+    let offset = shared.genomes.len();
+    for trial in own.trials {
+        shared.trials.push(Trial { genome: offset + trial.genome, instance, seed: trial.seed });
+    }
+    shared.genomes.extend(own.genomes);
 }

@@ -4,6 +4,7 @@
 const CONFIDENCE: f64 = 0.95;
 const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 
+/// Returns the arithmetic mean.
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
@@ -12,6 +13,11 @@ pub fn mean(values: &[f64]) -> f64 {
 pub fn finite_mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
     let values: Vec<_> = values.into_iter().collect::<Option<_>>()?;
     crate::problem::finite(mean(&values))
+}
+
+pub(crate) fn median(values: &[f64]) -> f64 {
+    let [median] = quantiles(values, [0.5]);
+    median
 }
 
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {

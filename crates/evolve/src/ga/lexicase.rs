@@ -1,14 +1,14 @@
 //! Epsilon-lexicase selection, semi-dynamic (La Cava, Spector and Danai, 2016).
 //!
-//! Instances come in random order, and each keeps only the members within epsilon of the best that are left.
-//! Epsilon is the median absolute deviation of the whole population on that instance.
+//! Instances come in random order, and each keeps only the members within epsilon of the best that
+//! are left. Epsilon is the median absolute deviation of the whole population on that instance.
 
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::statistics::quantiles;
+use crate::statistics::median;
 
-/// `scores` has a row for each member, with its mean on each instance.
+/// Selects a member. `scores` has a row for each member, with its mean on each instance.
 pub fn select(scores: &[&[f64]], random: &mut impl Rng) -> usize {
     let mut instances: Vec<_> = (0..scores[0].len()).collect();
     instances.shuffle(random);
@@ -18,12 +18,17 @@ pub fn select(scores: &[&[f64]], random: &mut impl Rng) -> usize {
             break;
         }
         let column: Vec<_> = scores.iter().map(|row| row[instance]).collect();
-        let [median] = quantiles(&column, [0.5]);
-        let [epsilon] = quantiles(&column.iter().map(|score| (score - median).abs()).collect::<Vec<_>>(), [0.5]);
+        let epsilon = median_absolute_deviation(&column);
         let best = pool.iter().map(|&member| column[member]).fold(f64::MIN, f64::max);
         pool.retain(|&member| column[member] >= best - epsilon);
     }
     *pool.choose(random).expect("the best of a pool always stays")
+}
+
+fn median_absolute_deviation(values: &[f64]) -> f64 {
+    let centre = median(values);
+    let deviations: Vec<_> = values.iter().map(|value| (value - centre).abs()).collect();
+    median(&deviations)
 }
 
 #[cfg(test)]
@@ -35,7 +40,8 @@ mod tests {
         // Epsilon is 2 on both instances, so only the fourth is within reach of the first.
         let scores: [&[f64]; 7] =
             [&[20.0, 0.0], &[0.0, 20.0], &[12.0, 12.0], &[19.0, 1.0], &[2.0, 2.0], &[1.0, 3.0], &[0.0, 0.0]];
-        let (mut random, mut counts) = (rand_chacha::ChaCha8Rng::seed_from_u64(0), [0; 7]);
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        let mut counts = [0; 7];
         (0..4000).for_each(|_| counts[super::select(&scores, &mut random)] += 1);
         assert!(
             counts

@@ -1,12 +1,13 @@
 //! Stepwise adaptation of weights (Eiben, van Hemert, Marchiori and Steenbeek, 1998).
 //!
-//! There, each constraint that the best member violates gains a unit of weight. Here an instance is violated when
-//! the best member by the current weights scores below its own mean on it.
+//! There, each constraint that the best member violates gains a unit of weight. Here an instance is
+//! violated when the best member by the current weights scores below its own mean on it.
 
 use serde::{Deserialize, Serialize};
 
 use crate::statistics::mean;
 
+/// One weight for each instance.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Weights(Vec<f64>);
 
@@ -15,6 +16,7 @@ impl Weights {
         Self(vec![1.0; instances])
     }
 
+    /// Returns the weighted mean of a member's scores on the instances.
     pub fn apply(&self, scores: &[f64]) -> f64 {
         scores.iter().zip(&self.0).map(|(score, weight)| score * weight).sum::<f64>() / self.0.iter().sum::<f64>()
     }
@@ -22,8 +24,12 @@ impl Weights {
     /// `scores` has a row for each member, with its mean on each instance.
     pub fn adapt(&mut self, scores: &[&[f64]]) {
         let Some(best) = scores.iter().max_by(|a, b| self.apply(a).total_cmp(&self.apply(b))) else { return };
-        let par = mean(best);
-        self.0.iter_mut().zip(*best).for_each(|(weight, &score)| *weight += f64::from(score < par));
+        let mean_of_best = mean(best);
+        for (weight, &score) in self.0.iter_mut().zip(*best) {
+            if score < mean_of_best {
+                *weight += 1.0;
+            }
+        }
     }
 }
 

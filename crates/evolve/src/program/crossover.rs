@@ -1,7 +1,7 @@
 //! Crossover that chooses its cuts by how often each node ran.
 //!
-//! Katagami and Yamada, "Speedup of Evolutionary Behavior Learning with Crossover Depending on the Usage
-//! Frequency of a Node", section 2.2.
+//! Katagami and Yamada, "Speedup of Evolutionary Behavior Learning with Crossover Depending on the
+//! Usage Frequency of a Node", section 2.2.
 
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
@@ -9,7 +9,8 @@ use rand::{Rng, RngExt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Program, TreeLimits};
+use super::grow::TreeLimits;
+use super::tree::Program;
 
 /// How a pair of nodes with usage rates `a` and `b`, each from 0 to 1, is weighted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -32,7 +33,9 @@ pub enum Crossover {
 /// A program, with how often each of its nodes ran.
 #[derive(Clone, Copy)]
 pub struct Parent<'a> {
+    /// The program.
     pub program: &'a Program,
+    /// How often each of its nodes ran.
     pub usage: &'a [u32],
 }
 
@@ -49,24 +52,28 @@ impl Crossover {
         }
     }
 
-    /// A roulette over all pairs of nodes; uniform if every weight is 0. A rate is a count over `largest_count`.
+    /// Chooses a node of each parent by a roulette over all pairs, or uniformly if every weight is
+    /// 0. A node's usage rate is its count divided by `largest_count`.
     pub fn cuts(self, usage: [&[u32]; 2], largest_count: u32, random: &mut impl Rng) -> [usize; 2] {
-        // Nodes with equal counts have equal weights, so the wheel needs one slot per pair of counts.
-        let sorted = usage.map(|counts| {
-            let mut sorted: Vec<_> = counts.iter().copied().zip(0..).collect();
-            sorted.sort_unstable();
-            sorted
-        });
-        let [first, second] = sorted.each_ref().map(|sorted| sorted.chunk_by(|a, b| a.0 == b.0).collect::<Vec<_>>());
-        let rate = |group: &[(u32, usize)]| f64::from(group[0].0) / f64::from(largest_count.max(1));
-        let weights = first
-            .iter()
-            .flat_map(|a| second.iter().map(|b| self.weight(rate(a), rate(b)) * (a.len() * b.len()) as f64));
-        match WeightedIndex::new(weights).map(|wheel| wheel.sample(random)) {
-            Ok(slot) => [first[slot / second.len()], second[slot % second.len()]]
-                .map(|group| group[random.random_range(0..group.len())].1),
-            Err(_) => usage.map(|counts| random.random_range(0..counts.len())),
+        // Nodes with equal counts have equal weights, so the roulette needs only one slot for each
+        // pair of counts.
+        let sorted = usage.map(sorted_by_count);
+        let first_groups: Vec<_> = sorted[0].chunk_by(|a, b| a.count == b.count).collect();
+        let second_groups: Vec<_> = sorted[1].chunk_by(|a, b| a.count == b.count).collect();
+        let rate = |group: &[NodeUsage]| f64::from(group[0].count) / f64::from(largest_count.max(1));
+        let mut weights = Vec::with_capacity(first_groups.len() * second_groups.len());
+        for first in &first_groups {
+            for second in &second_groups {
+                let pairs = first.len() * second.len();
+                weights.push(self.weight(rate(first), rate(second)) * pairs as f64);
+            }
         }
+        let Ok(roulette) = WeightedIndex::new(weights) else {
+            return usage.map(|counts| random.random_range(0..counts.len()));
+        };
+        let slot = roulette.sample(random);
+        let groups = [first_groups[slot / second_groups.len()], second_groups[slot % second_groups.len()]];
+        groups.map(|group| group[random.random_range(0..group.len())].node)
     }
 
     /// Swaps two subtrees, and says how many of the two cuts fell on a node that had run.
@@ -79,11 +86,25 @@ impl Crossover {
         random: &mut impl Rng,
     ) -> ([Program; 2], u64) {
         let cuts = self.cuts(parents.map(|parent| parent.usage), largest_count, random);
-        let children = [0, 1].map(|own| {
-            let (receiver, donor) = (parents[own].program, parents[1 - own].program);
-            let child = receiver.grafted(cuts[own], &donor.nodes[donor.subtree(cuts[1 - own])]);
-            if limits.admit(&child) { child } else { receiver.clone() }
-        });
-        (children, (0..2).map(|own| u64::from(parents[own].usage[cuts[own]] > 0)).sum())
+        let child = |receiver: usize, donor: usize| {
+            let donor_program = parents[donor].program;
+            let subtree = &donor_program.nodes[donor_program.subtree(cuts[donor])];
+            let child = parents[receiver].program.grafted(cuts[receiver], subtree);
+            if limits.admit(&child) { child } else { parents[receiver].program.clone() }
+        };
+        let was_executed = |parent: usize| u64::from(parents[parent].usage[cuts[parent]] > 0);
+        ([child(0, 1), child(1, 0)], was_executed(0) + was_executed(1))
     }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NodeUsage {
+    count: u32,
+    node: usize,
+}
+
+fn sorted_by_count(usage: &[u32]) -> Vec<NodeUsage> {
+    let mut nodes: Vec<_> = usage.iter().enumerate().map(|(node, &count)| NodeUsage { count, node }).collect();
+    nodes.sort_unstable();
+    nodes
 }

@@ -1,6 +1,7 @@
 //! Shortens a program without changing what it does in any sequence of situations.
 
-use super::{Language, Node, Program, Role};
+use super::language::{Language, Role};
+use super::tree::{Node, Program};
 
 /// The conditions already tested since the last action, and which of them held.
 #[derive(Clone, Copy, Default)]
@@ -10,13 +11,19 @@ struct Known {
 }
 
 impl Known {
+    /// Returns whether a condition holds, if it has been tested.
+    fn answer(self, bit: u8) -> Option<bool> {
+        (self.tested >> bit & 1 == 1).then_some(self.held >> bit & 1 == 1)
+    }
+
     fn with(self, bit: u8, holds: bool) -> Self {
         Self { tested: self.tested | 1 << bit, held: self.held | u32::from(holds) << bit }
     }
 }
 
 impl Language {
-    /// Drops tests whose answer is already known or makes no difference. A branch that is merely rare stays.
+    /// Drops tests whose answer is already known or makes no difference. A branch that is merely
+    /// rare stays.
     pub fn simplified(&self, program: &Program) -> Program {
         let mut program = Program { nodes: self.reduced(program, 0, Known::default()) };
         // The whole program repeats anyway.
@@ -34,20 +41,21 @@ impl Language {
         let node = program.nodes[root];
         let children: Vec<_> = program.children(root).collect();
         let Role::Condition { bit } = self.primitive(&node).role else {
-            // An action takes a step, after which nothing is known.
-            let known = |place: usize| if place == 0 { known } else { Known::default() };
-            let arguments =
-                children.iter().enumerate().flat_map(|(place, &child)| self.reduced(program, child, known(place)));
-            return std::iter::once(node).chain(arguments).collect();
+            let mut nodes = vec![node];
+            let mut known = known;
+            for child in children {
+                nodes.extend(self.reduced(program, child, known));
+                // That argument has taken an action, after which nothing is known.
+                known = Known::default();
+            }
+            return nodes;
         };
-        if known.tested >> bit & 1 == 1 {
-            return self.reduced(program, children[usize::from(known.held >> bit & 1 == 0)], known);
+        if let Some(holds) = known.answer(bit) {
+            let taken = if holds { children[0] } else { children[1] };
+            return self.reduced(program, taken, known);
         }
-        let cases = [true, false].map(|holds| known.with(bit, holds));
-        let branches = [0, 1].map(|case| Program { nodes: self.reduced(program, children[case], cases[case]) });
-        if branches[0] == branches[1] {
-            return branches[0].nodes.clone();
-        }
-        [&[node][..], &branches[0].nodes, &branches[1].nodes].concat()
+        let if_true = self.reduced(program, children[0], known.with(bit, true));
+        let if_false = self.reduced(program, children[1], known.with(bit, false));
+        if if_true == if_false { if_true } else { [vec![node], if_true, if_false].concat() }
     }
 }

@@ -1,17 +1,23 @@
-//! Programs as text, such as `(if-front left (prog3 forward forward right))`. A `;` starts a comment.
+//! Programs as text, such as `(if-front left (prog3 forward forward right))`.
+//! A `;` starts a comment.
 
 use std::ops::Range;
 
-use super::{Language, Node, Program, Role};
+use super::language::{Language, Role};
+use super::tree::{Node, Program};
 
+/// The depth of the deepest program that can be parsed.
 pub const MAX_DEPTH: usize = 200;
+/// The size of the largest program that can be parsed.
 pub const MAX_NODES: usize = 20_000;
 
+/// Why a text is not a program.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct ParseError {
-    /// In bytes.
+    /// The bytes of the text that are at fault.
     pub span: Range<usize>,
+    /// What is wrong, for the person who wrote the text.
     pub message: String,
     /// The word, when the fault is that the language does not have it.
     pub unknown_name: Option<String>,
@@ -20,13 +26,13 @@ pub struct ParseError {
 struct Reader<'a> {
     text: &'a str,
     language: &'a Language,
-    /// Of the token last read.
+    /// The bytes of the token that was read last.
     span: Range<usize>,
     nodes: Vec<Node>,
 }
 
 impl<'a> Reader<'a> {
-    /// A bracket or a word; empty at the end of the text.
+    /// Reads a bracket or a word, or returns an empty string at the end of the text.
     fn token(&mut self) -> &'a str {
         let mut rest = self.text[self.span.end..].trim_start();
         while rest.starts_with(';') {
@@ -42,9 +48,11 @@ impl<'a> Reader<'a> {
         ParseError { span: self.span.clone(), message: message.into(), unknown_name: None }
     }
 
+    /// Reads one subtree. `wanted` gives the message for when there is none.
     fn tree(&mut self, depth: usize, wanted: &dyn Fn() -> String) -> Result<(), ParseError> {
         let mut word = self.token();
-        let (bracketed, opening) = (word == "(", self.span.clone());
+        let bracketed = word == "(";
+        let opening = self.span.clone();
         if bracketed {
             word = self.token();
         }
@@ -93,6 +101,7 @@ fn constants(language: &Language, node: &Node) -> usize {
 }
 
 impl Language {
+    /// Reads a program such as `(if-front left (prog3 forward forward right))`.
     pub fn parse(&self, text: &str) -> Result<Program, ParseError> {
         let mut reader = Reader { text, language: self, span: 0..0, nodes: Vec::new() };
         reader.tree(1, &|| "expected a program".into())?;
@@ -103,13 +112,13 @@ impl Language {
         }
     }
 
-    /// One node without its arguments, such as `if-front` or `wheels 10 -4`.
+    /// Writes one node without its arguments, such as `if-front` or `wheels 10 -4`.
     pub fn label(&self, node: &Node) -> String {
         let numbers = node.constants[..constants(self, node)].iter().map(|value| format!(" {value}"));
         self.primitive(node).name.clone() + &numbers.collect::<String>()
     }
 
-    /// Text that [`Self::parse`] reads back.
+    /// Writes a program as text that [`Self::parse`] reads back.
     pub fn print(&self, program: &Program) -> String {
         self.print_from(program, 0)
     }

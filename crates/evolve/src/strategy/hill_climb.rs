@@ -1,70 +1,89 @@
-//! Hill climbing, which "Infused Evolutionary Learning" leaves as future work. It moves to the best of a few
-//! Gaussian neighbours unless that is worse. The climber runs again beside them, on the same noise, so that one
-//! lucky score cannot hold it for ever.
+//! Stochastic hill climbing, which "Infused Evolutionary Learning" leaves as future work.
 
-use rand::SeedableRng;
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{StrategySettings, network, normals};
-use crate::exam::{Exam, best_first};
-use crate::network::{Network, Topology};
+use super::settings::StrategySettings;
+use super::vector::{displaced, standard_normal, to_point};
+use crate::evaluation::Evaluation;
 use crate::problem::{Batch, Outcome};
+use crate::ranking::index_of_best;
 use crate::search::{Scope, Search, Standing};
 
+/// The chance that a coordinate of a random start is not 0.
+const START_DENSITY: f64 = 0.5;
+
+/// A hill climber that moves to the best of a few Gaussian neighbours, unless that is worse.
+///
+/// The incumbent is evaluated again beside its neighbours, on the same noise, so that one lucky
+/// score cannot stop the climb.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HillClimb {
     settings: StrategySettings,
-    topology: Topology,
+    dimension: usize,
     scope: Scope,
     random: ChaCha8Rng,
-    /// The climber is the last. Before the first step there may be several, all infused.
-    genomes: Vec<Network>,
+    /// The neighbours being evaluated, then any other infused genomes, and last the incumbent.
+    genomes: Vec<Vec<f32>>,
+    /// The scores of the last generation.
     scores: Vec<f64>,
 }
 
 impl HillClimb {
-    /// It starts at the best genome that is infused, or at a random one.
-    pub fn new(settings: StrategySettings, topology: Topology, scope: Scope) -> Self {
-        Self {
-            settings,
-            topology,
-            scope,
-            random: ChaCha8Rng::seed_from_u64(scope.seed),
-            genomes: Vec::new(),
-            scores: Vec::new(),
-        }
+    /// Starts at the best genome that is infused, or else at a random one of length `dimension`.
+    pub fn new(settings: StrategySettings, dimension: usize, scope: Scope) -> Self {
+        let random = ChaCha8Rng::seed_from_u64(scope.seed);
+        Self { settings, dimension, scope, random, genomes: Vec::new(), scores: Vec::new() }
+    }
+
+    fn evaluation(&self) -> Evaluation {
+        Evaluation::once(0..self.scope.instances)
     }
 }
 
-impl Search for HillClimb {
-    type Genome = Network;
+/// Returns a vector in which about half of the coordinates are 0, and the rest uniform in ±1.
+fn random_start(dimension: usize, random: &mut impl Rng) -> Vec<f32> {
+    let mut start = Vec::with_capacity(dimension);
+    for _ in 0..dimension {
+        let is_used = random.random_bool(START_DENSITY);
+        let value: f32 = random.random_range(-1.0..1.0);
+        start.push(if is_used { value } else { 0.0 });
+    }
+    start
+}
 
-    fn ask(&mut self) -> Batch<Network> {
+impl Search for HillClimb {
+    type Genome = Vec<f32>;
+
+    fn ask(&mut self) -> Batch<Vec<f32>> {
         if self.genomes.is_empty() {
-            self.genomes.push(Network::random(&self.topology, &mut self.random));
+            self.genomes.push(random_start(self.dimension, &mut self.random));
         }
-        let climber = self.genomes[self.genomes.len() - 1].clone();
-        let neighbour = |_| {
-            let steps = normals(climber.genes.len(), &mut self.random);
-            network(climber.weights().zip(steps).map(|(weight, step)| f64::from(weight) + self.settings.sigma * step))
-        };
-        self.genomes.splice(..0, (0..self.settings.population).map(neighbour));
-        Exam::once(0..self.scope.instances).batch(self.genomes.iter().cloned(), &mut self.random)
+        let incumbent = to_point(&self.genomes[self.genomes.len() - 1]);
+        let mut neighbours = Vec::new();
+        for _ in 0..self.settings.population {
+            let direction = standard_normal(incumbent.len(), &mut self.random);
+            neighbours.push(displaced(&incumbent, self.settings.sigma, &direction));
+        }
+        // The neighbours go first, so that they win a tie and the search can cross a plateau.
+        self.genomes.splice(..0, neighbours);
+        self.evaluation().batch(&self.genomes, &mut self.random)
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        self.scores = self.scope.objective_of_each(outcomes);
-        self.genomes = vec![self.genomes.swap_remove(best_first(&self.scores)[0])];
+        self.scores = self.evaluation().scores(outcomes, self.scope.objective);
+        let best = self.genomes.swap_remove(index_of_best(&self.scores));
+        self.genomes = vec![best];
         true
     }
 
-    fn infuse(&mut self, genome: Network) {
+    fn infuse(&mut self, genome: Vec<f32>) {
         self.genomes.push(genome);
     }
 
-    fn champion(&self) -> Option<Network> {
-        self.genomes.last().filter(|_| !self.scores.is_empty()).cloned()
+    fn champion(&self) -> Option<Vec<f32>> {
+        if self.scores.is_empty() { None } else { self.genomes.last().cloned() }
     }
 
     fn standing(&self) -> Standing {
@@ -72,6 +91,6 @@ impl Search for HillClimb {
     }
 
     fn restarted(&self, scope: Scope) -> Self {
-        Self::new(self.settings, self.topology, scope)
+        Self::new(self.settings, self.dimension, scope)
     }
 }

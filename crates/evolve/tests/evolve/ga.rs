@@ -1,18 +1,18 @@
-use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::network::{Network, NetworkVariation};
 use dungbeetle_evolve::*;
 
 use crate::toys::*;
 
 /// Tells one constant score to each genome of the next batch, and returns its trials per genome and instance.
-fn score(ga: &mut Ga, fitness: [f64; 2]) -> (usize, Vec<Network>) {
+fn score(ga: &mut Ga<NetworkVariation>, fitness: [f64; 2]) -> (usize, Vec<Network>) {
     let batch = ga.ask();
     let outcomes: Vec<_> = batch.trials.iter().map(|trial| Outcome::new(fitness[trial.genome], 0)).collect();
     ga.tell(&outcomes);
     (batch.trials.len() / batch.genomes.len() / 9, batch.genomes)
 }
 
-fn paper_ga(settings: GaSettings) -> Ga {
-    Ga::new(GaSettings { retest_above: Some(250.0), ..settings }, TOPOLOGY, scope(9, 0, 0))
+fn paper_ga(settings: GaSettings) -> Ga<NetworkVariation> {
+    Ga::new(GaSettings { retest_above: Some(250.0), ..settings }, NetworkVariation(TOPOLOGY), scope(9, 0, 0))
 }
 
 #[test]
@@ -105,7 +105,8 @@ fn births_that_share_a_batch_come_out_as_they_do_one_by_one() {
         };
         // The smallest budget to plan with makes each batch hold one birth.
         let [(alone, most), (together, fewest)] = [Some(0), None].map(|budget| {
-            let ga = Ga::new(settings.clone(), TOPOLOGY, Scope { budget, ..scope(2, 0, seed as u64) });
+            let ga =
+                Ga::new(settings.clone(), NetworkVariation(TOPOLOGY), Scope { budget, ..scope(2, 0, seed as u64) });
             let (mut run, mut batches) = (Run::new(ga, limits(Some(12), None)), 0);
             let mut problem = toy(|network, instance, seed| bowl(network, instance) + noise(seed));
             while let Some(batch) = run.ask() {

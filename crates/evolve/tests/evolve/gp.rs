@@ -36,17 +36,17 @@ fn a_generation_is_twice_the_population_in_episodes_and_cuts_are_counted() {
         let mut run = Run::new(gp, limits(Some(2), None));
         run.solve(&mut Program::problem(|program, _, _| program.fitness(0)));
         assert_eq!(run.steps(), (50 + 2 * 100) * STEPS_PER_TRIAL);
-        run.search().standing().executed_cuts.unwrap()
+        run.search().standing().extras.executed_cuts.unwrap()
     };
     assert_eq!([Crossover::Marking, Crossover::Used].map(executed), [1.0; 2]);
     assert!(executed(Crossover::H3) < executed(Crossover::Random) && executed(Crossover::Random) < 0.95);
 }
 
 #[test]
-fn the_thrifty_learner_tries_no_behaviour_twice_and_sees_through_luck() {
+fn racing_tries_no_behaviour_twice_and_sees_through_luck() {
     let (mut newcomers, mut luckiest) = (Vec::new(), (f64::MIN, 0.0));
     let mut run =
-        Run::new(Thrifty::new(ThriftySettings::default(), language(), scope(1, 8000, 0)), limits(None, Some(8000)));
+        Run::new(RacingGp::new(RacingGpSettings::default(), language(), scope(1, 8000, 0)), limits(None, Some(8000)));
     // The worse a program is, the wilder its luck, so the best single score is a bad program's.
     let champion = run.solve(&mut Program::problem(|program, _, seed| {
         newcomers.extend((!newcomers.contains(program)).then(|| program.clone()));
@@ -63,7 +63,7 @@ fn the_thrifty_learner_tries_no_behaviour_twice_and_sees_through_luck() {
 #[test]
 fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
     let proven = language().parse("(if-a x (if-b y z))").unwrap();
-    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 4000, 0));
+    let mut learner = RacingGp::new(RacingGpSettings::default(), language(), scope(1, 4000, 0));
     learner.infuse(proven.clone());
     let mut episodes = 0;
     let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
@@ -79,12 +79,12 @@ fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
 }
 
 #[test]
-fn the_child_that_replaces_a_program_infused_twice_gets_no_hearing() {
-    let mut learner = Thrifty::new(ThriftySettings::default(), language(), scope(1, 4000, 0));
+fn the_child_that_replaces_a_program_infused_twice_gets_no_extra_trials() {
+    let mut learner = RacingGp::new(RacingGpSettings::default(), language(), scope(1, 4000, 0));
     (0..2).for_each(|_| learner.infuse(language().parse("(if-a x y)").unwrap()));
     let asked = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -100.0, -100.0].map(|fitness| {
         let program = learner.ask().genomes.remove(0);
-        learner.tell(&[Outcome { usage: act(&program, &[0, 1]).1, ..Outcome::new(fitness, 0) }]);
+        learner.tell(&[Outcome::new(fitness, 0).with_usage(act(&program, &[0, 1]).1)]);
         program
     });
     assert!(asked[5] == asked[0] && asked[6] != asked[0] && asked[7] != asked[6]);
@@ -95,8 +95,8 @@ fn a_rival_that_shines_only_in_episodes_in_a_row_is_not_returned() {
     // One program in eight is a fraud: it scores best if it is left running, and worst after any other program.
     let is_fraud = |program: &Program| language().behaviour(program).is_multiple_of(8);
     let returns_a_fraud = |seed: &u64, without: &[Ingredient]| {
-        let settings = ThriftySettings { without: without.into(), ..ThriftySettings::default() };
-        let learner = Thrifty::new(settings, language(), scope(1, 4000, *seed));
+        let settings = RacingGpSettings { without: without.into(), ..RacingGpSettings::default() };
+        let learner = RacingGp::new(settings, language(), scope(1, 4000, *seed));
         let (mut seen, mut last) = (Vec::new(), None);
         let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
             let is_back = seen.contains(program) && last.as_ref() != Some(program);

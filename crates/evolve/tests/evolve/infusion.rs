@@ -89,8 +89,15 @@ fn the_objective_decides_what_is_sacrificed() {
 #[test]
 fn a_specialist_is_the_champion_when_the_main_search_cannot_start() {
     let scope = scope(9, 2000, 0);
-    let derby = Derby::new(DerbySettings { starters: 4, population: 8, sigma: 0.25 }, TOPOLOGY, scope);
-    let mut run =
-        Run::new(Infusion::new(derby, scope, Choice::These((0..9).collect()), 75), limits(None, scope.budget));
-    assert!(run.solve(&mut toy(deceptive)).is_some() && run.steps() == run.search().specialist_steps());
+    let successive_halving = SuccessiveHalving::new(
+        SuccessiveHalvingSettings { starters: 4, population: 8, sigma: 0.25 },
+        TOPOLOGY.genes(),
+        scope,
+    );
+    let mut run = Run::new(
+        Infusion::new(successive_halving, scope, Choice::These((0..9).collect()), 75),
+        limits(None, scope.budget),
+    );
+    let mut problem = toy(|weights: &Vec<f32>, instance, seed| deceptive(&weights.clone().into(), instance, seed));
+    assert!(run.solve(&mut problem).is_some() && run.steps() == run.search().specialist_steps());
 }

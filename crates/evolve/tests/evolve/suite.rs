@@ -1,6 +1,6 @@
 //! What every algorithm must do. A new one needs one line at the bottom.
 
-use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::network::{Network, NetworkVariation};
 use dungbeetle_evolve::program::Program;
 use dungbeetle_evolve::*;
 use serde::Serialize;
@@ -28,6 +28,14 @@ impl Subject for Network {
     }
 }
 
+impl Subject for Vec<f32> {
+    const GOOD: f64 = Network::GOOD;
+
+    fn fitness(&self, instance: usize) -> f64 {
+        vector_bowl(self, instance)
+    }
+}
+
 /// It loses a point for each of the eight situations in which it does not take action `(a + b + c) % 3`.
 impl Subject for Program {
     const GOOD: f64 = -1.5;
@@ -49,7 +57,7 @@ impl<P: Problem<Genome = Program>> Problem for WithUsage<P> {
 
     fn evaluate(&mut self, batch: &Batch<Program>) -> Vec<Outcome> {
         let usage = batch.trials.iter().map(|trial| act(&batch.genomes[trial.genome], &[0, 1, 2, 3, 4, 5, 6, 7]).1);
-        self.0.evaluate(batch).into_iter().zip(usage).map(|(outcome, usage)| Outcome { usage, ..outcome }).collect()
+        self.0.evaluate(batch).into_iter().zip(usage).map(|(outcome, usage)| outcome.with_usage(usage)).collect()
     }
 }
 
@@ -136,8 +144,12 @@ macro_rules! suite {
     )*};
 }
 
-fn ga_with(selection: Selection, scope: Scope) -> Ga {
-    Ga::new(GaSettings { population: 20, trials: [1, 2, 4], selection, ..GaSettings::default() }, TOPOLOGY, scope)
+fn ga_with(selection: Selection, scope: Scope) -> Ga<NetworkVariation> {
+    Ga::new(
+        GaSettings { population: 20, trials: [1, 2, 4], selection, ..GaSettings::default() },
+        NetworkVariation(TOPOLOGY),
+        scope,
+    )
 }
 
 const STRATEGY: StrategySettings = StrategySettings { population: 10, sigma: 0.2, learning_rate: 0.03 };
@@ -149,10 +161,10 @@ suite! {
     islands: |scope| Infusion::new(small_ga(scope), scope, Choice::Islands { population: 20 }, 10),
     lexicase: |scope| ga_with(Selection::Lexicase, scope),
     saw: |scope| ga_with(Selection::Saw, scope),
-    cma_es: |scope| CmaEs::new(STRATEGY, TOPOLOGY, scope),
-    open_es: |scope| OpenEs::new(STRATEGY, TOPOLOGY, scope),
-    hill_climb: |scope| HillClimb::new(STRATEGY, TOPOLOGY, scope),
-    derby: |scope| Derby::new(DerbySettings { starters: 4, population: 8, sigma: 0.25 }, TOPOLOGY, scope),
+    cma_es: |scope| CmaEs::new(STRATEGY, TOPOLOGY.genes(), scope),
+    open_es: |scope| OpenEs::new(STRATEGY, TOPOLOGY.genes(), scope),
+    hill_climb: |scope| HillClimb::new(STRATEGY, TOPOLOGY.genes(), scope),
+    successive_halving: |scope| SuccessiveHalving::new(SuccessiveHalvingSettings { starters: 4, population: 8, sigma: 0.25 }, TOPOLOGY.genes(), scope),
     gp: |scope| Gp::new(GpSettings { population: 200, mutation: 0.3, ..GpSettings::default() }, language(), scope),
-    thrifty: |scope| Thrifty::new(ThriftySettings::default(), language(), scope),
+    racing_gp: |scope| RacingGp::new(RacingGpSettings::default(), language(), scope),
 }

@@ -1,6 +1,6 @@
 //! Small problems without robots.
 
-use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_evolve::network::{Network, NetworkVariation, Topology};
 use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::*;
 
@@ -32,8 +32,13 @@ pub fn noise(seed: u64) -> f64 {
 }
 
 /// Instance `k` wants every weight to be 1 + k / 10.
+pub fn vector_bowl(weights: &[f32], instance: usize) -> f64 {
+    -weights.iter().map(|&weight| (f64::from(weight) - 1.0 - instance as f64 / 10.0).powi(2)).sum::<f64>()
+}
+
+/// The same bowl, for the weights of a network.
 pub fn bowl(network: &Network, instance: usize) -> f64 {
-    -network.weights().map(|weight| (f64::from(weight) - 1.0 - instance as f64 / 10.0).powi(2)).sum::<f64>()
+    vector_bowl(&network.weights().collect::<Vec<_>>(), instance)
 }
 
 pub fn scope(instances: usize, budget: u64, seed: u64) -> Scope {
@@ -44,8 +49,12 @@ pub fn limits(generations: Option<u32>, budget: Option<u64>) -> Limits {
     Limits { generations, budget, steps_per_trial: STEPS_PER_TRIAL }
 }
 
-pub fn small_ga(scope: Scope) -> Ga {
-    Ga::new(GaSettings { population: 20, trials: [1, 2, 4], ..GaSettings::default() }, TOPOLOGY, scope)
+pub fn small_ga(scope: Scope) -> Ga<NetworkVariation> {
+    Ga::new(
+        GaSettings { population: 20, trials: [1, 2, 4], ..GaSettings::default() },
+        NetworkVariation(TOPOLOGY),
+        scope,
+    )
 }
 
 pub fn language() -> Language {

@@ -1,27 +1,25 @@
-//! The covariance matrix of CMA-ES, with the triangular factor that turns normal draws into its samples.
+//! The covariance matrix of CMA-ES, with the triangular factor that turns normal draws into samples.
 //!
-//! A Cholesky factor searches as well as the eigenvectors do (Krause, Arbonès and Igel, 2016), at a fraction of
-//! their cost. The loops are written out, since libraries round a matrix product differently on each processor.
+//! A Cholesky factor searches as well as the eigenvectors do (Krause, Arbonès and Igel, 2016), at a
+//! fraction of their cost. The loops are written out, since libraries round a matrix product
+//! differently on each processor.
 
 use serde::{Deserialize, Serialize};
+
+use crate::strategy::vector::add_scaled;
 
 /// The lower half of a square matrix. Column `k` starts at the diagonal, in row `k`.
 type Triangle = Vec<Vec<f64>>;
 
-/// So many columns are factored together, so that each finished column is read from memory once for all of them.
+/// This many columns are factored as one block, so that each finished column is read from memory
+/// once for all of them.
 const COLUMNS_AT_ONCE: usize = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Covariance {
     matrix: Triangle,
-    /// A of C = A Aᵀ, as of the last call of [`Self::factorise`].
+    /// The factor A of C = A Aᵀ, as of the last call of [`Self::factorise`].
     factor: Triangle,
-}
-
-pub(super) fn add_scaled(sum: &mut [f64], scale: f64, terms: &[f64]) {
-    for (sum, term) in sum.iter_mut().zip(terms) {
-        *sum += scale * term;
-    }
 }
 
 impl Covariance {
@@ -31,7 +29,7 @@ impl Covariance {
         Self { factor: matrix.clone(), matrix }
     }
 
-    /// A z, for each z.
+    /// Returns A z for each draw z.
     pub fn correlate(&self, draws: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let mut products = vec![vec![0.0; self.factor.len()]; draws.len()];
         for (index, column) in self.factor.iter().enumerate() {
@@ -42,10 +40,12 @@ impl Covariance {
         products
     }
 
-    /// C becomes `kept` C + Σ weight y yᵀ, over the pairs of a weight and a y.
-    pub fn update(&mut self, kept: f64, terms: &[(f64, &[f64])]) {
+    /// C becomes `decay` C + Σ weight y yᵀ, over the pairs of a weight and a y.
+    pub fn update(&mut self, decay: f64, terms: &[(f64, &[f64])]) {
         for (index, column) in self.matrix.iter_mut().enumerate() {
-            column.iter_mut().for_each(|entry| *entry *= kept);
+            for entry in column.iter_mut() {
+                *entry *= decay;
+            }
             for (weight, y) in terms {
                 add_scaled(column, weight * y[index], &y[index..]);
             }
@@ -66,9 +66,13 @@ impl Covariance {
                         return false;
                     }
                     let root = column[0].sqrt();
-                    column.iter_mut().for_each(|entry| *entry /= root);
+                    for entry in column.iter_mut() {
+                        *entry /= root;
+                    }
                 }
-                for (target, offset) in later.iter_mut().zip(1..).skip(first.saturating_sub(index + 1)) {
+                // Subtracts this finished column from the columns of the block that follow it.
+                let before_block = first.saturating_sub(index + 1);
+                for (target, offset) in later.iter_mut().zip(1..).skip(before_block) {
                     add_scaled(target, -column[offset], &column[offset..]);
                 }
             }
@@ -76,12 +80,12 @@ impl Covariance {
         true
     }
 
-    /// The largest standard deviation of any one coordinate.
+    /// Returns the largest standard deviation of any one coordinate.
     pub fn widest(&self) -> f64 {
         self.matrix.iter().map(|column| column[0]).fold(0.0, f64::max).sqrt()
     }
 
-    /// The smallest standard deviation that a coordinate has, given the ones before it.
+    /// Returns the smallest standard deviation that a coordinate has, given the ones before it.
     pub fn narrowest(&self) -> f64 {
         self.factor.iter().map(|column| column[0]).fold(f64::MAX, f64::min)
     }
