@@ -27,7 +27,7 @@ impl Problem for &Task {
 fn outcomes(task: &Task, batch: &Batch<Genome>, monitor: &dyn Monitor) -> Result<Vec<Outcome>> {
     let episodes = batch.trials.iter().map(|trial| {
         let start = task.instances[task.split(Split::Train)[trial.instance]].placement;
-        Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.floors }
+        Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.extras.stop_below }
     });
     let finishes = task.simulate(&episodes.collect::<Vec<_>>(), task.readings_in_search(), monitor)?;
     Ok(finishes.into_iter().map(|finish| finish.outcome).collect())

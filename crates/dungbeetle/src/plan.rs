@@ -1,6 +1,6 @@
 //! A checked `[search]` section, and the searches that it starts.
 
-use dungbeetle_evolve::network::Topology;
+use dungbeetle_evolve::network::{NetworkVariation, Topology};
 use dungbeetle_evolve::program::Language;
 use dungbeetle_evolve::*;
 use serde::{Deserialize, Serialize};
@@ -113,16 +113,25 @@ impl Settings {
             | Self::OpenEs(settings, topology)
             | Self::HillClimb(settings, topology) => (settings.population, topology, instances),
             // It sees only a few instances at a time, and its last round has four times the population.
-            Self::Derby(settings, topology) => (settings.population * settings.starters.max(4), topology, 1),
-            Self::Gp(..) | Self::Thrifty(..) => return Size { weights: 0, episodes: 1 },
+            Self::SuccessiveHalving(settings, topology) => {
+                (settings.population * settings.starters.max(4), topology, 1)
+            }
+            Self::Gp(..) | Self::RacingGp(..) => return Size { weights: 0, episodes: 1 },
         };
         Size { weights: members * topology.genes(), episodes: members * instances }
     }
 }
 
-/// Each line gives a search's type, its settings, what describes its genomes, and their variant of [`Genome`].
+type Ga = dungbeetle_evolve::Ga<NetworkVariation>;
+
+fn dimension(topology: Topology) -> usize {
+    topology.genes()
+}
+
+/// Each line gives a search's type, its settings, what describes its genomes, their variant of [`Genome`], and the
+/// function that turns that description into what the search's constructor takes.
 macro_rules! methods {
-    ($($search:ident($settings:ty, $shape:ty) -> $genome:ident,)*) => {
+    ($($search:ident($settings:ty, $shape:ty) -> $genome:ident by $convert:expr,)*) => {
         #[derive(Clone, Debug)]
         pub enum Settings {
             $($search($settings, $shape),)*
@@ -136,7 +145,7 @@ macro_rules! methods {
         impl Settings {
             pub fn start(&self, scope: Scope) -> AnySearch {
                 match self.clone() {
-                    $(Self::$search(settings, shape) => AnySearch::$search($search::new(settings, shape, scope).into()),)*
+                    $(Self::$search(settings, shape) => AnySearch::$search($search::new(settings, $convert(shape), scope).into()),)*
                 }
             }
 
@@ -152,7 +161,7 @@ macro_rules! methods {
 
             fn ask(&mut self) -> Batch<Genome> {
                 match self {
-                    $(Self::$search(search) => search.ask().map(Genome::$genome),)*
+                    $(Self::$search(search) => search.ask().map(|genome| Genome::$genome(genome.into())),)*
                 }
             }
 
@@ -164,20 +173,20 @@ macro_rules! methods {
 
             fn infuse(&mut self, genome: Genome) {
                 match (self, genome) {
-                    $((Self::$search(search), Genome::$genome(genome)) => search.infuse(genome),)*
+                    $((Self::$search(search), Genome::$genome(genome)) => search.infuse(genome.into()),)*
                     _ => panic!("a search takes only its own kind of genome"),
                 }
             }
 
             fn champion(&self) -> Option<Genome> {
                 match self {
-                    $(Self::$search(search) => search.champion().map(Genome::$genome),)*
+                    $(Self::$search(search) => search.champion().map(|genome| Genome::$genome(genome.into())),)*
                 }
             }
 
             fn elite(&self, count: usize) -> Vec<Genome> {
                 match self {
-                    $(Self::$search(search) => search.elite(count).into_iter().map(Genome::$genome).collect(),)*
+                    $(Self::$search(search) => search.elite(count).into_iter().map(|genome| Genome::$genome(genome.into())).collect(),)*
                 }
             }
 
@@ -197,11 +206,11 @@ macro_rules! methods {
 }
 
 methods! {
-    Ga(GaSettings, Topology) -> Network,
-    CmaEs(StrategySettings, Topology) -> Network,
-    OpenEs(StrategySettings, Topology) -> Network,
-    HillClimb(StrategySettings, Topology) -> Network,
-    Derby(DerbySettings, Topology) -> Network,
-    Gp(GpSettings, Language) -> Program,
-    Thrifty(ThriftySettings, Language) -> Program,
+    Ga(GaSettings, Topology) -> Network by NetworkVariation,
+    CmaEs(StrategySettings, Topology) -> Network by dimension,
+    OpenEs(StrategySettings, Topology) -> Network by dimension,
+    HillClimb(StrategySettings, Topology) -> Network by dimension,
+    SuccessiveHalving(SuccessiveHalvingSettings, Topology) -> Network by dimension,
+    Gp(GpSettings, Language) -> Program by std::convert::identity,
+    RacingGp(RacingGpSettings, Language) -> Program by std::convert::identity,
 }

@@ -45,7 +45,12 @@ impl Task {
             let Ok(finishes) = self.run_on(&mut self.simulator(Readings::Intact), &episodes, Some(&mut record), &());
             for ((&instance, mut frames), finish) in instances.iter().zip(recordings).zip(finishes) {
                 frames.truncate(finish.outcome.steps as usize + 1);
-                replays.push(Replay { instance, frames, fitness: finish.outcome.fitness, usage: finish.outcome.usage });
+                replays.push(Replay {
+                    instance,
+                    frames,
+                    fitness: finish.outcome.fitness,
+                    usage: finish.outcome.extras.usage,
+                });
             }
         }
         replays

@@ -69,7 +69,7 @@ pub struct Episode<'a> {
     pub genome: &'a Genome,
     pub start: Placement,
     pub seed: u64,
-    /// See [`dungbeetle_evolve::Batch::floors`].
+    /// See [`dungbeetle_evolve::extras::BatchExtras::stop_below`].
     pub floors: &'a [Option<f64>],
 }
 
@@ -240,7 +240,7 @@ impl<B: Body> Rollout<'_, B> {
     fn set_deadline(&mut self, lane: usize) {
         let Seat { episode, began } = self.seats[lane];
         let parts = self.episodes[episode].floors.len() as u64 + 1;
-        let part = self.finishes[episode].outcome.interim.len() as u64 + 1;
+        let part = self.finishes[episode].outcome.extras.interim.len() as u64 + 1;
         self.deadlines[lane] = began + (u64::from(self.task.steps) * part).div_ceil(parts);
     }
 
@@ -263,15 +263,15 @@ impl<B: Body> Rollout<'_, B> {
         outcome.steps = self.tick - began;
         if !ended && outcome.steps < self.task.steps.into() {
             // A fitness that is not finite in mid-episode may recover, so it abandons nothing.
-            let floor = floors[outcome.interim.len()];
-            outcome.abandoned = outcome.fitness.zip(floor).is_some_and(|(fitness, floor)| fitness < floor);
-            outcome.interim.push(outcome.fitness);
-            if !outcome.abandoned {
+            let floor = floors[outcome.extras.interim.len()];
+            outcome.extras.abandoned = outcome.fitness.zip(floor).is_some_and(|(fitness, floor)| fitness < floor);
+            outcome.extras.interim.push(outcome.fitness);
+            if !outcome.extras.abandoned {
                 self.set_deadline(lane);
                 return self.deadlines[lane] <= self.tick;
             }
         }
-        outcome.usage = self.controller.usage(lane, genome);
+        outcome.extras.usage = self.controller.usage(lane, genome);
         finish.end = self.body.state().placement(lane);
         finish.measures = self.evaluator.measures(formulas).map(|measure| measure[lane]).collect();
         finish.is_success = self.evaluator.is_success(formulas, lane);

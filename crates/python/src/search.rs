@@ -99,8 +99,7 @@ impl Learner {
     /// `usage` has a list for each trial of a program, and is otherwise empty.
     fn tell(&mut self, py: Python, scores: Vec<f64>, usage: Vec<Vec<u32>>) {
         let usage = usage.into_iter().chain(std::iter::repeat_with(Vec::new));
-        let outcomes =
-            scores.into_iter().zip(usage).map(|(fitness, usage)| Outcome { usage, ..Outcome::new(fitness, 1) });
+        let outcomes = scores.into_iter().zip(usage).map(|(fitness, usage)| Outcome::new(fitness, 1).with_usage(usage));
         py.detach(|| self.run.tell(outcomes.collect()));
     }
 

@@ -33,8 +33,8 @@ impl SearchSpec {
             }
             (Genomes::Programs(language), Method::Auto) => {
                 self.without.clone_from(&given.without);
-                let trees = self.gp(given, ThriftySettings::default().trees)?;
-                Settings::Thrifty(ThriftySettings { trees, without: given.without.clone() }, language.clone())
+                let trees = self.gp(given, RacingGpSettings::default().trees)?;
+                Settings::RacingGp(RacingGpSettings { trees, without: given.without.clone() }, language.clone())
             }
             (Genomes::Programs(_), _) => return wrong_kind("program", "network"),
         };
@@ -65,8 +65,8 @@ impl SearchSpec {
             Method::Auto => {
                 let StrategySettings { population, sigma, .. } = strategy(8, 4, 0.25)?;
                 let population = population / 2 * 2;
-                Settings::Derby(
-                    DerbySettings { starters: take!(self, given.starters, 4, 1..=1000), population, sigma },
+                Settings::SuccessiveHalving(
+                    SuccessiveHalvingSettings { starters: take!(self, given.starters, 4, 1..=1000), population, sigma },
                     topology,
                 )
             }

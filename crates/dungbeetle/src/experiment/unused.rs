@@ -3,7 +3,7 @@
 //! A key is *foreign* if the method or the kind of controller never takes it. It is *idle* if it is taken, but
 //! another value keeps it from mattering.
 
-use dungbeetle_evolve::{DerbySettings, Objective};
+use dungbeetle_evolve::{Objective, SuccessiveHalvingSettings};
 use dungbeetle_sim::Sense;
 use toml::{Table, Value};
 
@@ -85,8 +85,11 @@ fn holding(rules: impl IntoIterator<Item = (bool, Users)>) -> Vec<Users> {
 fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
     let only_mutates = search.mutation == Some(1.0) && search.method == super::search::Method::Auto;
     let starters_fit = || {
-        let settings =
-            DerbySettings { starters: search.starters?, population: search.population?, sigma: search.sigma? };
+        let settings = SuccessiveHalvingSettings {
+            starters: search.starters?,
+            population: search.population?,
+            sigma: search.sigma?,
+        };
         Some(settings.starters_fit(search.budget?.value()?.0 / brief.steps_per_trial, brief.instances.len()))
     };
     holding([

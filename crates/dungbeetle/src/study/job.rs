@@ -103,7 +103,12 @@ impl Job {
                 let start = self.carried.unwrap_or(arm.task.instances[instance].placement);
                 (
                     instance,
-                    Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.floors },
+                    Episode {
+                        genome: &batch.genomes[trial.genome],
+                        start,
+                        seed: trial.seed,
+                        floors: &batch.extras.stop_below,
+                    },
                 )
             })
         })

@@ -117,7 +117,7 @@ impl ArmResults {
         add_each(&mut self.standing[0], standings.clone().map(|standing| standing.best));
         add_each(&mut self.standing[1], standings.map(|standing| standing.mean));
         self.specialist_steps.add(Some(record.specialist_steps as f64));
-        self.executed_cuts.add(record.history.last().and_then(|row| row.record.standing.executed_cuts));
+        self.executed_cuts.add(record.history.last().and_then(|row| row.record.standing.extras.executed_cuts));
         self.non_finite += record.non_finite;
         if self.best.as_ref().is_none_or(|best| record.merit(arm) > best.merit(arm)) {
             self.best = Some(record);

@@ -62,7 +62,16 @@ impl Tables {
             let Record { generation, steps, standing } = row.record;
             let [train, test] = row.fresh;
             let estimates = (standing.best, standing.mean);
-            self.history.add((&name, run.seed, generation, steps, estimates, train, test, standing.executed_cuts))?;
+            self.history.add((
+                &name,
+                run.seed,
+                generation,
+                steps,
+                estimates,
+                train,
+                test,
+                standing.extras.executed_cuts,
+            ))?;
         }
         Ok(())
     }

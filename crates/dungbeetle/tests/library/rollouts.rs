@@ -25,7 +25,7 @@ fn a_replayed_episode_equals_its_lane_in_a_mixed_batch() {
             let alone = task.replay(&genomes[index / 3], &[instance(index)], index as u64).remove(0);
             assert_eq!(
                 (alone.fitness, alone.usage, alone.frames.len() as u64 - 1),
-                (finish.outcome.fitness, finish.outcome.usage, finish.outcome.steps)
+                (finish.outcome.fitness, finish.outcome.extras.usage, finish.outcome.steps)
             );
             assert_eq!(alone.frames.last().unwrap().placement, finish.end);
             lengths.insert(finish.outcome.steps);
@@ -43,10 +43,10 @@ fn an_episode_below_a_floor_is_abandoned_and_pays_only_for_its_steps() {
     let outcomes: Vec<_> =
         task.simulate(&episodes, Readings::Intact, &()).unwrap().into_iter().map(|finish| finish.outcome).collect();
     assert_eq!(
-        (outcomes[0].steps, outcomes[0].abandoned, &outcomes[0].interim[..]),
+        (outcomes[0].steps, outcomes[0].extras.abandoned, &outcomes[0].extras.interim[..]),
         (50, false, &[-10.0, -20.0, -30.0, -40.0].map(Some)[..])
     );
-    assert_eq!((outcomes[1].steps, outcomes[1].abandoned, &outcomes[1].usage[..]), (20, true, &[20][..]));
+    assert_eq!((outcomes[1].steps, outcomes[1].extras.abandoned, &outcomes[1].extras.usage[..]), (20, true, &[20][..]));
 }
 
 #[test]
