@@ -70,7 +70,7 @@ impl<W: Write> Table<W> {
                 for row in &run.history {
                     let Record { generation, steps, standing } = row.record;
                     let estimates = (standing.best, standing.mean);
-                    let cuts = standing.executed_cuts;
+                    let cuts = standing.extras.executed_cuts;
                     self.rows.serialize((&name, run.seed, generation, steps, estimates, row.fresh, cuts))?;
                 }
             }
