@@ -10,6 +10,8 @@ use super::VECTORS;
 /// Neighbouring vectors of lanes. Lane code is generic over this, and [`each_span!`](crate::each_span) calls it.
 pub trait Span: Copy + ExtractToken {
     const VECTORS: usize;
+    /// Whether a fused multiply-add is a call to its emulation, and not inline code.
+    const CALLS_MUL_ADD: bool;
 
     /// The first of its vectors.
     fn first(self) -> usize;
@@ -17,12 +19,12 @@ pub trait Span: Copy + ExtractToken {
 
 #[doc(hidden)]
 #[derive(Clone, Copy)]
-pub struct Vectors<S, const COUNT: usize> {
+pub struct Vectors<S, const COUNT: usize, const CALLS_MUL_ADD: bool> {
     pub simd: S,
     pub first: usize,
 }
 
-impl<S: Simd, const COUNT: usize> ExtractToken for Vectors<S, COUNT> {
+impl<S: Simd, const COUNT: usize, const CALLS: bool> ExtractToken for Vectors<S, COUNT, CALLS> {
     type S = S;
 
     #[inline(always)]
@@ -31,8 +33,9 @@ impl<S: Simd, const COUNT: usize> ExtractToken for Vectors<S, COUNT> {
     }
 }
 
-impl<S: Simd, const COUNT: usize> Span for Vectors<S, COUNT> {
+impl<S: Simd, const COUNT: usize, const CALLS: bool> Span for Vectors<S, COUNT, CALLS> {
     const VECTORS: usize = COUNT;
+    const CALLS_MUL_ADD: bool = CALLS;
 
     #[inline(always)]
     fn first(self) -> usize {
@@ -52,32 +55,32 @@ macro_rules! each_span {
         let lanes: u64 = $lanes;
         match $instruction_set.level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512(simd) if in_both_vectors(lanes) => $crate::each_span!(@run simd, VECTORS, lanes, $span => $work),
+            Level::Avx512(simd) if in_both_vectors(lanes) => $crate::each_span!(@run simd, VECTORS, false, lanes, $span => $work),
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512(simd) => $crate::each_span!(@run simd, 1, lanes, $span => $work),
+            Level::Avx512(simd) => $crate::each_span!(@run simd, 1, false, lanes, $span => $work),
             $(
                 #[cfg(target_arch = "x86_64")]
                 Level::Avx2(simd) if $long && in_both_vectors(lanes) => {
-                    $crate::each_span!(@run simd, VECTORS, lanes, $span => $work)
+                    $crate::each_span!(@run simd, VECTORS, false, lanes, $span => $work)
                 }
             )?
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2(simd) => $crate::each_span!(@run simd, 1, lanes, $span => $work),
+            Level::Avx2(simd) => $crate::each_span!(@run simd, 1, false, lanes, $span => $work),
             // Speed hardly matters here, and this way the tests run the longer span on processors without AVX-512.
             #[cfg(target_arch = "x86_64")]
-            level => $crate::each_span!(@run level.as_sse2().expect("x86-64 has SSE2"), VECTORS, lanes, $span => $work),
+            level => $crate::each_span!(@run level.as_sse2().expect("x86-64 has SSE2"), VECTORS, true, lanes, $span => $work),
             #[cfg(not(target_arch = "x86_64"))]
-            level => dispatch!(level, simd => $crate::each_span!(@run simd, 1, lanes, $span => $work)),
+            level => dispatch!(level, simd => $crate::each_span!(@run simd, 1, false, lanes, $span => $work)),
         }
     }};
-    (@run $simd:expr, $count:expr, $lanes:ident, $span:ident => $work:expr) => {{
+    (@run $simd:expr, $count:expr, $calls:literal, $lanes:ident, $span:ident => $work:expr) => {{
         let simd = $simd;
         simd.vectorize(
             #[inline(always)]
             || {
                 for first in (0..VECTORS).step_by($count) {
                     if $lanes >> (first * VECTOR) << (64 - $count * VECTOR) != 0 {
-                        let $span = Vectors::<_, { $count }> { simd, first };
+                        let $span = Vectors::<_, { $count }, $calls> { simd, first };
                         $work;
                     }
                 }

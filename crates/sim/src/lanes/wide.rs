@@ -159,10 +159,37 @@ impl<S: Span> Floats<S> {
     methods! {
         abs() -> Floats, sqrt() -> Floats, floor() -> Floats, round_ties_even() -> Floats, is_nan() -> Mask,
         min(other) -> Floats, max(other) -> Floats,
-        mul_add_precise(factor, term) -> Floats, mul_sub_precise(factor, term) -> Floats,
         simd_eq(other) -> Mask, simd_lt(other) -> Mask, simd_le(other) -> Mask,
         simd_gt(other) -> Mask, simd_ge(other) -> Mask,
     }
+
+    /// Returns `self * factor + term`, rounded once.
+    #[inline(always)]
+    pub fn mul_add_precise(self, factor: impl Operand<S>, term: impl Operand<S>) -> Self {
+        let simd = self.vectors[0].simd;
+        if S::CALLS_MUL_ADD {
+            wide!(index => emulated_mul_add(self.vectors[index], factor.vector(simd, index), term.vector(simd, index)))
+        } else {
+            wide!(index => self.vectors[index].mul_add_precise(factor.vector(simd, index), term.vector(simd, index)))
+        }
+    }
+
+    /// Returns `self * factor - term`, rounded once.
+    #[inline(always)]
+    pub fn mul_sub_precise(self, factor: Self, term: Self) -> Self {
+        if S::CALLS_MUL_ADD {
+            self.mul_add_precise(factor, -term)
+        } else {
+            wide!(index => self.vectors[index].mul_sub_precise(factor.vectors[index], term.vectors[index]))
+        }
+    }
+}
+
+/// The emulation takes hundreds of instructions. Inlined at every use, it would take most of the
+/// time that this crate needs to compile.
+#[inline(never)]
+fn emulated_mul_add<S: Simd>(value: f32x16<S>, factor: f32x16<S>, term: f32x16<S>) -> f32x16<S> {
+    value.mul_add_precise(factor, term)
 }
 
 impl<S: Span> Bits<S> {
