@@ -1,7 +1,8 @@
 //! The point that lane code measures positions from.
 //!
-//! Far from 0 an `f32` is so coarse that a small move is rounded away. A world that lies far out is therefore
-//! simulated around its own centre. If it is too large even then, each step also makes up for the last one's rounding.
+//! Far from 0 an `f32` is so coarse that a small move is rounded away. A world that lies far out is
+//! therefore simulated around its own centre. If it is too large even then, each step also makes up
+//! for the last one's rounding.
 
 use crate::geometry::Point;
 use crate::robot::Robot;
@@ -11,15 +12,17 @@ use crate::world::World;
 const ROUNDING_SHARE: f64 = 1e-3;
 const ROUNDING_MM: f64 = 0.002;
 
+/// The coordinate frame of the positions in a [`State`](crate::State).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frame {
-    /// In whole millimetres, so that an `f32` holds it exactly.
+    /// The frame's origin in the world. It is in whole millimetres, so an `f32` holds it exactly.
     pub origin: Point,
     /// Whether rounding matters even around `origin`.
     pub(crate) is_coarse: bool,
 }
 
 impl Frame {
+    /// Chooses the frame: the world's own if that is precise enough, or else one at its centre.
     pub fn new(world: &World, robot: &Robot, step_ms: f64) -> Self {
         let tolerance = (ROUNDING_SHARE * robot.max_travel_mm(step_ms)).min(ROUNDING_MM);
         let [low, high] = world.free_bounds();
@@ -32,12 +35,12 @@ impl Frame {
         Self { origin, is_coarse: is_coarse_around(origin) }
     }
 
-    /// A point of the world, as lane code has it.
+    /// Converts a point from the world's coordinates to this frame.
     pub fn local(&self, point: Point) -> Point {
         [point[0] - self.origin[0], point[1] - self.origin[1]]
     }
 
-    /// A point of lane code, in the world's coordinates.
+    /// Converts a point from this frame to the world's coordinates.
     pub(crate) fn global(&self, point: Point) -> Point {
         [point[0] + self.origin[0], point[1] + self.origin[1]]
     }

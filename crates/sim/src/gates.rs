@@ -1,35 +1,39 @@
 //! Gates: lines across the gaps that are too narrow for a body, which its centre may not cross.
 //!
-//! Overlap is checked where each part of a move ends. A gap only a little narrower than the body blocks so short a
-//! stretch that one part could jump it. Such gaps are found once, here, and most worlds have none.
+//! Overlap is checked where each substep ends. A gap only a little narrower than the body blocks so
+//! short a stretch that one substep could jump it. Such gaps are found once, here, and most worlds
+//! have none.
 
-use crate::geometry::{Point, Segment, distance};
+use crate::geometry::{Capsule, Point, Segment, distance};
 use crate::grid::Grid;
-use crate::lanes::{Mask, Span, Vector};
-use crate::nearby::{Nearby, Thing};
+use crate::lanes::{Mask, Span, Vec2};
+use crate::neighbours::NeighbourList;
 
 /// A gap this close to the body's width lets it through, as if it were exactly as wide.
 const FIT_MM: f64 = 0.02;
-/// What is closer than this to the circle over a gate lies on it, and not in it.
+/// The circle that has a gap as its diameter is shrunk by this, so that the gap's own ends are
+/// outside it.
 const ON_CIRCLE_MM: f64 = 1e-6;
 
-/// The gates among `things` for a body that is `width` wide. Gaps below `narrowest` cannot be jumped, and get none.
-pub(crate) fn find(things: &[Thing], [origin, size]: [Point; 2], narrowest: f64, width: f64) -> Vec<Thing> {
-    let extents: Vec<_> = things.iter().map(|thing| (thing.segment, thing.radius)).collect();
-    let cell_mm = width.max((size[0] * size[1] / things.len() as f64).sqrt());
+/// Finds the gates for a body that is `width` wide. A gap below `narrowest` cannot be jumped, and
+/// needs none.
+pub(crate) fn find(obstacles: &[Capsule], [origin, size]: [Point; 2], narrowest: f64, width: f64) -> Vec<Capsule> {
+    let extents: Vec<_> = obstacles.iter().map(|obstacle| (obstacle.segment, obstacle.radius)).collect();
+    let cell_mm = width.max((size[0] * size[1] / obstacles.len() as f64).sqrt());
     let grid = Grid::new(origin, size, cell_mm, &extents);
-    let around = |point: Point, reach: f64| grid.within(point, reach).map(|index| &things[index as usize]);
-    // If something reaches into the circle over a gap, the two narrower gaps beside it close the way.
+    let around = |point: Point, reach: f64| grid.within(point, reach).map(|index| &obstacles[index as usize]);
+    // If something reaches into the circle over a gap, the two narrower gaps beside it close the
+    // way.
     let is_bottleneck = |gap: &Segment| {
         let middle = gap.point_at(0.5);
         let radius = gap.length() / 2.0 - ON_CIRCLE_MM;
-        around(middle, radius).all(|thing| thing.segment.distance_to(middle) - thing.radius >= radius)
+        around(middle, radius).all(|obstacle| obstacle.segment.distance_to(middle) - obstacle.radius >= radius)
     };
 
-    // Two things are closest at an end of one of them.
-    let mut ends: Vec<_> = things
+    // Two obstacles are closest at an end of one of them.
+    let mut ends: Vec<_> = obstacles
         .iter()
-        .flat_map(|thing| [(thing.segment.from, thing.radius), (thing.segment.to, thing.radius)])
+        .flat_map(|obstacle| [(obstacle.segment.from, obstacle.radius), (obstacle.segment.to, obstacle.radius)])
         .collect();
     ends.sort_by(|a, b| a.partial_cmp(b).expect("a world is finite"));
     ends.dedup();
@@ -47,20 +51,21 @@ pub(crate) fn find(things: &[Thing], [origin, size]: [Point; 2], narrowest: f64,
     }
     gates.sort_by(|a, b| (a.from, a.to).partial_cmp(&(b.from, b.to)).expect("a world is finite"));
     gates.dedup();
-    gates.into_iter().map(|segment| Thing { segment, radius: 0.0, friction: 0.0 }).collect()
+    gates.into_iter().map(|segment| Capsule { segment, radius: 0.0, friction: 0.0 }).collect()
 }
 
-/// Where a centre crosses a gate in one part of a move.
+/// Returns the lanes where a centre that moves from `from` to `to` crosses a gate.
 #[inline(always)]
-pub(crate) fn crossed<S: Span>(span: S, gates: &Nearby, from: Vector<S>, to: Vector<S>) -> Mask<S> {
+pub(crate) fn crossed<S: Span>(span: S, gates: &NeighbourList, from: Vec2<S>, to: Vec2<S>) -> Mask<S> {
     let mut crossed = Mask::none(span);
     for gate in gates.slots(span) {
-        let gauge = gate.gauge.load(span);
+        let inverse_half = gate.inverse_half.load(span);
         let from = from - gate.centre.load(span);
         let to = to - gate.centre.load(span);
-        let changes_side = from.cross(gauge).simd_gt(0.0) ^ to.cross(gauge).simd_gt(0.0);
-        // Both ends of the move keep clear of the gate's ends, so its middle tells through from past.
-        crossed |= changes_side & (from + to).dot(gauge).abs().simd_lt(2.0);
+        let changes_side = from.cross(inverse_half).simd_gt(0.0) ^ to.cross(inverse_half).simd_gt(0.0);
+        // Both ends of the move keep clear of the gate's ends, so the move went through the gate if
+        // its midpoint is within one half-length of the gate's centre.
+        crossed |= changes_side & (from + to).dot(inverse_half).abs().simd_lt(2.0);
     }
     crossed
 }

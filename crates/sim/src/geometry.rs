@@ -1,40 +1,52 @@
 //! Plain geometry for building and checking a world. Nothing here runs during a step.
 
+/// A point or a vector, as x and y in mm.
 pub type Point = [f64; 2];
 
+/// A sine or cosine smaller than this is the rounding error of an exact 0.
+const ROUNDED_ZERO: f64 = 1e-12;
+
+/// Returns the distance between two points.
 pub fn distance(a: Point, b: Point) -> f64 {
-    let (dx, dy) = (a[0] - b[0], a[1] - b[1]);
+    let dx = a[0] - b[0];
+    let dy = a[1] - b[1];
     (dx * dx + dy * dy).sqrt()
 }
 
 /// The unit vector at an angle, exact at multiples of 90 degrees and mirror-exact about the x axis.
 pub fn direction(degrees: f64) -> Point {
     let (sin, cos) = libm::sincos(libm::remainder(degrees, 360.0).to_radians());
-    [cos, sin].map(|value| if value.abs() < 1e-12 { 0.0 } else { value })
+    [cos, sin].map(|value| if value.abs() < ROUNDED_ZERO { 0.0 } else { value })
 }
 
 /// The corners of a square, counter-clockwise.
-pub fn square_corners(centre: Point, [cos, sin]: Point, side: f64) -> [Point; 4] {
+pub(crate) fn square_corners(centre: Point, [cos, sin]: Point, side: f64) -> [Point; 4] {
     [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].map(|[x, y]: Point| {
         [centre[0] + side / 2.0 * (x * cos - y * sin), centre[1] + side / 2.0 * (x * sin + y * cos)]
     })
 }
 
+/// A straight line between two points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment {
+    /// The point where it starts.
     pub from: Point,
+    /// The point where it ends.
     pub to: Point,
 }
 
 impl Segment {
+    /// Returns the distance between its ends.
     pub fn length(&self) -> f64 {
         distance(self.from, self.to)
     }
 
+    /// Returns the point that lies `share` of the way from its start to its end.
     pub fn point_at(&self, share: f64) -> Point {
         [0, 1].map(|axis| self.from[axis] + share * (self.to[axis] - self.from[axis]))
     }
 
+    /// Returns the distance from its nearest point to `point`.
     pub fn distance_to(&self, point: Point) -> f64 {
         distance(point, self.nearest_to(point))
     }
@@ -72,9 +84,25 @@ impl Segment {
             && other.side_of(self.from) * other.side_of(self.to) < 0.0
     }
 
-    /// Positive on the left.
+    /// Returns a number that is positive if the point is on the segment's left.
     fn side_of(&self, [x, y]: Point) -> f64 {
         (self.to[0] - self.from[0]) * (y - self.from[1]) - (self.to[1] - self.from[1]) * (x - self.from[0])
+    }
+}
+
+/// All points within `radius` of a segment. A wall has no radius, a post has no length, and a light
+/// has neither.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Capsule {
+    pub segment: Segment,
+    pub radius: f64,
+    /// Coulomb's coefficient of friction at its surface.
+    pub friction: f64,
+}
+
+impl Capsule {
+    pub fn round(centre: Point, radius: f64, friction: f64) -> Self {
+        Self { segment: Segment { from: centre, to: centre }, radius, friction }
     }
 }
 
@@ -90,11 +118,13 @@ pub fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
     })
 }
 
+/// Whether the polygon with the corners `points` contains `point`, by the even-odd rule.
 pub fn polygon_contains(points: &[Point], point: Point) -> bool {
     encloses(polygon_edges(points), point)
 }
 
-/// By the even-odd rule. Edges that are wholly above or below the point may be left out.
+/// Whether the edges enclose a point, by the even-odd rule. Edges that are wholly above or below
+/// the point may be left out.
 pub(crate) fn encloses(edges: impl Iterator<Item = Segment>, point: Point) -> bool {
     let crossings = edges.filter(|edge| {
         let rising = edge.to[1] > point[1];
@@ -103,6 +133,7 @@ pub(crate) fn encloses(edges: impl Iterator<Item = Segment>, point: Point) -> bo
     crossings.count() % 2 == 1
 }
 
+/// Rounds a point to single precision, which lane code uses.
 pub(crate) fn narrow(point: Point) -> [f32; 2] {
     point.map(|value| value as f32)
 }

@@ -6,25 +6,36 @@
 //! the instruction set.
 //!
 //! Lengths are in millimetres and angles in degrees. The y axis points up, and headings turn
-//! counter-clockwise from +x.
+//! counter-clockwise from +x. The crate reads no file, clock or environment variable.
+//!
+//! This drives a robot into a wall, where its front sensor saturates:
 //!
 //! ```
 //! use dungbeetle_sim::{InstructionSet, Model, Placement, Pose, Robot, Simulator, Wheels, World};
 //!
 //! let robot = Robot::model("khepera-sim2").unwrap();
-//! let model = Model::new(&World::empty([500.0, 500.0]), &robot, 62.5, InstructionSet::best());
+//! let world = World::empty([500.0, 500.0]);
+//! let step_ms = 62.5;
+//! let model = Model::new(&world, &robot, step_ms, InstructionSet::best());
 //! let mut simulator = Simulator::new(model.into());
-//! simulator.place(0, &Placement::of_robot(Pose::new([250.0, 250.0], 0.0)), 7);
+//!
+//! let lane = 0;
+//! let seed = 7;
+//! let start = Placement::of_robot(Pose::new([250.0, 250.0], 0.0));
+//! simulator.place(lane, &start, seed);
 //! for _ in 0..100 {
 //!     simulator.drive(&Wheels::splat(10.0, 10.0));
 //! }
 //! simulator.sense();
-//! assert_eq!(simulator.state().readings[2][0], 1023.0);
+//! let front_sensor = 2;
+//! assert_eq!(simulator.state().readings[front_sensor][lane], 1023.0);
 //! ```
 
+#![deny(missing_docs)]
+
 mod bands;
+mod check;
 mod clearance;
-mod curve;
 mod frame;
 mod gates;
 pub mod geometry;
@@ -32,7 +43,7 @@ mod grid;
 pub mod lanes;
 mod model;
 mod motion;
-mod nearby;
+mod neighbours;
 mod noise;
 mod robot;
 mod sense;
@@ -42,11 +53,13 @@ mod variation;
 mod world;
 
 pub use bands::Bands;
+pub use check::InvalidValue;
 pub use clearance::Clearance;
 pub use frame::Frame;
 pub use lanes::{InstructionSet, LANES, Lanes, Span};
 pub use model::Model;
-pub use robot::{Bumper, Channel, Laser, Mount, ROBOT_MODELS, Ray, Robot, Sense};
+pub use robot::{Bumper, Laser, Mount, ROBOT_MODELS, Ray, Robot};
+pub use sense::{Channel, Sense};
 pub use simulator::Simulator;
 pub use state::{Placement, Pose, State, Wheels};
 pub use variation::{Interval, Variation};

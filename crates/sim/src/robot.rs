@@ -1,13 +1,15 @@
-//! A round robot on two wheels, as data. In its own frame x points forward and y to the left.
-
-use std::ops::Range;
+//! The description of a round robot on two wheels, as a file gives it.
+//!
+//! In the robot's own frame x points forward and y to the left. What the sensors' keys mean is in
+//! [`crate::sense`].
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Point, direction};
+use crate::check::{Checked, InvalidValue, within};
+use crate::geometry::Point;
 
-/// The built-in robots: a name, and a [`Robot`] in TOML.
+/// The built-in robots, each as its name and its [`Robot`] in TOML.
 pub const ROBOT_MODELS: [(&str, &str); 4] = [
     ("khepera", include_str!("../robots/khepera.toml")),
     ("khepera-sim2", include_str!("../robots/khepera-sim2.toml")),
@@ -15,8 +17,13 @@ pub const ROBOT_MODELS: [(&str, &str); 4] = [
     ("khepera-2", include_str!("../robots/khepera-2.toml")),
 ];
 
+/// The description of a robot: its body, its wheels and its sensors.
+///
+/// The fields are the keys of the `[robot]` table. Stored files keep their order, and their
+/// comments are the descriptions in the JSON Schema, where a line break would show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 pub struct Robot {
     /// The built-in robot that supplies the values which are not given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,11 +62,12 @@ pub struct Robot {
     /// The rays of each infra-red sensor. Its reading is the sum of their responses.
     #[serde(default)]
     pub ir_rays: Vec<Ray>,
-    /// Whether a response's distances are gaps from the body, and not from the sensor. Not for stepped responses.
+    #[doc = "Whether a response's distances are gaps from the body, and not from the sensor. \
+             Not for stepped responses."]
     #[serde(default)]
     pub ir_from_rim: bool,
     /// The reading at which an infra-red sensor saturates.
-    #[serde(default = "ten_bits")]
+    #[serde(default = "default_ir_max")]
     pub ir_max: f64,
     /// Uniform noise on an unsaturated infra-red reading, as a share of it.
     #[serde(default)]
@@ -71,10 +79,12 @@ pub struct Robot {
     #[serde(default)]
     pub ir_background: f64,
 
-    /// The ambient-light sensors. By default each infra-red sensor is one too, given a `lux_response`.
+    #[doc = "The ambient-light sensors. By default each infra-red sensor is one too, given a \
+             `lux_response`."]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lux: Option<Vec<Mount>>,
-    /// Pairs of the distance to a lamp straight ahead and the reading. The last reading is darkness.
+    #[doc = "Pairs of the distance to a lamp straight ahead and the reading. The last reading \
+             is darkness."]
     #[serde(default)]
     pub lux_response: Vec<[f64; 2]>,
     /// Uniform noise on a light reading, as a share of it.
@@ -99,7 +109,8 @@ fn one() -> f64 {
     1.0
 }
 
-fn ten_bits() -> f64 {
+/// The default of `ir_max`, which is the largest value of a ten-bit converter.
+fn default_ir_max() -> f64 {
     1023.0
 }
 
@@ -121,15 +132,19 @@ pub struct Ray {
     /// In degrees from the sensor's direction.
     #[serde(default)]
     pub angle: f64,
-    /// Pairs of a distance in mm and the reading there, nearest first. Beyond the last the reading is 0.
+    #[doc = "Pairs of a distance in mm and the reading there, nearest first. \
+             Beyond the last the reading is 0."]
     pub response: Vec<[f64; 2]>,
-    /// Whether each reading holds up to its distance, in place of straight lines between the pairs.
+    #[doc = "Whether each reading holds up to its distance, \
+             in place of straight lines between the pairs."]
     #[serde(default)]
     pub stepped: bool,
 }
 
+/// A range finder with one ray.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 pub struct Laser {
     /// In mm from the robot's centre, where it is by default.
     #[serde(default)]
@@ -140,8 +155,10 @@ pub struct Laser {
     pub range: f64,
 }
 
+/// A touch sensor that covers an arc of the rim.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 pub struct Bumper {
     /// The middle of its arc, in degrees counter-clockwise from straight ahead.
     pub direction: f64,
@@ -149,131 +166,37 @@ pub struct Bumper {
     pub width: f64,
 }
 
-/// A kind of sensor. Readings are laid out in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Sense {
-    #[serde(rename = "ir")]
-    Infrared,
-    #[serde(rename = "lux")]
-    Light,
-    Laser,
-    Bumper,
-    Compass,
-}
-
-impl Sense {
-    pub const ALL: [Sense; 5] = [Self::Infrared, Self::Light, Self::Laser, Self::Bumper, Self::Compass];
-
-    /// As formulas, column headings and exported C spell it.
-    pub fn name(self) -> &'static str {
-        ["ir", "lux", "laser", "bumper", "compass"][self as usize]
-    }
-}
-
-/// One reading, described in the same way for every kind of sensor.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Channel {
-    pub sense: Sense,
-    /// Among its own kind.
-    pub index: usize,
-    pub at: Point,
-    pub direction: f64,
-    /// A bumper's arc in degrees, and 0 for the rest.
-    pub width: f64,
-    /// The reading with nothing to sense.
-    pub idle: f64,
-    /// The reading at the strongest signal. For light and lasers it is below `idle`.
-    pub full: f64,
-}
-
-impl Channel {
-    /// Such as `ir2`.
-    pub fn name(&self) -> String {
-        format!("{}{}", self.sense.name(), self.index)
-    }
-
-    /// Times this, a reading less `idle` runs from 0 with nothing to sense to 1 at the strongest signal.
-    pub fn scale(&self) -> f32 {
-        (1.0 / (self.full - self.idle)) as f32
-    }
-}
-
 impl Robot {
-    /// One of [`ROBOT_MODELS`].
+    /// Returns the robot of this name in [`ROBOT_MODELS`].
     pub fn model(name: &str) -> Option<Self> {
         let (_, text) = ROBOT_MODELS.iter().find(|(known, _)| *known == name)?;
         Some(toml::from_str(text).expect("the built-in robots are valid"))
     }
 
-    /// Every reading, in order.
-    pub fn channel_list(&self) -> Vec<Channel> {
-        Sense::ALL.into_iter().flat_map(|sense| self.sensors(sense)).collect()
+    /// Checks the keys of the body and the wheels.
+    pub(crate) fn check_body(&self) -> Checked {
+        let least_max_speed = if self.whole_speeds { 1.0 } else { 1e-3 };
+        within("robot.radius", self.radius, 2.0..=5000.0)?;
+        within("robot.wheel_base", self.wheel_base, 1.0..=10_000.0)?;
+        within("robot.speed_unit", self.speed_unit, 1e-4..=1e5)?;
+        within("robot.max_speed", self.max_speed, least_max_speed..=1e6)?;
+        within("robot.noise", self.noise, 0.0..=100.0)?;
+        within("robot.wheel_noise", self.wheel_noise, 0.0..=1.0)?;
+        within("robot.travel_noise", self.travel_noise, 0.0..=1.0)?;
+        within("robot.turn_noise", self.turn_noise, 0.0..=1.0)?;
+        if self.whole_speeds && self.max_speed.fract() != 0.0 {
+            let help = "use a whole number, or set `whole_speeds = false`";
+            return Err(InvalidValue::new("robot.max_speed", "this robot takes whole speeds only", help));
+        }
+        Ok(())
     }
 
-    /// Where the readings of one kind of sensor lie among all readings.
-    pub fn channels(&self, sense: Sense) -> Range<usize> {
-        let start = Sense::ALL[..sense as usize].iter().map(|&earlier| self.sensors(earlier).len()).sum();
-        start..start + self.sensors(sense).len()
-    }
-
-    pub fn sensors(&self, sense: Sense) -> Vec<Channel> {
-        let blank = Channel { sense, index: 0, at: [0.0; 2], direction: 0.0, width: 0.0, idle: 0.0, full: 1.0 };
-        let on_rim = |degrees: f64| direction(degrees).map(|part| part * self.radius);
-        let mounted = |mounts: &[Mount], idle: f64, full: f64| {
-            let channel = |&Mount { at, direction }: &Mount| Channel {
-                at: at.unwrap_or(on_rim(direction)),
-                direction,
-                idle,
-                full,
-                ..blank
-            };
-            mounts.iter().map(channel).collect()
-        };
-        let mut channels: Vec<Channel> = match sense {
-            Sense::Infrared => mounted(&self.ir, 0.0, self.ir_max),
-            Sense::Light => match self.lux_response[..] {
-                [[_, brightest], .., [_, dark]] => mounted(self.lux.as_ref().unwrap_or(&self.ir), dark, brightest),
-                _ => Vec::new(),
-            },
-            Sense::Laser => self
-                .lasers
-                .iter()
-                .map(|&Laser { at, direction, range }| Channel { at, direction, idle: range, full: 0.0, ..blank })
-                .collect(),
-            Sense::Bumper => self
-                .bumpers
-                .iter()
-                .map(|&Bumper { direction, width }| Channel { at: on_rim(direction), direction, width, ..blank })
-                .collect(),
-            Sense::Compass if self.compass => vec![blank, Channel { direction: 90.0, ..blank }],
-            Sense::Compass => Vec::new(),
-        };
-        channels.iter_mut().enumerate().for_each(|(index, channel)| channel.index = index);
-        channels
-    }
-
-    pub fn is_noisy(&self) -> bool {
-        let Self {
-            wheel_noise,
-            travel_noise,
-            turn_noise,
-            ir_noise,
-            ir_jitter,
-            ir_background,
-            lux_noise,
-            laser_noise,
-            ..
-        } = *self;
-        self.noise
-            * (wheel_noise + travel_noise + turn_noise + ir_noise + ir_jitter + ir_background + lux_noise + laser_noise)
-            > 0.0
-    }
-
-    /// A command as the motors take it: limited, and rounded if the robot rounds.
+    /// Returns a wheel command as the motors take it: limited, and rounded if the robot rounds.
     pub fn accepted(&self, command: f64) -> f32 {
         let command = command.clamp(-self.max_speed, self.max_speed);
-        (if self.whole_speeds { command.round_ties_even() } else { command }) as f32 + 0.0
+        let command = if self.whole_speeds { command.round_ties_even() } else { command };
+        // Adding 0 turns -0 into 0.
+        command as f32 + 0.0
     }
 
     /// The farthest that the centre can move in one step, noise included.

@@ -3,40 +3,43 @@
 use std::sync::Arc;
 
 use crate::each_span;
-use crate::lanes::{LANES, Lanes, Span};
+use crate::lanes::{LANES, Lanes, Span, Vec2};
 use crate::model::Model;
-use crate::nearby::Surroundings;
+use crate::neighbours::Neighbours;
 use crate::noise::Noise;
-use crate::sense::View;
+use crate::sense::{Inputs, View};
 use crate::state::{Placement, Pose, State, Wheels};
-use crate::variation::{Quirks, Variation};
+use crate::variation::{DrawnVariation, Variation};
 
+/// Runs one episode of a [`Model`] in each of [`LANES`] lanes. A control step is a call of
+/// [`sense`](Self::sense) and then one of [`drive`](Self::drive).
 #[derive(Clone, Debug)]
 pub struct Simulator {
     model: Arc<Model>,
     state: State,
     noise: Noise,
-    quirks: Quirks,
-    near: Surroundings,
+    drawn: DrawnVariation,
+    near: Neighbours,
     /// Whether `near` was updated since the robots last moved.
-    surveyed: bool,
+    near_is_current: bool,
     view: View,
     senses_light: bool,
 }
 
 impl Simulator {
-    /// Every lane [rests](Self::rest) until it is [placed](Self::place).
+    /// Creates a simulator in which every lane [rests](Self::rest) until it is
+    /// [placed](Self::place).
     pub fn new(model: Arc<Model>) -> Self {
         let mut simulator = Self {
             state: State {
-                readings: vec![Lanes::default(); model.sensors.channels],
+                readings: vec![Lanes::default(); model.channel_count],
                 frame: model.frame,
                 ..State::default()
             },
             noise: Noise::default(),
-            quirks: Quirks::default(),
-            near: Surroundings::default(),
-            surveyed: false,
+            drawn: DrawnVariation::default(),
+            near: Neighbours::default(),
+            near_is_current: false,
             view: View::default(),
             senses_light: true,
             model,
@@ -47,7 +50,7 @@ impl Simulator {
         simulator
     }
 
-    /// Saves the cost of the light sensors when nothing reads them. Nothing else changes.
+    /// Stops updating the light sensors, which saves their cost when nothing reads them.
     pub fn without_light(self) -> Self {
         Self { senses_light: false, ..self }
     }
@@ -55,11 +58,12 @@ impl Simulator {
     /// Also keeps [`State::intact_ir`] up to date, if the variation can change a reading.
     pub fn with_intact_ir(mut self) -> Self {
         if self.model.variation.as_ref().is_some_and(Variation::affects_ir) {
-            self.state.intact_ir = vec![Lanes::default(); self.model.ir_sensors];
+            self.state.intact_ir = vec![Lanes::default(); self.model.sensors.infrared.count()];
         }
         self
     }
 
+    /// Returns the poses, readings and flags of all lanes.
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -69,69 +73,106 @@ impl Simulator {
         self.state.place(lane, placement);
         self.noise.seed(lane, seed);
         if let Some(variation) = &self.model.variation {
-            self.quirks.draw(variation, self.model.ir_sensors, lane, seed);
+            self.drawn.draw(variation, self.model.sensors.infrared.count(), lane, seed);
         }
-        self.surveyed = false;
+        self.near_is_current = false;
     }
 
-    /// Says that the lanes whose bits are set no longer matter. A vector of such lanes costs nothing.
+    /// Marks the lanes whose bits are set as idle. A SIMD vector of idle lanes is skipped.
     pub fn rest(&mut self, lanes: u64) {
         self.state.live &= !lanes;
     }
 
     /// Updates the readings. Sensing twice without driving gives the same ones.
     pub fn sense(&mut self) {
-        each_span!(self.model.instruction_set, self.state.live, span => self.sense_with(span), long = !self.model.sensors.infrared.is_empty());
-        self.surveyed = true;
+        let long = self.model.sensors.infrared.count() > 0;
+        let instruction_set = self.model.instruction_set;
+        each_span!(instruction_set, self.state.live, span => self.sense_with(span), long = long);
+        self.near_is_current = true;
     }
 
     /// Moves every robot for one step. A command that is not a number counts as 0.
     pub fn drive(&mut self, wheels: &Wheels) {
-        each_span!(self.model.instruction_set, self.state.live, span => self.drive_with(span, wheels));
-        self.surveyed = false;
+        let instruction_set = self.model.instruction_set;
+        each_span!(instruction_set, self.state.live, span => self.drive_with(span, wheels));
+        self.near_is_current = false;
     }
 
     #[inline(always)]
     fn sense_with<S: Span>(&mut self, span: S) {
-        self.survey(span);
-        let Self { model, state, noise, near, view, quirks, .. } = self;
-        view.look(span, state, near, model.pushable, model.sensors.reach);
-        if !model.sensors.infrared.is_empty() {
-            model.sensors.infrared.read(span, view, &quirks.ir_gains, noise, state);
-        }
-        if !model.sensors.lasers.is_empty() {
-            model.sensors.lasers.read(span, view, noise, &mut state.readings);
-        }
-        if !model.sensors.bumpers.is_empty() {
-            model.sensors.bumpers.read(span, near, model.pushable, state);
-        }
-        model.sensors.read_compass(span, state);
-        if self.senses_light {
-            model.sensors.light.read(span, near.lamps.update(span, &model.lamps, &state.position), noise, state);
-        }
+        self.find_obstacles(span);
+        self.find_lights(span);
+        self.prepare_rays(span);
+        self.read_sensors(span);
     }
 
     #[inline(always)]
     fn drive_with<S: Span>(&mut self, span: S, wheels: &Wheels) {
-        self.survey(span);
-        let Self { model, state, noise, near, quirks, .. } = self;
-        let travel = model.motion.steer(span, wheels, model.variation.as_ref().map(|_| &*quirks), noise, state);
-        near.robot_gates.update(span, &model.gates[0], &state.position);
-        near.box_gates.update(span, &model.gates[1], &state.position);
-        model.motion.contact.advance(span, travel, near, state);
-        state.steps.store(span, state.steps.load(span) + 1.0);
-        noise.next_step(span);
+        self.find_obstacles(span);
+        let travel = self.steer(span, wheels);
+        self.find_gates(span);
+        self.resolve_contact(span, travel);
+        self.count_step(span);
+    }
+
+    /// Runs the broad phase for walls and posts, which the rays and contact share.
+    #[inline(always)]
+    fn find_obstacles<S: Span>(&mut self, span: S) {
+        if !self.near_is_current {
+            let Self { model, state, near, .. } = self;
+            near.broad_phase(span, &model.walls, &model.posts, &state.position, model.contact.reach);
+        }
     }
 
     #[inline(always)]
-    fn survey<S: Span>(&mut self, span: S) {
-        if !self.surveyed {
-            self.near.survey(
-                span,
-                [&self.model.walls, &self.model.posts],
-                &self.state.position,
-                self.model.motion.contact.reach,
-            );
+    fn find_lights<S: Span>(&mut self, span: S) {
+        if self.senses_light {
+            self.near.lights.update(span, &self.model.lights, &self.state.position);
         }
+    }
+
+    #[inline(always)]
+    fn prepare_rays<S: Span>(&mut self, span: S) {
+        let Self { model, state, near, view, .. } = self;
+        view.update(span, state, near, model.box_shape, model.ray_reach);
+    }
+
+    #[inline(always)]
+    fn read_sensors<S: Span>(&mut self, span: S) {
+        let inputs = Inputs {
+            view: &self.view,
+            near: &self.near,
+            box_shape: self.model.box_shape,
+            noise: &self.noise,
+            drawn: &self.drawn,
+            senses_light: self.senses_light,
+        };
+        self.model.sensors.read(span, inputs, &mut self.state);
+    }
+
+    /// Turns each robot, and returns the move that it attempts.
+    #[inline(always)]
+    fn steer<S: Span>(&mut self, span: S, wheels: &Wheels) -> Vec2<S> {
+        let drawn = self.model.variation.is_some().then_some(&self.drawn);
+        self.model.drive.steer(span, wheels, drawn, &self.noise, &mut self.state)
+    }
+
+    #[inline(always)]
+    fn find_gates<S: Span>(&mut self, span: S) {
+        let Self { model, state, near, .. } = self;
+        near.robot_gates.update(span, &model.robot_gates, &state.position);
+        near.box_gates.update(span, &model.box_gates, &state.position);
+    }
+
+    /// Moves each robot and its box as far as the world lets them.
+    #[inline(always)]
+    fn resolve_contact<S: Span>(&mut self, span: S, travel: Vec2<S>) {
+        self.model.contact.advance(span, travel, &self.near, &mut self.state);
+    }
+
+    #[inline(always)]
+    fn count_step<S: Span>(&mut self, span: S) {
+        self.state.steps.store(span, self.state.steps.load(span) + 1.0);
+        self.noise.next_step(span);
     }
 }

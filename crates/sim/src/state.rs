@@ -6,47 +6,58 @@ use crate::frame::Frame;
 use crate::geometry::{Point, direction, narrow};
 use crate::lanes::{Lanes, Points};
 
+/// The position and the heading of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
+    /// The position of the centre in mm.
     pub at: [f32; 2],
-    /// A unit vector.
+    /// The unit vector that the body faces along.
     pub heading: [f32; 2],
 }
 
 impl Pose {
+    /// Creates a pose from a position and a heading in degrees.
     pub fn new(at: Point, degrees: f64) -> Self {
         Self { at: narrow(at), heading: narrow(direction(degrees)) }
     }
 
-    /// From 0 up to 360.
+    /// Returns the heading in degrees, from 0 up to but not including 360.
     pub fn degrees(&self) -> f32 {
         let degrees = libm::atan2(self.heading[1].into(), self.heading[0].into()).to_degrees();
         (degrees.rem_euclid(360.0) as f32).abs() % 360.0
     }
 }
 
-/// Where everything is in one episode. A world without a box ignores `pushable`.
+/// Where the robot, the box and the goal are in one episode, in the world's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
+    /// The robot's pose.
     pub robot: Pose,
-    pub pushable: Pose,
+    /// The box's pose, which a world without a box ignores.
+    #[serde(rename = "pushable")]
+    pub box_pose: Pose,
+    /// The point that the compass senses.
     pub goal: [f32; 2],
 }
 
 impl Placement {
+    /// Places the robot, and leaves the box and the goal at (0, 0).
     pub fn of_robot(robot: Pose) -> Self {
-        Self { robot, pushable: Pose::new([0.0, 0.0], 0.0), goal: [0.0, 0.0] }
+        Self { robot, box_pose: Pose::new([0.0, 0.0], 0.0), goal: [0.0, 0.0] }
     }
 }
 
 /// Wheel commands, in the robot's speed units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wheels {
+    /// The command for each lane's left wheel.
     pub left: Lanes,
+    /// The command for each lane's right wheel.
     pub right: Lanes,
 }
 
 impl Wheels {
+    /// Gives every lane the same commands.
     pub fn splat(left: f32, right: f32) -> Self {
         Self { left: Lanes::splat(left), right: Lanes::splat(right) }
     }
@@ -55,38 +66,44 @@ impl Wheels {
 /// The state of every lane.
 #[derive(Clone, Debug, Default)]
 pub struct State {
-    /// What the positions here are measured from. A [`Placement`] is in the world's own coordinates.
+    /// The frame of the positions here. [`Self::placement`] gives the world's coordinates.
     pub frame: Frame,
+    /// The robot's centre.
     pub position: Points,
-    /// In a coarse frame, the part of its moves that rounding has kept from the position.
+    /// In a coarse frame, the rounding error of `position`, which the next move makes up for.
     pub rounding: Points,
+    /// The unit vector that the robot faces along.
     pub heading: Points,
+    /// The box's centre.
     pub box_position: Points,
+    /// The unit vector along one side of a square box.
     pub box_heading: Points,
+    /// The point that the compass senses.
     pub goal: Points,
-    /// Raw, in the order of [`crate::Robot::channel_list`].
+    /// The raw sensor readings, in the order of [`crate::Robot::channel_list`].
     pub readings: Vec<Lanes>,
-    /// What the infra-red sensors would read without their variation. It is empty where that is what they do read,
-    /// or where nobody can know.
+    /// What the infra-red sensors would read without their variation. It is empty unless
+    /// [`with_intact_ir`](crate::Simulator::with_intact_ir) asked for it and it can differ.
     pub intact_ir: Vec<Lanes>,
     /// The last commands, as the motors took them: limited, and rounded if the robot rounds.
     pub wheels: Wheels,
-    /// 1 where the robot touched a wall, block or post in the last step.
+    /// This is 1 where the robot touched a wall, block or post in the last step, and otherwise 0.
     pub bumped: Lanes,
-    /// 1 where the box moved in the last step.
+    /// This is 1 where the box moved in the last step, and otherwise 0.
     pub pushing: Lanes,
     /// How many steps each lane has taken.
     pub steps: Lanes,
-    /// A bit for each lane that is running an episode. The others may stand still, or not.
+    /// A bit for each lane that is running an episode. The values of other lanes mean nothing.
     pub live: u64,
 }
 
 impl State {
+    /// Returns where everything is in one lane.
     pub fn placement(&self, lane: usize) -> Placement {
         let global = |points: &Points| narrow(self.frame.global(points.get(lane).map(f64::from)));
         Placement {
             robot: Pose { at: global(&self.position), heading: self.heading.get(lane) },
-            pushable: Pose { at: global(&self.box_position), heading: self.box_heading.get(lane) },
+            box_pose: Pose { at: global(&self.box_position), heading: self.box_heading.get(lane) },
             goal: global(&self.goal),
         }
     }
@@ -97,8 +114,8 @@ impl State {
         self.position.set(lane, local(placement.robot.at));
         self.rounding.set(lane, [0.0; 2]);
         self.heading.set(lane, placement.robot.heading);
-        self.box_position.set(lane, local(placement.pushable.at));
-        self.box_heading.set(lane, placement.pushable.heading);
+        self.box_position.set(lane, local(placement.box_pose.at));
+        self.box_heading.set(lane, placement.box_pose.heading);
         self.goal.set(lane, local(placement.goal));
         for lanes in
             [&mut self.wheels.left, &mut self.wheels.right, &mut self.bumped, &mut self.pushing, &mut self.steps]

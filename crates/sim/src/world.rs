@@ -1,52 +1,68 @@
-//! The arena as its author describes it.
+//! The description of a world: its walls, blocks, posts, lights and box.
 
-use crate::clearance::Clearance;
-use crate::geometry::{Point, Segment, bounds, polygon_contains, polygon_edges, square_corners};
-use crate::nearby::Thing;
-use crate::state::Pose;
+use crate::geometry::{Capsule, Point, Segment, bounds, polygon_edges};
 
 /// A rectangle enclosed by walls, and what stands in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct World {
     /// The bottom left corner.
     pub origin: Point,
+    /// The width and the height in mm.
     pub size: Point,
-    /// Of the border, and of the floor's outlines.
+    /// The coefficient of friction of the border and of the outlines of `free_space`.
     pub border_friction: f64,
     /// Polylines without thickness.
     pub walls: Vec<Outline>,
     /// Solid polygons.
     pub blocks: Vec<Outline>,
-    /// Closed outlines of the free space, by the even-odd rule. With none, the whole rectangle is free.
-    pub floor: Vec<Vec<Point>>,
+    /// Closed outlines of the free space, by the even-odd rule. With none, the whole rectangle is
+    /// free.
+    pub free_space: Vec<Vec<Point>>,
+    /// Solid discs.
     pub posts: Vec<Post>,
-    /// Lamps hang above the arena: nothing collides with them and nothing shades them.
-    pub lamps: Vec<Point>,
-    pub pushable: Option<BoxShape>,
+    /// Lights hang above the world: nothing collides with them and nothing shades them.
+    pub lights: Vec<Point>,
+    /// The shape of the box that the robot can push, if there is one.
+    pub box_shape: Option<BoxShape>,
 }
 
+/// The shape and the friction of a wall or a block.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
+    /// The corners, in order.
     pub points: Vec<Point>,
     /// Coulomb's coefficient: a push within `atan(friction)` of the surface's normal jams.
     pub friction: f64,
 }
 
+/// A round obstacle that cannot be moved.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Post {
+    /// The centre.
     pub at: Point,
+    /// The radius in mm.
     pub radius: f64,
+    /// The coefficient of friction, as for an [`Outline`].
     pub friction: f64,
 }
 
-/// The shape of the pushable box.
+/// The shape of the box that the robot can push.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BoxShape {
-    Round { radius: f64 },
-    Square { side: f64 },
+    /// A disc.
+    Round {
+        /// The radius in mm.
+        radius: f64,
+    },
+    /// A square, which turns when it is pushed off-centre.
+    Square {
+        /// The length of a side in mm.
+        side: f64,
+    },
 }
 
 impl BoxShape {
+    /// Returns the radius of the largest circle inside the shape.
     #[inline]
     pub fn inner_radius(self) -> f64 {
         match self {
@@ -55,6 +71,7 @@ impl BoxShape {
         }
     }
 
+    /// Returns the radius of the smallest circle around the shape.
     #[inline]
     pub fn outer_radius(self) -> f64 {
         match self {
@@ -62,29 +79,10 @@ impl BoxShape {
             Self::Square { side } => side / std::f64::consts::SQRT_2,
         }
     }
-
-    /// The gap between this shape at `pose` and a segment; negative or zero where they overlap.
-    pub fn gap_to(self, pose: &Pose, segment: &Segment) -> f64 {
-        let centre = pose.at.map(f64::from);
-        match self {
-            Self::Round { radius } => segment.distance_to(centre) - radius,
-            Self::Square { side } => {
-                // A square a hair smaller tells touching from overlapping.
-                let corners = square_corners(centre, pose.heading.map(f64::from), side - 2.0 * Clearance::SLACK_MM);
-                if polygon_contains(&corners, segment.from) || polygon_edges(&corners).any(|edge| edge.crosses(segment))
-                {
-                    return f64::NEG_INFINITY;
-                }
-                let gaps = polygon_edges(&corners).flat_map(|edge| {
-                    [segment.distance_to(edge.from), edge.distance_to(segment.from), edge.distance_to(segment.to)]
-                });
-                gaps.fold(f64::INFINITY, f64::min) - Clearance::SLACK_MM
-            }
-        }
-    }
 }
 
 impl World {
+    /// Creates a world with nothing but a frictionless border, and its origin at (0, 0).
     pub fn empty(size: Point) -> Self {
         Self {
             origin: [0.0, 0.0],
@@ -92,44 +90,50 @@ impl World {
             border_friction: 0.0,
             walls: Vec::new(),
             blocks: Vec::new(),
-            floor: Vec::new(),
+            free_space: Vec::new(),
             posts: Vec::new(),
-            lamps: Vec::new(),
-            pushable: None,
+            lights: Vec::new(),
+            box_shape: None,
         }
     }
 
     /// Every straight piece that stops the robot, the border included.
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
-        self.straight_things().into_iter().map(|thing| thing.segment)
+        self.wall_capsules().into_iter().map(|capsule| capsule.segment)
     }
 
     /// The lowest and the highest corner of the rectangle around the free space.
     pub fn free_bounds(&self) -> [Point; 2] {
         let corners = [self.origin, [self.origin[0] + self.size[0], self.origin[1] + self.size[1]]];
-        if self.floor.is_empty() { corners } else { bounds(self.floor.iter().flatten().copied()) }
+        if self.free_space.is_empty() { corners } else { bounds(self.free_space.iter().flatten().copied()) }
     }
 
+    /// Whether a point is inside the world's rectangle or on its border.
     pub fn contains(&self, point: Point) -> bool {
         (0..2).all(|axis| (self.origin[axis]..=self.origin[axis] + self.size[axis]).contains(&point[axis]))
     }
 
-    pub(crate) fn straight_things(&self) -> Vec<Thing> {
-        let ([left, bottom], [width, height]) = (self.origin, self.size);
+    pub(crate) fn wall_capsules(&self) -> Vec<Capsule> {
+        let [left, bottom] = self.origin;
+        let [width, height] = self.size;
         let border = [[left, bottom], [left + width, bottom], [left + width, bottom + height], [left, bottom + height]];
-        let mut things = Vec::new();
+        let mut capsules = Vec::new();
         let mut add = |points: &[Point], edges: usize, friction: f64| {
             let edges = polygon_edges(points).take(edges).filter(|edge| edge.length() > 0.0);
-            things.extend(edges.map(|segment| Thing { segment, radius: 0.0, friction }));
+            capsules.extend(edges.map(|segment| Capsule { segment, radius: 0.0, friction }));
         };
         add(&border, 4, self.border_friction);
         self.walls.iter().for_each(|wall| add(&wall.points, wall.points.len().saturating_sub(1), wall.friction));
         self.blocks.iter().for_each(|block| add(&block.points, block.points.len(), block.friction));
-        self.floor.iter().for_each(|ring| add(ring, ring.len(), self.border_friction));
-        things
+        self.free_space.iter().for_each(|ring| add(ring, ring.len(), self.border_friction));
+        capsules
     }
 
-    pub(crate) fn round_things(&self) -> Vec<Thing> {
-        self.posts.iter().map(|post| Thing::round(post.at, post.radius, post.friction)).collect()
+    pub(crate) fn light_capsules(&self) -> Vec<Capsule> {
+        self.lights.iter().map(|&at| Capsule::round(at, 0.0, 0.0)).collect()
+    }
+
+    pub(crate) fn post_capsules(&self) -> Vec<Capsule> {
+        self.posts.iter().map(|post| Capsule::round(post.at, post.radius, post.friction)).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! Numbers side by side, one for each episode, in memory and in registers.
 //!
-//! Results must have the same bits on every processor. So lane code uses only operations that
-//! IEEE 754 rounds exactly: no approximate reciprocal, and a fused multiply-add only in its `_precise`
-//! form, which is emulated where the processor lacks it. It may skip work when no lane needs it, but
-//! only if doing that work would have changed nothing.
+//! Results must have the same bits on every processor. So lane code uses only operations that IEEE
+//! 754 rounds exactly: no approximate reciprocal, and a fused multiply-add only in its `_precise`
+//! form, which is emulated where the processor lacks it. It may skip work when no lane needs it,
+//! but only if doing that work would have changed nothing.
 
 mod plane;
 #[doc(hidden)]
@@ -13,13 +13,13 @@ mod wide;
 use std::ops::{Deref, DerefMut};
 
 pub use plane::Points;
-pub(crate) use plane::Vector;
+pub(crate) use plane::Vec2;
 pub use span::{InstructionSet, Span};
 pub use wide::{Bits, Floats, Mask};
 
 /// How many episodes run side by side.
 pub const LANES: usize = VECTORS * VECTOR;
-/// How many lanes make a vector. Fewer episodes than that take as long.
+/// How many lanes make a SIMD vector. Fewer episodes than that take just as long.
 pub const VECTOR: usize = 16;
 #[doc(hidden)]
 pub const VECTORS: usize = 2;
@@ -30,15 +30,18 @@ pub const VECTORS: usize = 2;
 pub struct Lanes(pub [f32; LANES]);
 
 impl Lanes {
+    /// Puts the same number in every lane.
     pub const fn splat(value: f32) -> Self {
         Self([value; LANES])
     }
 
+    /// Loads the span's lanes into registers.
     #[inline(always)]
     pub fn load<S: Span>(&self, span: S) -> Floats<S> {
         Floats::load(span, &self.0)
     }
 
+    /// Overwrites the span's lanes.
     #[inline(always)]
     pub fn store<S: Span>(&mut self, span: S, value: Floats<S>) {
         value.store(span, &mut self.0);
@@ -67,11 +70,13 @@ impl DerefMut for Lanes {
     }
 }
 
+/// Puts the same number in every lane of a span.
 #[inline(always)]
 pub fn splat<S: Span>(span: S, value: f32) -> Floats<S> {
     Floats::splat(span, value)
 }
 
+/// Stores the same value in each of `all`.
 #[inline(always)]
 pub(crate) fn fill<S: Span>(span: S, all: &mut [Lanes], value: Floats<S>) {
     for lanes in all {
@@ -79,20 +84,20 @@ pub(crate) fn fill<S: Span>(span: S, all: &mut [Lanes], value: Floats<S>) {
     }
 }
 
-/// `value` where `mask` holds, and 0 elsewhere.
+/// Returns `value` where `mask` holds, and 0 elsewhere.
 #[inline(always)]
-pub fn keep<S: Span>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
+pub(crate) fn keep<S: Span>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
     mask.select(value, value.filled(0.0))
 }
 
-/// Stores `value` where `mask` holds. Written as a plain select it would compile to a masked store, which
-/// takes dozens of cycles on AMD processors. A -0 becomes 0.
+/// Stores `value` where `mask` holds. Written as a plain select it would compile to a masked store,
+/// which takes dozens of cycles on AMD processors. A -0 becomes 0.
 #[inline(always)]
 pub fn store_where<S: Span>(span: S, lanes: &mut Lanes, mask: Mask<S>, value: Floats<S>) {
     lanes.store(span, keep(mask, value) + keep(!mask, lanes.load(span)));
 }
 
-/// 1 where `mask` holds, and 0 elsewhere.
+/// Returns 1 where `mask` holds, and 0 elsewhere.
 #[inline(always)]
 pub fn flag<S: Span>(span: S, mask: Mask<S>) -> Floats<S> {
     keep(mask, splat(span, 1.0))

@@ -7,32 +7,37 @@ use super::{Floats, Lanes, Mask, Span, splat, store_where};
 /// One point or direction per lane, in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Points {
+    /// The x of each lane.
     pub x: Lanes,
+    /// The y of each lane.
     pub y: Lanes,
 }
 
 impl Points {
+    /// Returns one lane's point.
     pub fn get(&self, lane: usize) -> [f32; 2] {
         [self.x[lane], self.y[lane]]
     }
 
+    /// Overwrites one lane's point.
     pub fn set(&mut self, lane: usize, [x, y]: [f32; 2]) {
-        (self.x[lane], self.y[lane]) = (x, y);
+        self.x[lane] = x;
+        self.y[lane] = y;
     }
 
     #[inline(always)]
-    pub(crate) fn load<S: Span>(&self, span: S) -> Vector<S> {
-        Vector { x: self.x.load(span), y: self.y.load(span) }
+    pub(crate) fn load<S: Span>(&self, span: S) -> Vec2<S> {
+        Vec2 { x: self.x.load(span), y: self.y.load(span) }
     }
 
     #[inline(always)]
-    pub(crate) fn store<S: Span>(&mut self, span: S, value: Vector<S>) {
+    pub(crate) fn store<S: Span>(&mut self, span: S, value: Vec2<S>) {
         self.x.store(span, value.x);
         self.y.store(span, value.y);
     }
 
     #[inline(always)]
-    pub(crate) fn store_where<S: Span>(&mut self, span: S, mask: Mask<S>, value: Vector<S>) {
+    pub(crate) fn store_where<S: Span>(&mut self, span: S, mask: Mask<S>, value: Vec2<S>) {
         store_where(span, &mut self.x, mask, value.x);
         store_where(span, &mut self.y, mask, value.y);
     }
@@ -40,18 +45,18 @@ impl Points {
 
 /// One point or direction per lane, in registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Vector<S: Span> {
+pub(crate) struct Vec2<S: Span> {
     pub x: Floats<S>,
     pub y: Floats<S>,
 }
 
-impl<S: Span> Vector<S> {
+impl<S: Span> Vec2<S> {
     #[inline(always)]
     pub fn splat(span: S, point: &[f32; 2]) -> Self {
         Self { x: splat(span, point[0]), y: splat(span, point[1]) }
     }
 
-    /// This plus `factor` times another.
+    /// Returns `self + other * factor`.
     #[inline(always)]
     pub fn plus(self, other: Self, factor: Floats<S>) -> Self {
         Self { x: other.x.mul_add_precise(factor, self.x), y: other.y.mul_add_precise(factor, self.y) }
@@ -72,31 +77,31 @@ impl<S: Span> Vector<S> {
         self.dot(self)
     }
 
-    /// Turned a quarter counter-clockwise.
+    /// Returns the vector turned 90 degrees counter-clockwise.
     #[inline(always)]
     pub fn left(self) -> Self {
         Self { x: -self.y, y: self.x }
     }
 
-    /// Turned by the angle of the unit vector `by`.
+    /// Returns the vector turned by the angle of the unit vector `by`.
     #[inline(always)]
     pub fn turned(self, by: Self) -> Self {
         Self { x: self.x.mul_sub_precise(by.x, self.y * by.y), y: self.x.mul_add_precise(by.y, self.y * by.x) }
     }
 
-    /// As seen in the frame whose x axis is the unit vector `heading`.
+    /// Returns the vector in the frame whose x axis is the unit vector `heading`.
     #[inline(always)]
     pub fn seen_from(self, heading: Self) -> Self {
         Self { x: heading.dot(self), y: heading.cross(self) }
     }
 
-    /// One Newton step toward length 1, which stops rounding errors from adding up in a heading.
+    /// Takes one Newton step toward length 1, so that rounding errors do not add up in a heading.
     #[inline(always)]
     pub fn renormalised(self) -> Self {
         self * self.length_squared().mul_add_precise(-0.5, 1.5)
     }
 
-    /// This where `mask` holds, and `otherwise` elsewhere.
+    /// Returns `self` where `mask` holds, and `otherwise` elsewhere.
     #[inline(always)]
     pub fn when(self, mask: Mask<S>, otherwise: Self) -> Self {
         Self { x: mask.select(self.x, otherwise.x), y: mask.select(self.y, otherwise.y) }
@@ -116,7 +121,7 @@ impl<S: Span> Vector<S> {
     }
 }
 
-impl<S: Span> Add for Vector<S> {
+impl<S: Span> Add for Vec2<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -125,7 +130,7 @@ impl<S: Span> Add for Vector<S> {
     }
 }
 
-impl<S: Span> Sub for Vector<S> {
+impl<S: Span> Sub for Vec2<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -134,7 +139,7 @@ impl<S: Span> Sub for Vector<S> {
     }
 }
 
-impl<S: Span> Neg for Vector<S> {
+impl<S: Span> Neg for Vec2<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -143,7 +148,7 @@ impl<S: Span> Neg for Vector<S> {
     }
 }
 
-impl<S: Span> Mul<Floats<S>> for Vector<S> {
+impl<S: Span> Mul<Floats<S>> for Vec2<S> {
     type Output = Self;
 
     #[inline(always)]

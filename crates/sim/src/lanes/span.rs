@@ -1,19 +1,22 @@
 //! Which lanes one pass of lane code covers, and on which instructions.
 //!
-//! A step is mostly one long chain of operations that each wait for the last. Where there are registers enough, a
-//! pass takes several vectors through that chain side by side, so that the processor always has something to do.
+//! A step is mostly one long chain of operations that each wait for the last. Where there are
+//! registers enough, a pass takes several vectors through that chain side by side, so that the
+//! processor always has something to do.
 
 use fearless_simd::{ExtractToken, Level, Simd};
 
 use super::VECTORS;
 
-/// Neighbouring vectors of lanes. Lane code is generic over this, and [`each_span!`](crate::each_span) calls it.
+/// One or more neighbouring SIMD vectors of lanes, and their instruction set. Lane code is generic
+/// over this, and [`each_span!`](crate::each_span) calls it.
 pub trait Span: Copy + ExtractToken {
+    /// How many SIMD vectors the span covers.
     const VECTORS: usize;
     /// Whether a fused multiply-add is a call to its emulation, and not inline code.
     const CALLS_MUL_ADD: bool;
 
-    /// The first of its vectors.
+    /// Returns the index of the span's first SIMD vector.
     fn first(self) -> usize;
 }
 
@@ -44,10 +47,12 @@ impl<S: Simd, const COUNT: usize, const CALLS: bool> Span for Vectors<S, COUNT, 
     }
 }
 
-/// Runs lane code on spans that cover the lanes whose bits are set: `each_span!(instruction_set, lanes, span => …)`.
+/// Runs lane code on spans that cover the lanes whose bits are set.
 ///
-/// AVX2 has too few registers for the longer span, except in code that mostly waits or branches. Such code asks for it
-/// by adding `, long = true`.
+/// It is called as `each_span!(instruction_set, lanes, span => …)`.
+///
+/// AVX2 has too few registers for the longer span, except in code that mostly waits or branches.
+/// Such code asks for it by adding `, long = true`.
 #[macro_export]
 macro_rules! each_span {
     ($instruction_set:expr, $lanes:expr, $span:ident => $work:expr $(, long = $long:expr)?) => {{
@@ -66,13 +71,15 @@ macro_rules! each_span {
             )?
             #[cfg(target_arch = "x86_64")]
             Level::Avx2(simd) => $crate::each_span!(@run simd, 1, false, lanes, $span => $work),
-            // Speed hardly matters here, and this way the tests run the longer span on processors without AVX-512.
+            // Speed hardly matters here, and this way the tests run the longer span on processors
+            // without AVX-512.
             #[cfg(target_arch = "x86_64")]
             level => $crate::each_span!(@run level.as_sse2().expect("x86-64 has SSE2"), VECTORS, true, lanes, $span => $work),
             #[cfg(not(target_arch = "x86_64"))]
             level => dispatch!(level, simd => $crate::each_span!(@run simd, 1, false, lanes, $span => $work)),
         }
     }};
+    // `$count` and `$calls` become `Span::VECTORS` and `Span::CALLS_MUL_ADD`.
     (@run $simd:expr, $count:expr, $calls:literal, $lanes:ident, $span:ident => $work:expr) => {{
         let simd = $simd;
         simd.vectorize(
@@ -109,13 +116,13 @@ impl InstructionSet {
     /// The names that [`Self::capped`] takes.
     pub const NAMES: [&str; 4] = ["fallback", "neon", "avx2", "avx512"];
 
-    /// The best that this processor has.
+    /// Returns the best set that this processor has.
     pub fn best() -> Self {
         Self(Level::new())
     }
 
-    /// The best that this processor has, up to the named one. `fallback` is what every processor of its
-    /// family has, such as SSE2. `None` if the name is unknown.
+    /// Returns the best set that this processor has up to the named one, or `None` if the name is
+    /// unknown. `fallback` is what every processor of the family has, such as SSE2.
     pub fn capped(name: &str) -> Option<Self> {
         let best = Level::new();
         Some(Self(match name {
@@ -127,13 +134,14 @@ impl InstructionSet {
         }))
     }
 
-    /// Each different one that this processor has.
+    /// Returns each different set that this processor has.
     pub fn available() -> Vec<Self> {
         let mut sets: Vec<_> = Self::NAMES.into_iter().filter_map(Self::capped).collect();
         sets.dedup_by_key(|set| set.name());
         sets
     }
 
+    /// Returns the set's name, which is one of [`Self::NAMES`].
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,5 @@
-//! A span's numbers in registers: each operation is that of `fearless_simd`, once for each of its vectors.
+//! A span's numbers in registers: each operation is that of `fearless_simd`, once for each of its
+//! vectors.
 
 use std::marker::PhantomData;
 use std::ops::*;
@@ -7,7 +8,8 @@ use fearless_simd::{ExtractToken, f32x16, i32x16, mask32x16, prelude::*, u32x16}
 
 use super::{LANES, Span, VECTOR, VECTORS};
 
-/// Only the first [`Span::VECTORS`] are in use. The compiler drops the rest.
+/// One value for each lane of a span. Only the first [`Span::VECTORS`] vectors are in use, and the
+/// compiler drops the rest.
 #[derive(Clone, Copy)]
 pub struct Wide<S, T> {
     vectors: [T; VECTORS],
@@ -21,7 +23,8 @@ pub type Bits<S> = Wide<S, u32x16<<S as ExtractToken>::S>>;
 /// One truth value per lane.
 pub type Mask<S> = Wide<S, mask32x16<<S as ExtractToken>::S>>;
 
-/// Computes each vector of a [`Wide`]. A closure could be left out of line, and so without its instruction set.
+/// Computes each vector of a [`Wide`]. A closure could be left out of line, and so without its
+/// instruction set.
 macro_rules! wide {
     ($index:ident => $vector:expr) => {{
         let $index = 0;
@@ -34,7 +37,7 @@ macro_rules! wide {
     }};
 }
 
-/// The second or third operand: numbers, or one number for all lanes.
+/// The second or third operand of a method: either [`Floats`], or one `f32` for all lanes.
 pub trait Operand<S: Span>: Copy {
     fn vector(self, simd: S::S, index: usize) -> f32x16<S::S>;
 }
@@ -92,6 +95,7 @@ macro_rules! assignments {
 
 macro_rules! methods {
     ($($method:ident($($operand:ident),*) -> $output:ident,)*) => {$(
+        #[doc = concat!("Applies `", stringify!($method), "` in each lane.")]
         #[inline(always)]
         pub fn $method(self, $($operand: impl Operand<S>),*) -> $output<S> {
             wide!(index => self.vectors[index].$method($($operand.vector(self.vectors[0].simd, index)),*))
@@ -122,6 +126,7 @@ impl<S: Span> Not for Mask<S> {
 }
 
 impl<S: Span, T: Copy> Wide<S, T> {
+    /// Loads the span's part of an array.
     #[inline(always)]
     pub fn load<E: Copy>(span: S, lanes: &[E; LANES]) -> Self
     where
@@ -130,6 +135,7 @@ impl<S: Span, T: Copy> Wide<S, T> {
         wide!(index => T::from_slice(span.token(), &lanes[(span.first() + index) * VECTOR..][..VECTOR]))
     }
 
+    /// Overwrites the span's part of an array.
     #[inline(always)]
     pub fn store<E: Copy>(self, span: S, lanes: &mut [E; LANES])
     where
@@ -140,6 +146,7 @@ impl<S: Span, T: Copy> Wide<S, T> {
         });
     }
 
+    /// Puts the same value in every lane.
     #[inline(always)]
     pub fn splat<E: Copy>(span: S, value: E) -> Self
     where
@@ -150,7 +157,7 @@ impl<S: Span, T: Copy> Wide<S, T> {
 }
 
 impl<S: Span> Floats<S> {
-    /// Another number in every lane.
+    /// Returns `value` in every lane, for code that has numbers at hand but not their span.
     #[inline(always)]
     pub fn filled(self, value: f32) -> Self {
         Self { vectors: [f32x16::splat(self.vectors[0].simd, value); VECTORS], ..self }
@@ -193,7 +200,7 @@ fn emulated_mul_add<S: Simd>(value: f32x16<S>, factor: f32x16<S>, term: f32x16<S
 }
 
 impl<S: Span> Bits<S> {
-    /// Each word as a signed whole number.
+    /// Reads each word as a signed whole number, and converts it to a float.
     #[inline(always)]
     pub fn signed(self) -> Floats<S> {
         wide!(index => self.vectors[index].bitcast::<i32x16<S::S>>().to_float::<f32x16<S::S>>())
@@ -201,11 +208,13 @@ impl<S: Span> Bits<S> {
 }
 
 impl<S: Span> Mask<S> {
+    /// Returns a mask that holds in no lane.
     #[inline(always)]
     pub fn none(span: S) -> Self {
         Self { vectors: [mask32x16::splat(span.token(), false); VECTORS], span: PhantomData }
     }
 
+    /// Returns `set` where the mask holds, and `clear` elsewhere.
     #[inline(always)]
     pub fn select<T: SimdBase<S::S>>(self, set: Wide<S, T>, clear: Wide<S, T>) -> Wide<S, T>
     where
@@ -214,6 +223,7 @@ impl<S: Span> Mask<S> {
         wide!(index => self.vectors[index].select(set.vectors[index], clear.vectors[index]))
     }
 
+    /// Whether the mask holds in any lane.
     #[inline(always)]
     pub fn any_true(self) -> bool {
         let mut any = self.vectors[0];
@@ -221,7 +231,8 @@ impl<S: Span> Mask<S> {
         any.any_true()
     }
 
-    /// Bit `k` is lane `k` of all lanes.
+    /// Returns a bit for each lane where the mask holds. Bit `k` stands for lane `k` of all lanes,
+    /// not of the span.
     #[inline(always)]
     pub fn to_bitmask(self, span: S) -> u64 {
         let mut bits = 0;

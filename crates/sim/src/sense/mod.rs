@@ -1,61 +1,179 @@
-//! The robot's sensors, compiled.
+//! The robot's sensors.
+//!
+//! Each kind of sensor is one file that implements [`SensorKind`], and one line in the list below.
+//! Its keys are fields of [`Robot`], which mirrors the flat `[robot]` table of a file.
 
+mod bumper;
+mod channel;
+mod compass;
+mod curve;
 mod fan;
 mod infrared;
+mod laser;
 mod light;
-mod ranging;
 mod rays;
-mod touch;
 
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use channel::Channel;
 pub(crate) use rays::View;
 
-use crate::geometry::{Point, distance};
-use crate::lanes::{Span, splat};
-use crate::motion::MAX_OVERLAP_MM;
-use crate::robot::{Robot, Sense};
+use crate::check::{Checked, InvalidValue};
+use crate::lanes::Span;
+use crate::neighbours::Neighbours;
+use crate::noise::Noise;
+use crate::robot::Robot;
 use crate::state::State;
+use crate::variation::DrawnVariation;
+use crate::world::BoxShape;
 
-#[derive(Debug)]
-pub(crate) struct Sensors {
-    /// Nothing farther than this from the robot's centre can be seen.
-    pub reach: f32,
-    pub infrared: infrared::Infrared,
-    pub light: light::Light,
-    pub lasers: ranging::Lasers,
-    pub bumpers: touch::Bumpers,
-    goal_channel: Option<usize>,
-    pub channels: usize,
-}
+/// One kind of sensor. A value holds all of a robot's sensors of that kind, compiled for lane code.
+pub(crate) trait SensorKind {
+    /// Describes each reading that `robot` has of this kind.
+    fn channels(robot: &Robot) -> Vec<Channel>;
 
-impl Sensors {
-    pub fn new(robot: &Robot) -> Self {
-        let (infrared, lasers) = (infrared::Infrared::new(robot), ranging::Lasers::new(robot));
-        Self {
-            reach: infrared.reach().max(lasers.reach()),
-            infrared,
-            lasers,
-            light: light::Light::new(robot),
-            bumpers: touch::Bumpers::new(robot),
-            goal_channel: robot.channels(Sense::Compass).next(),
-            channels: robot.channel_list().len(),
-        }
+    /// Checks the keys of `robot` that belong to this kind.
+    fn check(robot: &Robot) -> Checked;
+
+    /// Whether any of this kind's noise terms is above 0, before `robot.noise` scales them.
+    fn has_noise(robot: &Robot) -> bool;
+
+    /// Compiles the sensors. Their readings go to the positions `channels` of [`State::readings`].
+    fn new(robot: &Robot, channels: Range<usize>) -> Self;
+
+    /// The distance in mm from the robot's centre beyond which no ray of this kind hits anything.
+    fn ray_reach(&self) -> f32 {
+        0.0
     }
 
-    /// The cosine and the sine of the goal's bearing, whatever is in the way.
-    #[inline(always)]
-    pub fn read_compass<S: Span>(&self, span: S, state: &mut State) {
-        if let Some(channel) = self.goal_channel {
-            let toward = (state.goal.load(span) - state.position.load(span)).seen_from(state.heading.load(span));
-            let unit = toward * (splat(span, 1.0) / toward.length_squared().sqrt().max(1e-3));
-            state.readings[channel].store(span, unit.x);
-            state.readings[channel + 1].store(span, unit.y);
-        }
-    }
+    /// Writes this kind's readings. It must be `#[inline(always)]`, like all lane code.
+    fn read<S: Span>(&self, span: S, inputs: Inputs, state: &mut State);
 }
 
-/// Keeps a sensor on the rim from poking through a wall that the body is allowed to dent.
-fn inside_rim(at: Point, radius: f64) -> Point {
-    let limit = radius - 1.2 * f64::from(MAX_OVERLAP_MM);
-    let scale = (limit / distance(at, [0.0; 2])).min(1.0);
-    at.map(|part| part * scale)
+/// What a sensor may use besides the [`State`].
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub view: &'a View,
+    pub near: &'a Neighbours,
+    pub box_shape: Option<BoxShape>,
+    pub noise: &'a Noise,
+    pub drawn: &'a DrawnVariation,
+    /// Whether anything uses the readings of the light sensors.
+    pub senses_light: bool,
+}
+
+/// Defines [`Sense`] and [`Sensors`], and forwards their methods to each [`SensorKind`].
+macro_rules! sensor_kinds {
+    ($($name:literal => $kind:ident($module:ident::$compiled:ident),)*) => {
+        /// A kind of sensor. Readings are laid out in this order.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[allow(missing_docs, reason = "comments on the variants would change the JSON Schema")]
+        pub enum Sense {
+            $(#[serde(rename = $name)] $kind,)*
+        }
+
+        impl Sense {
+            /// Every kind, in the order of the readings.
+            pub const ALL: [Sense; [$($name),*].len()] = [$(Self::$kind),*];
+
+            /// The kind's name in formulas, column headings and exported C.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$kind => $name,)*
+                }
+            }
+
+            fn channels(self, robot: &Robot) -> Vec<Channel> {
+                match self {
+                    $(Self::$kind => $module::$compiled::channels(robot),)*
+                }
+            }
+
+            fn check(self, robot: &Robot) -> Checked {
+                match self {
+                    $(Self::$kind => $module::$compiled::check(robot),)*
+                }
+            }
+
+            fn has_noise(self, robot: &Robot) -> bool {
+                match self {
+                    $(Self::$kind => $module::$compiled::has_noise(robot),)*
+                }
+            }
+        }
+
+        /// All of a robot's sensors, compiled for lane code.
+        #[derive(Debug)]
+        pub(crate) struct Sensors {
+            $(pub $module: $module::$compiled,)*
+        }
+
+        impl Sensors {
+            pub fn new(robot: &Robot) -> Self {
+                Self { $($module: $module::$compiled::new(robot, robot.channels(Sense::$kind)),)* }
+            }
+
+            /// The distance in mm from the robot's centre beyond which no ray hits anything.
+            pub fn ray_reach(&self) -> f32 {
+                [$(self.$module.ray_reach()),*].into_iter().fold(0.0, f32::max)
+            }
+
+            /// Writes every reading.
+            #[inline(always)]
+            pub fn read<S: Span>(&self, span: S, inputs: Inputs, state: &mut State) {
+                $(self.$module.read(span, inputs, state);)*
+            }
+        }
+    };
+}
+
+sensor_kinds! {
+    "ir" => Infrared(infrared::InfraredSensors),
+    "lux" => Light(light::LightSensors),
+    "laser" => Laser(laser::Lasers),
+    "bumper" => Bumper(bumper::Bumpers),
+    "compass" => Compass(compass::Compass),
+}
+
+impl Robot {
+    /// Describes every reading, in the order of [`State::readings`](crate::State::readings).
+    pub fn channel_list(&self) -> Vec<Channel> {
+        Sense::ALL.into_iter().flat_map(|sense| self.sensors(sense)).collect()
+    }
+
+    /// Returns the positions of one kind's readings among all readings.
+    pub fn channels(&self, sense: Sense) -> Range<usize> {
+        let start = Sense::ALL[..sense as usize].iter().map(|&earlier| self.sensors(earlier).len()).sum();
+        start..start + self.sensors(sense).len()
+    }
+
+    /// Describes the readings of one kind of sensor.
+    pub fn sensors(&self, sense: Sense) -> Vec<Channel> {
+        sense.channels(self)
+    }
+
+    /// Whether the wheels or any sensor have noise.
+    pub fn is_noisy(&self) -> bool {
+        let in_motion = self.wheel_noise + self.travel_noise + self.turn_noise > 0.0;
+        let in_sensors = Sense::ALL.into_iter().any(|sense| sense.has_noise(self));
+        self.noise > 0.0 && (in_motion || in_sensors)
+    }
+
+    /// Checks that the robot can be simulated, and otherwise returns the first fault.
+    ///
+    /// ```
+    /// use dungbeetle_sim::Robot;
+    ///
+    /// let mut robot = Robot::model("e-puck").unwrap();
+    /// assert!(robot.check().is_ok());
+    /// robot.ir_noise = -1.0;
+    /// assert_eq!(robot.check().unwrap_err().key, "robot.ir_noise");
+    /// ```
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        self.check_body()?;
+        Sense::ALL.into_iter().try_for_each(|sense| sense.check(self))
+    }
 }

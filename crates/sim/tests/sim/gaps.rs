@@ -5,9 +5,10 @@ use crate::scenes::{Random, exact, simulator, wall, with_box};
 
 const MIDDLE: f64 = 500.0;
 
-/// A barrier along x = 500, with one gap in its middle between two wall ends, posts or block corners.
-fn barrier(gap: f64, kind: usize, pushable: Option<BoxShape>) -> World {
-    let mut world = World { pushable, ..World::empty([1000.0, 1000.0]) };
+/// A barrier along x = 500, with one gap in its middle between two wall ends, posts or block
+/// corners.
+fn barrier(gap: f64, kind: usize, box_shape: Option<BoxShape>) -> World {
+    let mut world = World { box_shape, ..World::empty([1000.0, 1000.0]) };
     for (side, kind) in [(-1.0, kind % 3), (1.0, kind / 3 % 3)] {
         let at = |x: f64, beyond: f64| [MIDDLE + x, MIDDLE + side * (gap / 2.0 + beyond)];
         world.walls.push(wall(&[at(0.0, 0.0), at(0.0, 600.0)], 0.0));
@@ -20,7 +21,8 @@ fn barrier(gap: f64, kind: usize, pushable: Option<BoxShape>) -> World {
     world
 }
 
-/// How many of the lanes get the robot, or else the box, to the other side by driving straight at the gap.
+/// How many of the lanes get the robot, or else the box, to the other side by driving straight at
+/// the gap.
 fn passes(world: &World, robot: &Robot, step_ms: f64, random: &mut Random) -> usize {
     let mut simulator = simulator(world, robot, step_ms);
     let mut wheels = Wheels::default();
@@ -31,7 +33,7 @@ fn passes(world: &World, robot: &Robot, step_ms: f64, random: &mut Random) -> us
         wheels.right[lane] = wheels.left[lane];
     }
     (0..(6000.0 / step_ms) as usize).for_each(|_| simulator.drive(&wheels));
-    let body = |end: Placement| if world.pushable.is_some() { end.pushable } else { end.robot };
+    let body = |end: Placement| if world.box_shape.is_some() { end.box_pose } else { end.robot };
     (0..LANES).filter(|&lane| f64::from(body(simulator.state().placement(lane)).at[0]) > MIDDLE).count()
 }
 
@@ -40,13 +42,14 @@ fn a_body_passes_a_gap_only_if_it_fits() {
     let mut random = Random::seed_from_u64(0);
     let bodies = [None, Some(BoxShape::Round { radius: 35.0 }), Some(BoxShape::Square { side: 64.0 })];
     for index in 0..270 {
-        let (robot, pushable) = (exact("khepera"), bodies[index % 3]);
-        let width = 2.0 * pushable.map_or(robot.radius, BoxShape::inner_radius);
+        let robot = exact("khepera");
+        let box_shape = bodies[index % 3];
+        let width = 2.0 * box_shape.map_or(robot.radius, BoxShape::inner_radius);
         let step_ms = [20.0, 62.5, 150.0, 290.0, 1500.0][index % 5];
         let shortfall = 0.05 * 160f64.powf(random.random());
-        let mut through = |gap: f64| passes(&barrier(gap, index / 3, pushable), &robot, step_ms, &mut random);
-        assert_eq!(through(width - shortfall), 0, "{pushable:?}, {shortfall} mm short, steps of {step_ms} ms");
-        assert_eq!(through(width + 0.05), LANES, "{pushable:?}, steps of {step_ms} ms");
+        let mut through = |gap: f64| passes(&barrier(gap, index / 3, box_shape), &robot, step_ms, &mut random);
+        assert_eq!(through(width - shortfall), 0, "{box_shape:?}, {shortfall} mm short, steps of {step_ms} ms");
+        assert_eq!(through(width + 0.05), LANES, "{box_shape:?}, steps of {step_ms} ms");
     }
 }
 

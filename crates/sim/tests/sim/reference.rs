@@ -1,4 +1,5 @@
-//! The simulator's rules again: scalar, in `f64`, in the world's frame, with angles, and with no index.
+//! The simulator's rules again: scalar, in `f64`, in the world's frame, with angles, and with no
+//! index.
 
 use dungbeetle_sim::{BoxShape, Channel, Placement, Pose, Ray, Robot, Sense, World};
 
@@ -81,7 +82,7 @@ pub fn fixed(world: &World) -> Vec<Solid> {
 
 /// The box, made smaller all round by `shrink`.
 pub fn box_solids(world: &World, pose: &Pose, shrink: f64) -> Vec<Solid> {
-    match world.pushable {
+    match world.box_shape {
         None => Vec::new(),
         Some(BoxShape::Round { radius }) => vec![Solid { ends: [at(pose); 2], radius: radius - shrink, friction: 0.0 }],
         Some(BoxShape::Square { side }) => {
@@ -95,13 +96,14 @@ pub fn box_solids(world: &World, pose: &Pose, shrink: f64) -> Vec<Solid> {
 
 pub fn interpolate(points: &[[f64; 2]], distance: f64, stepped: bool) -> Option<f64> {
     let index = points.iter().position(|point| distance <= point[0])?;
-    let ([d0, v0], [d1, v1]) = (points[index.saturating_sub(1)], points[index]);
+    let [d0, v0] = points[index.saturating_sub(1)];
+    let [d1, v1] = points[index];
     Some(if stepped || index == 0 { v1 } else { v0 + (v1 - v0) * (distance - d0) / (d1 - d0) })
 }
 
 /// Every reading without noise, for a robot at `centre`.
 pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, now: &Placement) -> Vec<f64> {
-    let solids = [fixed(world), box_solids(world, &now.pushable, 0.0)].concat();
+    let solids = [fixed(world), box_solids(world, &now.box_pose, 0.0)].concat();
     let read = |channel: &Channel| {
         let (around, out) = (bearing([0.0; 2], channel.at), apart([0.0; 2], channel.at));
         let origin = toward(centre, heading + around, out.min(robot.radius - 0.3));
@@ -118,17 +120,17 @@ pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, now: 
                 robot.ir_rays.iter().filter_map(response).sum::<f64>().min(robot.ir_max)
             }
             Sense::Light => {
-                let brightness = world.lamps.iter().filter_map(|&lamp| {
-                    let head_on = 500.0 - interpolate(&robot.lux_response, apart(origin, lamp), false)?;
-                    (off_axis(origin, lamp) < 60f64.to_radians())
-                        .then(|| head_on * (1.5 * off_axis(origin, lamp)).cos())
+                let brightness = world.lights.iter().filter_map(|&light| {
+                    let head_on = 500.0 - interpolate(&robot.lux_response, apart(origin, light), false)?;
+                    (off_axis(origin, light) < 60f64.to_radians())
+                        .then(|| head_on * (1.5 * off_axis(origin, light)).cos())
                 });
                 (500.0 - brightness.sum::<f64>()).max(50.0)
             }
             Sense::Laser => cast(facing).min(channel.idle),
             Sense::Bumper => {
                 // Only the box's nearest side counts.
-                let nearest_side = box_solids(world, &now.pushable, 0.0)
+                let nearest_side = box_solids(world, &now.box_pose, 0.0)
                     .into_iter()
                     .min_by(|a, b| a.gap(centre).total_cmp(&b.gap(centre)));
                 let mut touched =
@@ -143,7 +145,8 @@ pub fn readings(world: &World, robot: &Robot, centre: Point, heading: f64, now: 
     robot.channel_list().iter().map(read).collect()
 }
 
-/// Puts a disc that moved from `from` to `to` back outside the solid that it is deepest in, up to three times.
+/// Puts a disc that moved from `from` to `to` back outside the solid that it is deepest in, up to
+/// three times.
 fn slide(solids: &[Solid], radius: f64, from: Point, mut to: Point) -> Point {
     for ignored in [0.0, 0.02, 0.02] {
         let solid = solids.iter().min_by(|a, b| a.gap(to).total_cmp(&b.gap(to))).unwrap();
@@ -162,13 +165,14 @@ fn slide(solids: &[Solid], radius: f64, from: Point, mut to: Point) -> Point {
 pub fn step(world: &World, robot: &Robot, before: &Placement, [left, right]: [f64; 2]) -> (Point, f64, Point) {
     let solids = fixed(world);
     let turn = (right - left) * 0.5 / robot.wheel_base;
-    let (from, box_from) = (at(&before.robot), at(&before.pushable));
+    let from = at(&before.robot);
+    let box_from = at(&before.box_pose);
     let mut to =
         slide(&solids, robot.radius, from, toward(from, angle(&before.robot) + turn / 2.0, (left + right) / 4.0));
     let mut box_to = box_from;
     let overlaps = |centre: Point, radius: f64| solids.iter().any(|solid| solid.gap(centre) < radius - 0.25);
     let mut stalled = overlaps(to, robot.radius) || apart(from, to) > 5.75;
-    if let Some(BoxShape::Round { radius }) = world.pushable
+    if let Some(BoxShape::Round { radius }) = world.box_shape
         && apart(to, box_from) < robot.radius + radius
     {
         let touching = robot.radius + radius;

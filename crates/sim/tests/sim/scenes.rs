@@ -30,9 +30,9 @@ pub fn simulator(world: &World, robot: &Robot, step_ms: f64) -> Simulator {
     Simulator::new(Model::new(world, robot, step_ms, InstructionSet::best()).into())
 }
 
-pub fn with_box(robot: [f64; 3], pushable: [f64; 3]) -> Placement {
+pub fn with_box(robot: [f64; 3], box_pose: [f64; 3]) -> Placement {
     let pose = |[x, y, degrees]: [f64; 3]| Pose::new([x, y], degrees);
-    Placement { pushable: pose(pushable), ..Placement::of_robot(pose(robot)) }
+    Placement { box_pose: pose(box_pose), ..Placement::of_robot(pose(robot)) }
 }
 
 pub struct Scene {
@@ -41,11 +41,11 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// A crowded world with walls at all angles, sharp corners, blocks, posts and lamps.
-    pub fn new(seed: u64, pushable: Option<BoxShape>) -> Self {
+    /// A crowded world with walls at all angles, sharp corners, blocks, posts and lights.
+    pub fn new(seed: u64, box_shape: Option<BoxShape>) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let origin = [random.random_range(-900.0..900.0), random.random_range(-900.0..900.0)];
-        let mut world = World { origin, pushable, border_friction: 0.4, ..World::empty([700.0, 600.0]) };
+        let mut world = World { origin, box_shape, border_friction: 0.4, ..World::empty([700.0, 600.0]) };
         for index in 0..13 {
             let centre = [origin[0] + random.random_range(0.0..700.0), origin[1] + random.random_range(0.0..600.0)];
             let friction = [0.0, 0.3, 2.0][random.random_range(0..3)];
@@ -55,7 +55,7 @@ impl Scene {
                 0..4 => world.walls.push(wall(&points, friction)),
                 4..6 => world.blocks.push(wall(&points, friction)),
                 6..10 => world.posts.push(Post { at: centre, radius: random.random_range(2.0..30.0), friction }),
-                _ => world.lamps.push(centre),
+                _ => world.lights.push(centre),
             }
         }
         Self { world, random }
@@ -70,12 +70,12 @@ impl Scene {
             let heading: f64 = self.random.random_range(0.0..360.0);
             let (sin, cos) = (heading + self.random.random_range(-20.0..20.0)).to_radians().sin_cos();
             let away = robot.radius
-                + self.world.pushable.map_or(0.0, BoxShape::outer_radius)
+                + self.world.box_shape.map_or(0.0, BoxShape::outer_radius)
                 + self.random.random_range(0.0..20.0);
             let start =
                 with_box([x, y, heading], [x + away * cos, y + away * sin, self.random.random_range(0.0..90.0)]);
             if clearance.obstruction(BoxShape::Round { radius: robot.radius }, &start.robot).is_none()
-                && self.world.pushable.is_none_or(|shape| clearance.obstruction(shape, &start.pushable).is_none())
+                && self.world.box_shape.is_none_or(|shape| clearance.obstruction(shape, &start.box_pose).is_none())
             {
                 return start;
             }

@@ -6,7 +6,9 @@ use crate::scenes::{Random, SHAPES, Scene, equipped, exact, simulator, wall};
 
 #[test]
 fn readings_agree_with_the_reference_in_random_worlds() {
-    let (mut compared, mut active, mut ambiguous) = (0, 0, 0);
+    let mut compared = 0;
+    let mut active = 0;
+    let mut ambiguous = 0;
     for seed in 0..8 * ROBOT_MODELS.len() {
         let robot = Robot { noise: 0.0, ..equipped(seed / 8) };
         let mut scene = Scene::new(seed as u64, SHAPES[seed % 4]);
@@ -17,7 +19,8 @@ fn readings_agree_with_the_reference_in_random_worlds() {
             for lane in (step % 4..LANES).step_by(4) {
                 let now = simulator.state().placement(lane);
                 let [x, y] = at(&now.robot);
-                // A ray that grazes an edge or a step of the response may fall on either side of it.
+                // A ray that grazes an edge or a step of the response may fall on either side of
+                // it.
                 let nudged = [[0.0, 0.0], [0.02, 0.0], [-0.02, 0.0], [0.0, 0.02], [0.0, -0.02]].map(|[dx, dy]| {
                     reference::readings(&scene.world, &robot, [x + dx, y + dy], angle(&now.robot), &now)
                 });
@@ -89,7 +92,8 @@ fn noise_has_the_documented_ranges() {
         simulator.place(0, &Placement::of_robot(Pose::new([1000.0 - 24.5 - 37.0, 500.0], 0.0)), seed);
         simulator.sense();
         simulator.drive(&Wheels::splat(0.0, 10.0));
-        let (state, pose) = (simulator.state(), simulator.state().placement(0).robot);
+        let state = simulator.state();
+        let pose = simulator.state().placement(0).robot;
         let values = [
             state.readings[2][0],
             state.readings[6][0],
@@ -146,7 +150,8 @@ fn a_ray_aimed_at_a_corner_hits_it_wherever_the_world_lies() {
     }
 }
 
-/// Checks each sensor, turned to face a wall squarely, against pairs of a gap from the body and a reading.
+/// Checks each sensor, turned to face a wall squarely, against pairs of a gap from the body and a
+/// reading.
 fn assert_reads(model: &str, expected: &[(f64, f32)]) {
     let robot = exact(model);
     for (sensor, mount) in robot.ir.iter().enumerate() {

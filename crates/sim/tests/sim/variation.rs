@@ -2,7 +2,8 @@ use dungbeetle_sim::*;
 
 use crate::scenes::exact;
 
-/// Two steps at full speed from 37 mm before a wall: the first readings, and the pose after each step.
+/// Two steps at full speed from 37 mm before a wall: the first readings, and the pose after each
+/// step.
 fn episode(variation: &Variation, seed: u64) -> (Vec<f32>, [Pose; 2]) {
     let model = Model::new(&World::empty([120.0, 110.0]), &exact("khepera-sim2"), 62.5, InstructionSet::best());
     let mut simulator = Simulator::new(model.with_variation(variation).into());

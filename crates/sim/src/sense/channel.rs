@@ -1,0 +1,69 @@
+//! What all kinds of sensor have in common: a place on the robot, and a range of readings.
+
+use super::Sense;
+use crate::check::{Checked, InvalidValue, at_most, within};
+use crate::geometry::{Point, direction, distance};
+use crate::robot::{Mount, Robot};
+
+const MAX_SENSORS_OF_A_KIND: usize = 360;
+/// Rounded coordinates may put a sensor that is meant for the rim this many radii from the centre.
+const MAX_MOUNT_RADII: f64 = 1.02;
+
+/// One reading, described in the same way for every kind of sensor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    /// The kind of sensor that gives the reading.
+    pub sense: Sense,
+    /// The reading's position among those of its kind, counted from 0.
+    pub index: usize,
+    /// The sensor's position in the robot's frame, in mm.
+    pub at: Point,
+    /// The sensor's direction in degrees, counter-clockwise from straight ahead.
+    pub direction: f64,
+    /// The width of a bumper's arc in degrees. It is 0 for other kinds.
+    pub width: f64,
+    /// How far the sensor's rays reach, in mm. It is `None` for a kind that casts none.
+    pub range: Option<f64>,
+    /// The reading when there is nothing to sense.
+    pub idle: f64,
+    /// The reading at the strongest signal. For light sensors and lasers it is below `idle`.
+    pub full: f64,
+}
+
+impl Channel {
+    /// The reading's name in formulas and column headings, such as `ir2`.
+    pub fn name(&self) -> String {
+        format!("{}{}", self.sense.name(), self.index)
+    }
+
+    /// The factor that makes `(reading - idle) * scale` run from 0 at `idle` to 1 at `full`.
+    pub fn scale(&self) -> f32 {
+        (1.0 / (self.full - self.idle)) as f32
+    }
+
+    /// A reading from 0 to 1, taken at the robot's centre and facing ahead.
+    pub(super) fn new(sense: Sense, index: usize) -> Self {
+        Self { sense, index, at: [0.0; 2], direction: 0.0, width: 0.0, range: None, idle: 0.0, full: 1.0 }
+    }
+
+    /// The same reading, taken at `mount` on a robot of this radius.
+    pub(super) fn mounted(self, mount: Mount, radius: f64) -> Self {
+        let on_rim = direction(mount.direction).map(|part| part * radius);
+        Self { at: mount.at.unwrap_or(on_rim), direction: mount.direction, ..self }
+    }
+}
+
+/// Checks the number, directions and positions of the sensors that the list `key` describes.
+pub(super) fn check_mounts(key: &str, channels: &[Channel], robot: &Robot) -> Checked {
+    at_most(key, channels.len(), MAX_SENSORS_OF_A_KIND, "sensors of one kind")?;
+    for channel in channels {
+        let key = format!("{key}.{}", channel.index);
+        within(&format!("{key}.direction"), channel.direction, -360.0..=360.0)?;
+        if !(0.0..=robot.radius * MAX_MOUNT_RADII).contains(&distance(channel.at, [0.0; 2])) {
+            let message = format!("sensor {} is outside the robot's body", channel.name());
+            let help = format!("put it within {} mm of the centre, or leave out `at`", robot.radius);
+            return Err(InvalidValue::new(&format!("{key}.at"), message, help));
+        }
+    }
+    Ok(())
+}
