@@ -59,14 +59,14 @@ impl Replay {
 
     /// The box's columns are empty in a world without one.
     pub fn write_csv(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
-        let square = matches!(task.world.pushable, Some(BoxShape::Square { .. }));
+        let square = matches!(task.world.box_shape, Some(BoxShape::Square { .. }));
         let mut table = csv::Writer::from_writer(out);
         let pose = ["step", "x", "y", "heading", "left", "right"].map(String::from);
         let pushable = ["box_x", "box_y", "box_heading"].map(String::from);
         let sensors = task.robot.channel_list().into_iter().map(|channel| channel.name());
         table
             .write_record(pose.into_iter().chain(sensors).chain(pushable.into_iter().take(2 + usize::from(square))))?;
-        for (step, Frame { placement: Placement { robot, pushable, .. }, readings, wheels }) in
+        for (step, Frame { placement: Placement { robot, box_pose: pushable, .. }, readings, wheels }) in
             self.frames.iter().enumerate()
         {
             let known = [step as f32, robot.at[0], robot.at[1], robot.degrees(), wheels[0], wheels[1]]
@@ -76,7 +76,7 @@ impl Replay {
                 .at
                 .into_iter()
                 .chain(square.then(|| pushable.degrees()))
-                .map(|value| task.world.pushable.map(|_| value));
+                .map(|value| task.world.box_shape.map(|_| value));
             // Adding 0 turns -0 into 0.
             table.write_record(
                 known

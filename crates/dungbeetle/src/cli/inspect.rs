@@ -73,7 +73,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
     let (segments, simd) = (world.segments().count(), task.model.instruction_set().name());
     let data = json!({
-        "size": world.size, "origin": world.origin, "segments": segments, "lights": world.lamps.len(),
+        "size": world.size, "origin": world.origin, "segments": segments, "lights": world.lights.len(),
         "instances": task.instances.len(), "train": train, "test": test, "arms": arms, "seeds": seeds, "simd": simd,
     });
     output.print(&data, || {

@@ -56,7 +56,7 @@ impl ControllerSpec {
     /// Fills in the defaults, and drops the keys of the other kind.
     pub(super) fn resolve(&mut self, world: &World, robot: &Robot, step_ms: f64) -> Checked<Design> {
         let has = |sense: &Sense| !robot.sensors(*sense).is_empty();
-        let useful = |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lamps.is_empty());
+        let useful = |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lights.is_empty());
         let inputs = self.inputs.clone().unwrap_or_else(|| Sense::ALL.into_iter().filter(useful).collect());
         if let Some(missing) = inputs.iter().find(|sense| !has(sense)) {
             let message = format!("the controller reads `{}` sensors, and this robot has none", missing.name());

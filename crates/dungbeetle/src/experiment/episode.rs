@@ -49,7 +49,7 @@ impl EpisodeSpec {
         within("episode.step_ms", self.step_ms, 0.1..=60_000.0)?;
         at_most("episode.measures", self.measures.len(), 64, "measures")?;
         let travel = robot.max_travel_mm(self.step_ms);
-        if travel > 100.0 * world.pushable.map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius)) {
+        if travel > 100.0 * world.box_shape.map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius)) {
             let message = format!(
                 "the robot would move up to {travel:.0} mm in one step, over 100 times its own or the box's radius"
             );

@@ -171,7 +171,7 @@ impl<'a> Placer<'a> {
     }
 
     fn zones(&self, key: &str, spec: &InstanceSpec) -> Checked<Zones> {
-        if spec.pushable.is_some() && self.world.pushable.is_none() {
+        if spec.pushable.is_some() && self.world.box_shape.is_none() {
             return Err(Invalid::new(
                 &format!("{key}.box"),
                 "the world has no box",
@@ -217,7 +217,7 @@ impl<'a> Placer<'a> {
         };
         Ok([
             zone("robot", &spec.robot, Some("every episode"))?,
-            zone("box", &spec.pushable, self.world.pushable.map(|_| "a world with a box"))?,
+            zone("box", &spec.pushable, self.world.box_shape.map(|_| "a world with a box"))?,
             zone("goal", &spec.goal, self.goal_reader)?,
         ])
     }

@@ -208,10 +208,10 @@ impl WorldSpec {
             border_friction: friction("world", None)?,
             walls: outlines("walls", &self.walls, 2)?,
             blocks: outlines("blocks", &self.blocks, 3)?,
-            floor: self.floor.iter().map(|ring| check_points("world.floor", ring, 3)).collect::<Checked<_>>()?,
+            free_space: self.floor.iter().map(|ring| check_points("world.floor", ring, 3)).collect::<Checked<_>>()?,
             posts: self.posts.iter().enumerate().map(post).collect::<Checked<_>>()?,
-            lamps: self.lights.iter().map(|light| check_point("world.lights", light.at)).collect::<Checked<_>>()?,
-            pushable: self.pushable.as_ref().and_then(OrFalse::value).map(BoxSpec::shape).transpose()?,
+            lights: self.lights.iter().map(|light| check_point("world.lights", light.at)).collect::<Checked<_>>()?,
+            box_shape: self.pushable.as_ref().and_then(OrFalse::value).map(BoxSpec::shape).transpose()?,
         };
         at_most("world", world.segments().count(), MAX_SEGMENTS, "wall segments")?;
         Ok(world)

@@ -183,9 +183,9 @@ impl<'a> Compiler<'a> {
             self.formulas.simulated_term.get_or_insert(name.into());
         }
         let sense = Sense::ALL.into_iter().find(|sense| sense.name() == name);
-        let lamps = &self.world.lamps;
+        let lamps = &self.world.lights;
         let (kind, operations): (Kind, Vec<_>) = match (name, sense) {
-            ("box" | "pushing", _) if self.world.pushable.is_none() => {
+            ("box" | "pushing", _) if self.world.box_shape.is_none() => {
                 return fault("the world has no box".into(), "add `box = { radius = 20 }` to [world]");
             }
             ("light", _) if lamps.is_empty() => {

@@ -168,8 +168,8 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     for (rank, placement) in placements().enumerate().rev() {
         let at = placement.robot.at.map(f64::from);
         let toward =
-            task.world.pushable.map_or(ahead(at, placement.robot.degrees().into(), 34.0 * view.mm_per_pixel), |_| {
-                placement.pushable.at.map(f64::from)
+            task.world.box_shape.map_or(ahead(at, placement.robot.degrees().into(), 34.0 * view.mm_per_pixel), |_| {
+                placement.box_pose.at.map(f64::from)
             });
         let ([x0, y0], [x1, y1]) = (view.on_page(MARGIN, at), view.on_page(MARGIN, toward));
         let ease = rank as f64 / (ranked.len() - 1).max(1) as f64;
@@ -177,7 +177,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
         canvas.add(format_args!(
             r#"<path d="M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}" stroke="{colour}" stroke-width="3" stroke-linecap="round"/>"#
         ));
-        let along = if task.world.pushable.is_some() { 0.75 } else { 0.0 };
+        let along = if task.world.box_shape.is_some() { 0.75 } else { 0.0 };
         labels.push((rank, colour, [x0 + along * (x1 - x0), y0 + along * (y1 - y0)]));
     }
     for (rank, colour, [x, y]) in labels {

@@ -77,14 +77,14 @@ pub fn whole(world: &World) -> [Point; 2] {
 pub fn scenery(world: &World, view: &View) -> String {
     let ([left, bottom], [width, height]) = (world.origin, world.size);
     let free = "#f7f8fa";
-    let ground = if world.floor.is_empty() { free } else { SOLID };
+    let ground = if world.free_space.is_empty() { free } else { SOLID };
     let mut shapes = format!(
         r#"<g stroke="{INK}"><rect x="{left}" y="{bottom}" width="{width}" height="{height}" fill="{ground}"/>"#
     );
-    if !world.floor.is_empty() {
+    if !world.free_space.is_empty() {
         shapes += &format!(
             r#"<path d="{}" fill="{free}" fill-rule="evenodd"/>"#,
-            path(world.floor.iter().map(Vec::as_slice), "Z")
+            path(world.free_space.iter().map(Vec::as_slice), "Z")
         );
     }
     shapes.extend(
@@ -96,7 +96,7 @@ pub fn scenery(world: &World, view: &View) -> String {
     if !world.walls.is_empty() {
         shapes += &format!(r#"<path d="{}"/>"#, path(world.walls.iter().map(|wall| &wall.points[..]), ""));
     }
-    for &lamp in &world.lamps {
+    for &lamp in &world.lights {
         shapes += &circle(lamp, 13.0 * view.mm_per_pixel, r##"fill="#ffd43b" fill-opacity=".35" stroke="none""##);
         shapes += &circle(lamp, 5.0 * view.mm_per_pixel, r##"fill="#ffd43b" stroke="#b08900""##);
     }
@@ -117,7 +117,7 @@ pub fn robot_shape(task: &Task) -> String {
 /// In its own frame; empty without a box.
 pub fn box_shape(task: &Task) -> String {
     let style = format!(r##"fill="#fde3c4" stroke="{BOX}""##);
-    match task.world.pushable {
+    match task.world.box_shape {
         None => String::new(),
         Some(BoxShape::Round { radius }) => circle([0.0; 2], radius, &style),
         Some(BoxShape::Square { side }) => {
@@ -129,7 +129,7 @@ pub fn box_shape(task: &Task) -> String {
 /// The robot, the box and the goal.
 pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> String {
     let body = |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
-    let pushable = task.world.pushable.map(|_| body(&placement.pushable, box_shape(task))).unwrap_or_default();
+    let pushable = task.world.box_shape.map(|_| body(&placement.box_pose, box_shape(task))).unwrap_or_default();
     format!(
         r#"<g opacity="{opacity}">{}{pushable}{}</g>"#,
         goal(task, placement, view),
@@ -152,7 +152,7 @@ pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
         format!(r#"<path d="{}" stroke="{colour}"/>"#, path([&points[..]], ""))
     };
     trail(ROBOT, |placement| placement.robot.at)
-        + &task.world.pushable.map(|_| trail(BOX, |placement| placement.pushable.at)).unwrap_or_default()
+        + &task.world.box_shape.map(|_| trail(BOX, |placement| placement.box_pose.at)).unwrap_or_default()
 }
 
 /// The whole world, unless all the action is in a small part of it.
@@ -160,18 +160,18 @@ pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point
     let points = placements.flat_map(|placement| {
         [
             Some(placement.robot.at),
-            task.world.pushable.map(|_| placement.pushable.at),
+            task.world.box_shape.map(|_| placement.box_pose.at),
             task.has_goal.then_some(placement.goal),
         ]
     });
     let ([low, high], all) = (bounds(points.flatten().map(|point| point.map(f64::from))), whole(&task.world));
-    let margin = 1.8 * task.robot.radius.max(task.world.pushable.map_or(0.0, BoxShape::outer_radius));
+    let margin = 1.8 * task.robot.radius.max(task.world.box_shape.map_or(0.0, BoxShape::outer_radius));
     let part = [
         [0, 1].map(|axis| (low[axis] - margin).max(all[0][axis])),
         [0, 1].map(|axis| (high[axis] + margin).min(all[1][axis])),
     ];
     let area = |[low, high]: [Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
-    let is_small = area(part) < 0.2 * area(all) && task.world.lamps.is_empty() || area(part) < 0.01 * area(all);
+    let is_small = area(part) < 0.2 * area(all) && task.world.lights.is_empty() || area(part) < 0.01 * area(all);
     if is_small { part } else { all }
 }
 

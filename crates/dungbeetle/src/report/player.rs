@@ -49,7 +49,7 @@ impl Player {
             let last = replay.frames.len() - 1;
             let rows = (0..last).step_by(last.div_ceil(frames).max(1)).chain([last]).map(|step| {
                 let (frame, placement) = (&replay.frames[step], replay.frames[step].placement);
-                let poses = [placement.robot, placement.pushable].into_iter().flat_map(|pose| [pose.at[0], pose.at[1], pose.degrees()]);
+                let poses = [placement.robot, placement.box_pose].into_iter().flat_map(|pose| [pose.at[0], pose.at[1], pose.degrees()]);
                 [step as f32].into_iter().chain(poses).chain(frame.wheels).chain(shown.iter().map(|&channel| frame.readings[channel])).map(rounded).collect::<Vec<_>>()
             });
             let instance = &task.instances[replay.instance];
@@ -61,7 +61,7 @@ impl Player {
             .map(|channel| json!({ "name": channel.name(), "idle": channel.idle, "full": channel.full }));
         let data = json!({
             "stepMs": task.step_ms,
-            "hasBox": task.world.pushable.is_some(),
+            "hasBox": task.world.box_shape.is_some(),
             "meters": wheels.into_iter().chain(meters).collect::<Vec<_>>(),
             "episodes": episodes.collect::<Vec<_>>(),
         });

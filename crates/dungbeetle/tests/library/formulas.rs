@@ -38,13 +38,13 @@ fn names_mean_what_the_replay_shows() {
     // Step k sees the state after it, and the command that was given before it.
     let sum = |term: &dyn Fn(usize) -> f32| (1..=60).map(term).sum::<f32>();
     let cases = [
-        ("distance(box, start(box))", apart(frames[60].placement.pushable.at, frames[0].placement.pushable.at)),
+        ("distance(box, start(box))", apart(frames[60].placement.box_pose.at, frames[0].placement.box_pose.at)),
         ("sum(left * step - right)", sum(&|k| frames[k - 1].wheels[0] * k as f32 - frames[k - 1].wheels[1])),
         (
             "mean(max(ir) - lux[2])",
             sum(&|k| frames[k].readings[..8].iter().copied().fold(0.0, f32::max) - frames[k].readings[10]) / 60.0,
         ),
-        ("sum(pushing)", sum(&|k| (frames[k].placement.pushable.at != frames[k - 1].placement.pushable.at).into())),
+        ("sum(pushing)", sum(&|k| (frames[k].placement.box_pose.at != frames[k - 1].placement.box_pose.at).into())),
         (
             "sum(distance(robot, start(robot))) + start(ir[2])",
             sum(&|k| apart(frames[k].placement.robot.at, frames[0].placement.robot.at)) + frames[0].readings[2],

@@ -90,7 +90,7 @@ pub(super) struct Drawer<'a> {
 
 impl<'a> Drawer<'a> {
     pub fn new(world: &'a World, robot_radius: f64, fit: Fit) -> Self {
-        let reach = robot_radius.max(world.pushable.map_or(0.0, BoxShape::outer_radius));
+        let reach = robot_radius.max(world.box_shape.map_or(0.0, BoxShape::outer_radius));
         Self { fit, world, robot: BoxShape::Round { radius: robot_radius }, clearance: Clearance::new(world, reach) }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Drawer<'a> {
         let [robot, pushable, goal] = poses;
         let mut placement = Placement::of_robot(robot);
         if zones[Part::Box as usize].is_some() {
-            placement.pushable = pushable;
+            placement.box_pose = pushable;
         }
         if zones[Part::Goal as usize].is_some() {
             placement.goal = goal.at;
@@ -174,7 +174,7 @@ impl<'a> Drawer<'a> {
     }
 
     fn box_obstruction(&self, pose: &Pose, robot: &Pose) -> Option<&'static str> {
-        let shape = self.world.pushable?;
+        let shape = self.world.box_shape?;
         let centre = robot.at.map(f64::from);
         let gap = shape.gap_to(pose, &Segment { from: centre, to: centre }) - self.robot.outer_radius();
         self.clearance.obstruction(shape, pose).or((gap < -Clearance::SLACK_MM).then_some(ON_THE_ROBOT))

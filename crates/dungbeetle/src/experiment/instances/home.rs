@@ -96,9 +96,9 @@ impl<'a> Homes<'a> {
         Ok(found.map(|(region, place)| {
             let [low, high] = *self.bounds.entry(region).or_insert_with(|| regions.bounds((region, place)));
             // A box can be touched from the region without its centre being in it.
-            let margin = self.world.pushable.map_or(0.0, |shape| shape.inner_radius() + self.robot_radius);
+            let margin = self.world.box_shape.map_or(0.0, |shape| shape.inner_radius() + self.robot_radius);
             let bounds = [low.map(|part| part - margin), high.map(|part| part + margin)];
-            Home { regions, region, pushable: self.world.pushable, bounds }
+            Home { regions, region, pushable: self.world.box_shape, bounds }
         }))
     }
 
@@ -114,7 +114,7 @@ impl<'a> Homes<'a> {
     }
 
     fn locate(&self, regions: &Regions, part: Part, place: Point) -> Option<Found> {
-        match (part, self.world.pushable) {
+        match (part, self.world.box_shape) {
             (Part::Box, Some(shape)) => regions.of_box(shape, place),
             (Part::Goal, _) => regions.beside(place),
             _ => regions.find(place),
