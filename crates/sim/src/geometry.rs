@@ -119,7 +119,7 @@ pub fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
 }
 
 /// Whether the polygon with the corners `points` contains `point`, by the even-odd rule.
-pub fn polygon_contains(points: &[Point], point: Point) -> bool {
+pub(crate) fn polygon_contains(points: &[Point], point: Point) -> bool {
     encloses(polygon_edges(points), point)
 }
 

@@ -209,8 +209,9 @@ impl InfraredSensors {
         let half_background = splat(span, self.background * JUST_UNDER_HALF);
         // The added half makes the final `floor` round to the nearest whole number.
         let middle = idle.select(half_background, sum + 0.5);
+        let unsaturated = sum.simd_lt(self.max);
         let spread = idle.select(half_background, sum.mul_add_precise(self.noise, self.jitter));
-        let spread = keep(sum.simd_lt(self.max), spread);
+        let spread = keep(unsaturated, spread);
         draw.mul_add_precise(spread, middle).min(self.max).max(0.0).floor()
     }
 }
