@@ -19,14 +19,7 @@ const MARGIN: [f64; 2] = [64.0, 14.0];
 
 /// How far a sensor sees, or for those without a range a length that shows its direction.
 fn drawn_range(robot: &Robot, channel: &Channel) -> f64 {
-    match channel.sense {
-        Sense::Infrared => {
-            robot.ir_rays.iter().filter_map(|ray| ray.response.last()).map(|point| point[0]).fold(0.0, f64::max)
-        }
-        Sense::Laser => channel.idle,
-        Sense::Light => 0.4 * robot.radius,
-        Sense::Bumper | Sense::Compass => 0.0,
-    }
+    channel.range.unwrap_or(if channel.sense == Sense::Light { 0.4 * robot.radius } else { 0.0 })
 }
 
 fn ahead(from: Point, degrees: f64, length: f64) -> Point {
@@ -126,10 +119,7 @@ pub fn preview(task: &Task) -> String {
     let sensors: String =
         channels.iter().rev().map(|channel| sensor_shape(robot, channel, inset.mm_per_pixel)).collect();
     canvas.add(inset.frame(corner, &format!(r#"<g transform="rotate(90)">{}{sensors}</g>"#, robot_shape(task))));
-    for channel in channels
-        .iter()
-        .filter(|channel| matches!(channel.sense, Sense::Infrared | Sense::Laser) && channels.len() <= 40)
-    {
+    for channel in channels.iter().filter(|channel| channel.range.is_some() && channels.len() <= 40) {
         let [forward, left] = ahead(tip(channel), channel.direction, 12.0 * inset.mm_per_pixel);
         let [x, y] = inset.on_page(corner, [-left, forward]);
         canvas.text(
