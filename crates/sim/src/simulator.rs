@@ -98,6 +98,7 @@ impl Simulator {
         self.near_is_current = false;
     }
 
+    /// Runs the stages of sensing on one span of lanes.
     #[inline(always)]
     fn sense_with<S: Span>(&mut self, span: S) {
         self.find_obstacles(span);
@@ -106,6 +107,7 @@ impl Simulator {
         self.read_sensors(span);
     }
 
+    /// Runs the stages of driving on one span of lanes.
     #[inline(always)]
     fn drive_with<S: Span>(&mut self, span: S, wheels: &Wheels) {
         self.find_obstacles(span);

@@ -58,6 +58,8 @@ macro_rules! each_span {
     ($instruction_set:expr, $lanes:expr, $span:ident => $work:expr $(, long = $long:expr)?) => {{
         use $crate::lanes::span::{Vectors, support::*};
         let lanes: u64 = $lanes;
+        // Only AVX2 looks at `long`, and this keeps it from being unused on other targets.
+        $(let _: bool = $long;)?
         match $instruction_set.level() {
             #[cfg(target_arch = "x86_64")]
             Level::Avx512(simd) if in_both_vectors(lanes) => $crate::each_span!(@run simd, VECTORS, false, lanes, $span => $work),

@@ -160,6 +160,7 @@ impl View {
         for wall in self.walls.items() {
             cast.at_wall::<true>(wall);
         }
+        // Convert from lengths of (1, slope) to millimetres.
         for ray in 1..N {
             cast.nearest[ray] = cast.nearest[ray] * fan.cosines[ray];
         }
@@ -197,8 +198,8 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
         if ray == 0 { vector.x } else { vector.y.mul_add_precise(self.fan.slopes[ray], vector.x) }
     }
 
-    /// A ray from `o` along `d` meets the line through `a` along `u` at 1/t = (d × u) / ((a - o) ×
-    /// u).
+    /// A ray from `o` along `d` meets the line through `a` along `u` at
+    /// `1/t = (d × u) / ((a - o) × u)`.
     #[inline(always)]
     fn at_wall<const HAS_ENDS: bool>(&mut self, wall: &Wall) {
         let Self { span, fan, .. } = *self;
@@ -206,10 +207,10 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
         let mut across = wall.across.load(span);
         let mut along = wall.along.load(span);
         if !fan.is_central {
-            across =
-                inverse_half.x.mul_add_precise(fan.origin[1], (-inverse_half.y).mul_add_precise(fan.origin[0], across));
-            along = (-inverse_half.x)
-                .mul_add_precise(fan.origin[0], (-inverse_half.y).mul_add_precise(fan.origin[1], along));
+            // Measure the wall from the fan's origin, and turn it into the fan's frame.
+            let Vec2 { x, y } = inverse_half;
+            across = x.mul_add_precise(fan.origin[1], (-y).mul_add_precise(fan.origin[0], across));
+            along = (-x).mul_add_precise(fan.origin[0], (-y).mul_add_precise(fan.origin[1], along));
             inverse_half = inverse_half.seen_from(Vec2::splat(span, &fan.axis));
         }
         let normal = -inverse_half.left() * (splat(span, 1.0) / across);
@@ -238,8 +239,8 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
         outside.max(centre.x - fan.range).simd_lt(disc.radius.load(span)).any_true().then_some(centre)
     }
 
-    /// A ray along `d` meets the disc with centre `c` and radius `r` first at `1/t = (d · c + √(r²
-    /// |d|² - (d × c)²)) / (|c|² - r²)`.
+    /// A ray along `d` meets the disc with centre `c` and radius `r` first at
+    /// `1/t = (d · c + √(r² |d|² - (d × c)²)) / (|c|² - r²)`.
     #[inline(always)]
     fn at_disc(&mut self, centre: Vec2<S>, radius: Floats<S>) {
         let square = radius * radius;
@@ -247,8 +248,8 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
         for ray in 0..N {
             let ahead = self.along(ray, centre);
             let aside = self.along(ray, -centre.left());
-            let discriminant =
-                (-aside).mul_add_precise(aside, if ray == 0 { square } else { square * self.fan.squared_lengths[ray] });
+            let limit = if ray == 0 { square } else { square * self.fan.squared_lengths[ray] };
+            let discriminant = (-aside).mul_add_precise(aside, limit);
             // A miss is NaN, for which the comparison is false.
             let hit = (ahead + discriminant.sqrt()) * scale;
             self.nearest[ray] = hit.simd_gt(self.nearest[ray]).select(hit, self.nearest[ray]);
