@@ -19,14 +19,7 @@ const MARGIN: [f64; 2] = [64.0, 14.0];
 
 /// How far a sensor sees, or for those without a range a length that shows its direction.
 fn drawn_range(robot: &Robot, channel: &Channel) -> f64 {
-    match channel.sense {
-        Sense::Infrared => {
-            robot.ir_rays.iter().filter_map(|ray| ray.response.last()).map(|point| point[0]).fold(0.0, f64::max)
-        }
-        Sense::Laser => channel.idle,
-        Sense::Light => 0.4 * robot.radius,
-        Sense::Bumper | Sense::Compass => 0.0,
-    }
+    channel.range.unwrap_or(if channel.sense == Sense::Light { 0.4 * robot.radius } else { 0.0 })
 }
 
 fn ahead(from: Point, degrees: f64, length: f64) -> Point {
@@ -126,10 +119,7 @@ pub fn preview(task: &Task) -> String {
     let sensors: String =
         channels.iter().rev().map(|channel| sensor_shape(robot, channel, inset.mm_per_pixel)).collect();
     canvas.add(inset.frame(corner, &format!(r#"<g transform="rotate(90)">{}{sensors}</g>"#, robot_shape(task))));
-    for channel in channels
-        .iter()
-        .filter(|channel| matches!(channel.sense, Sense::Infrared | Sense::Laser) && channels.len() <= 40)
-    {
+    for channel in channels.iter().filter(|channel| channel.range.is_some() && channels.len() <= 40) {
         let [forward, left] = ahead(tip(channel), channel.direction, 12.0 * inset.mm_per_pixel);
         let [x, y] = inset.on_page(corner, [-left, forward]);
         canvas.text(
@@ -168,8 +158,8 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     for (rank, placement) in placements().enumerate().rev() {
         let at = placement.robot.at.map(f64::from);
         let toward =
-            task.world.pushable.map_or(ahead(at, placement.robot.degrees().into(), 34.0 * view.mm_per_pixel), |_| {
-                placement.pushable.at.map(f64::from)
+            task.world.box_shape.map_or(ahead(at, placement.robot.degrees().into(), 34.0 * view.mm_per_pixel), |_| {
+                placement.box_pose.at.map(f64::from)
             });
         let ([x0, y0], [x1, y1]) = (view.on_page(MARGIN, at), view.on_page(MARGIN, toward));
         let ease = rank as f64 / (ranked.len() - 1).max(1) as f64;
@@ -177,7 +167,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
         canvas.add(format_args!(
             r#"<path d="M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}" stroke="{colour}" stroke-width="3" stroke-linecap="round"/>"#
         ));
-        let along = if task.world.pushable.is_some() { 0.75 } else { 0.0 };
+        let along = if task.world.box_shape.is_some() { 0.75 } else { 0.0 };
         labels.push((rank, colour, [x0 + along * (x1 - x0), y0 + along * (y1 - y0)]));
     }
     for (rank, colour, [x, y]) in labels {
