@@ -3,5 +3,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    dungbeetle::cli::main(std::env::args_os()).into()
+    dungbeetle::command_line(std::env::args_os()).into()
 }

@@ -11,9 +11,9 @@ use pyo3::prelude::*;
 
 fn exception(error: Error) -> PyErr {
     match error {
-        Error::Input(message) => PyValueError::new_err(message),
-        Error::Failure(message) => PyRuntimeError::new_err(message),
         Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        error if error.is_bad_input() => PyValueError::new_err(error.to_string()),
+        error => PyRuntimeError::new_err(error.to_string()),
     }
 }
 
@@ -39,6 +39,6 @@ mod _native {
 
     #[pyfunction]
     fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
-        py.detach(|| dungbeetle::cli::main(arguments))
+        py.detach(|| dungbeetle::command_line(arguments))
     }
 }

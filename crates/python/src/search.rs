@@ -4,8 +4,8 @@ use dungbeetle_evolve::network::{Network, Topology};
 use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::{Outcome, Search};
 use dungbeetle_task::controller::Genome;
-use dungbeetle_task::plan;
-use dungbeetle_task::plan::{Brief, Genomes, Plan};
+use dungbeetle_task::search;
+use dungbeetle_task::search::{Brief, Genomes, Plan};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -19,7 +19,7 @@ type Trial = (usize, usize, u64);
 
 #[pyclass]
 pub struct Learner {
-    run: plan::Learner,
+    run: search::Learner,
     /// Only for programs.
     language: Option<Language>,
 }
@@ -32,7 +32,7 @@ impl Learner {
         noisy: bool,
         infused: Vec<Genome>,
         seed: u64,
-    ) -> PyResult<plan::Learner> {
+    ) -> PyResult<search::Learner> {
         let brief = Brief {
             instances: (0..instances).map(|instance| instance.to_string()).collect(),
             steps_per_trial: 1,

@@ -52,7 +52,7 @@ impl Task {
     fn network(&self) -> PyResult<&dungbeetle_task::controller::NetworkDesign> {
         match &self.task.design {
             Design::Network(design) => Ok(design),
-            Design::Program(_) => Err(PyValueError::new_err(
+            _ => Err(PyValueError::new_err(
                 "this experiment evolves programs. For vectors of weights, set controller.kind to \"network\"",
             )),
         }
@@ -106,7 +106,7 @@ impl Task {
         let genomes = weights
             .as_slice()?
             .chunks(design.topology.genes())
-            .map(|weights| design.network(weights).map(Genome::Network));
+            .map(|weights| self.task.design.genome_of_weights(weights));
         let genomes = genomes.collect::<Result<Vec<_>, _>>().map_err(PyValueError::new_err)?;
         let scores = watch.run(py, threads, || {
             scoring::score_unless_stopped(&self.task, &genomes, &instances, trials, seed, &watch)

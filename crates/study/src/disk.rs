@@ -1,19 +1,34 @@
 //! The host that has this machine's files and environment.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dungbeetle_sim::InstructionSet;
+use dungbeetle_task::controller::Controller;
 use dungbeetle_task::error::{Error, Result, suggestion};
 use dungbeetle_task::experiment::{Experiment, Layers};
 use dungbeetle_task::host::Host;
 use dungbeetle_task::map::{Map, MapOptions};
+use dungbeetle_task::search::SearchFactory;
 
 use crate::{files, maps};
 
 /// Reads files from the disk, and `DUNGBEETLE_SIMD` from the environment.
-#[derive(Clone, Debug, Default)]
-pub struct Disk {}
+#[derive(Clone, Default)]
+pub struct Disk {
+    /// The controllers that have been plugged in, by name.
+    pub controllers: BTreeMap<String, Arc<dyn Controller>>,
+    /// The searches that have been plugged in, by name.
+    pub searches: BTreeMap<String, SearchFactory>,
+}
+
+impl fmt::Debug for Disk {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("Disk")
+    }
+}
 
 impl Disk {
     /// Returns it in the form that an experiment keeps.
@@ -48,6 +63,14 @@ impl Host for Disk {
 
     fn load_map(&self, path: &Path, options: &MapOptions) -> Result<Map, String> {
         maps::load(path, options)
+    }
+
+    fn controller(&self, name: &str) -> Option<Arc<dyn Controller>> {
+        self.controllers.get(name).cloned()
+    }
+
+    fn search(&self, name: &str) -> Option<SearchFactory> {
+        self.searches.get(name).cloned()
     }
 
     /// The best instruction set that the processor has and `DUNGBEETLE_SIMD` allows.

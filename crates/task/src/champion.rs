@@ -121,7 +121,7 @@ impl ControllerFile {
         let unfit = |why| Error::Input(format!("{} does not fit: {why}", self.source.name));
         match (&self.champion, design) {
             (Some(champion), _) => design.genome(&champion.controller).map_err(unfit),
-            (None, Design::Network(_)) => {
+            (None, Design::Network(_) | Design::Plugin(_)) => {
                 design.genome(&StoredController::Program { program: String::new() }).map_err(unfit)
             }
             (None, Design::Program(design)) => {

@@ -1,29 +1,64 @@
 //! What can go wrong, sorted by whose move it is.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+/// The result of anything in dungbeetle that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What went wrong. It prints as a message for the user.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
-    /// The user can fix it by changing a file or an argument.
+    /// A key of an experiment is unknown, missing, out of range or without effect.
+    #[error("{message}")]
+    Key {
+        /// The dotted key, such as `episode.steps`.
+        key: String,
+        /// The fault, where it stands, and the remedy.
+        message: String,
+    },
+    /// A file that the user named cannot be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// Why it cannot be read.
+        cause: String,
+    },
+    /// A file cannot be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// Why it cannot be written.
+        cause: String,
+    },
+    /// Any other fault that the user can mend by changing a file or an argument.
     #[error("{0}")]
     Input(String),
+    /// Any other failure, such as a robot that does not answer.
     #[error("{0}")]
     Failure(String),
-    /// Stopped on request, with everything saved.
+    /// The work was stopped on request, with everything saved.
     #[error("interrupted")]
     Interrupted,
 }
 
 impl Error {
-    pub fn cannot_read(path: &Path, cause: impl Display) -> Self {
-        Self::Input(format!("cannot read {}: {cause}", path.display()))
+    /// Whether the user can mend it by changing a file or an argument.
+    pub fn is_bad_input(&self) -> bool {
+        matches!(self, Self::Key { .. } | Self::Read { .. } | Self::Input(_))
     }
 
+    /// Makes an [`Error::Read`].
+    pub fn cannot_read(path: &Path, cause: impl Display) -> Self {
+        Self::Read { path: path.into(), cause: cause.to_string() }
+    }
+
+    /// Makes an [`Error::Write`].
     pub fn cannot_write(path: &Path, cause: impl Display) -> Self {
-        Self::Failure(format!("cannot write {}: {cause}", path.display()))
+        Self::Write { path: path.into(), cause: cause.to_string() }
     }
 }
 

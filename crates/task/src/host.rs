@@ -2,18 +2,21 @@
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use dungbeetle_sim::InstructionSet;
 
+use crate::controller::Controller;
 use crate::error::{Error, Result};
 use crate::map::{Map, MapOptions};
+use crate::search::SearchFactory;
 
 /// The largest text file that is read.
 pub const MAX_TEXT_BYTES: u64 = 12 << 20;
 
 const NO_FILES: &str = "there are no files here";
 
-/// Supplies the files that an experiment names. By default there are none.
+/// Supplies the files and the plug-ins that an experiment names. By default there are none.
 pub trait Host: Debug + Send + Sync {
     /// Returns a file's text, and refuses a file of more than `limit` bytes.
     fn read_text(&self, path: &Path, _limit: u64) -> Result<String> {
@@ -33,6 +36,16 @@ pub trait Host: Debug + Send + Sync {
     /// Reads a map file, or says why it cannot be used.
     fn load_map(&self, _path: &Path, _options: &MapOptions) -> Result<Map, String> {
         Err(NO_FILES.into())
+    }
+
+    /// Returns the controller that was plugged in under this name.
+    fn controller(&self, _name: &str) -> Option<Arc<dyn Controller>> {
+        None
+    }
+
+    /// Returns the search that was plugged in under this name.
+    fn search(&self, _name: &str) -> Option<SearchFactory> {
+        None
     }
 
     /// Returns the instruction set to simulate with.

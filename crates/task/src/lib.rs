@@ -4,7 +4,7 @@
 //! needs from outside, it asks of a [`host::Host`].
 //!
 //! Text becomes a checked [`experiment::Experiment`]. Each of its arms has a [`task::Task`], on
-//! which [`rollout`] turns genomes into scores, and a [`plan::Plan`], which starts a search. A
+//! which [`rollout`] turns genomes into scores, and a [`search::Plan`], which starts a search. A
 //! [`run::Job`] joins the two.
 //!
 //! This crate serves the others of the project. Programs should use the `dungbeetle` crate.
@@ -22,12 +22,12 @@ pub mod host;
 pub mod instance;
 pub mod map;
 pub mod monitor;
-pub mod plan;
 pub mod regions;
 pub mod replay;
 mod robot_model;
 pub mod rollout;
 pub mod run;
 pub mod scoring;
+pub mod search;
 pub mod task;
 pub mod version;

@@ -46,7 +46,12 @@ pub fn record(task: &Task, genome: &Genome, instances: &[usize], seed: u64) -> V
         let Ok(finishes) = run_on(task, &mut task.simulator(Readings::Intact), &episodes, Some(&mut record), &());
         for ((&instance, mut frames), finish) in instances.iter().zip(recordings).zip(finishes) {
             frames.truncate(finish.outcome.steps as usize + 1);
-            replays.push(Replay { instance, frames, fitness: finish.outcome.fitness, usage: finish.outcome.extras.usage });
+            replays.push(Replay {
+                instance,
+                frames,
+                fitness: finish.outcome.fitness,
+                usage: finish.outcome.extras.usage,
+            });
         }
     }
     replays

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use dungbeetle_evolve::network::Topology;
 use dungbeetle_sim::{Model, Robot, Sense, Simulator, World};
 
 use crate::controller::Design;
 use crate::error::{Error, Result, suggestion};
 use crate::formula::Formulas;
 use crate::instance::{Instance, Split};
-use crate::plan::{Brief, Genomes};
+use crate::search::{Brief, Genomes};
 
 /// Which infra-red readings the formulas see, where the variation makes the sensors differ from the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +70,7 @@ impl Task {
             noisy: self.noisy,
             genomes: match &self.design {
                 Design::Network(design) => Genomes::Networks(design.topology),
+                Design::Plugin(design) => Genomes::Networks(Topology::flat(design.genes)),
                 Design::Program(design) => Genomes::Programs(design.language.clone()),
             },
         }

@@ -85,6 +85,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
                 format!("a network with {} inputs and {} weights", design.topology.inputs, design.topology.genes())
             }
             Design::Program(_) => "a program".into(),
+            Design::Plugin(design) => format!("the plug-in `{}`", design.name),
         };
         let lines = [
             format!("{} is valid.", arguments.experiment.experiment.display()),

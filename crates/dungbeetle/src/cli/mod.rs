@@ -18,8 +18,15 @@ use arguments::{Arguments, Command};
 use clap::Parser;
 use dungbeetle_task::error::{Error, Result};
 
-/// Runs one command, and returns the exit status: 2 for bad input, and 1 for any other failure.
-pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+/// Does what the `dungbeetle` command does with these arguments, of which the first is its name.
+///
+/// It returns the exit status: 0 for success, 2 for bad input, and 1 for any other failure.
+///
+/// ```
+/// assert_eq!(dungbeetle::command_line(["dungbeetle", "check", "maze"]), 0);
+/// assert_eq!(dungbeetle::command_line(["dungbeetle", "check", "nonesuch"]), 2);
+/// ```
+pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let arguments = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
         Err(usage) => {
@@ -31,7 +38,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
     let advice =
         if error == Error::Interrupted { ". The work so far is saved: the same command goes on from here" } else { "" };
     writeln!(std::io::stderr(), "error: {error}{advice}").ok();
-    if matches!(error, Error::Input(_)) { 2 } else { 1 }
+    if error.is_bad_input() { 2 } else { 1 }
 }
 
 fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {

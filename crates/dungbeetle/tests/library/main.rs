@@ -1,5 +1,6 @@
 //! The library against independent references. The command line is tested from Python, in `python/tests`.
 
+mod api;
 mod controllers;
 mod damage;
 mod formulas;
@@ -30,6 +31,7 @@ fn random_genome(task: &Task, seed: u64) -> Genome {
     match &task.design {
         Design::Network(design) => Genome::Network(Network::random(&design.topology, random)),
         Design::Program(design) => Genome::Program(design.language.ramped_tree(5, TreeLimits::default(), random)),
+        Design::Plugin(_) => unreachable!("no preset has one"),
     }
 }
 

@@ -25,7 +25,7 @@ pub fn to_c(task: &Task, genome: &Genome) -> [(&'static str, String); 3] {
         (Design::Program(design), Genome::Program(program)) => {
             (include_str!("program.c.in"), program_values(task, design, program))
         }
-        _ => panic!("a genome is exported with its own design"),
+        _ => panic!("only a network or a program is exported, and with its own design"),
     };
     let robot = &task.robot;
     let describe = |sense: Sense| json!({ "name": sense.name(), "count": robot.channels(sense).len() });

@@ -9,12 +9,20 @@ use super::scene::{BOX, ROBOT};
 
 /// Of a large network, only the strongest connections are drawn.
 const CONNECTIONS: usize = 400;
+/// The middle of the picture that only names a plug-in, whose insides are unknown.
+const PLUGIN_LABEL: [f64; 2] = [300.0, 20.0];
 
 /// `usage` says how often each node of a program ran.
 pub fn controller(design: &Design, genome: &Genome, usage: &[u64]) -> String {
     match (design, genome) {
         (Design::Network(design), Genome::Network(genome)) => network(design, genome),
         (Design::Program(design), Genome::Program(genome)) => tree(&design.language, genome, usage),
+        (Design::Plugin(design), _) => {
+            let mut canvas = Canvas::new([PLUGIN_LABEL[0] * 2.0, PLUGIN_LABEL[1] * 2.0]);
+            let label = format!("The plug-in {}, with {} genes", design.name, design.genes);
+            canvas.text(PLUGIN_LABEL, "middle", INK, &label);
+            canvas.finish("The controller")
+        }
         _ => panic!("a genome is drawn with its own design"),
     }
 }

@@ -2,19 +2,25 @@
 
 use std::ops::Range;
 
+use dungbeetle_evolve::network::Network;
 use dungbeetle_sim::InstructionSet;
 
 use super::genome::{Genome, StoredController};
 use super::lanes::LaneControllers;
 use super::network::NetworkController;
 use super::network_design::NetworkDesign;
+use super::plugin::{PluginControllers, PluginDesign};
 use super::program::{ProgramController, ProgramDesign};
 
 /// What a genome means on one robot.
 #[derive(Clone, Debug)]
 pub enum Design {
+    /// A neural network.
     Network(NetworkDesign),
+    /// A program tree.
     Program(ProgramDesign),
+    /// A controller that a Rust program has plugged in.
+    Plugin(PluginDesign),
 }
 
 impl Design {
@@ -22,6 +28,7 @@ impl Design {
         match self {
             Self::Network(design) => Box::new(NetworkController::new(design, instruction_set)),
             Self::Program(design) => Box::new(ProgramController::new(design, instruction_set)),
+            Self::Plugin(design) => Box::new(PluginControllers::new(design)),
         }
     }
 
@@ -29,6 +36,7 @@ impl Design {
         match self {
             Self::Network(design) => design.inputs.iter().any(|input| channels.contains(&input.channel)),
             Self::Program(design) => design.tests.iter().any(|test| channels.contains(&test.channel)),
+            Self::Plugin(design) => design.inputs.iter().any(|(index, _)| channels.contains(index)),
         }
     }
 
@@ -46,23 +54,45 @@ impl Design {
             (Self::Program(design), Genome::Program(program)) => {
                 StoredController::Program { program: design.language.print(program) }
             }
-            (Self::Network(_), Genome::Program(_)) => panic!("a program needs the design that it was evolved for"),
+            (_, Genome::Program(_)) => panic!("a program needs the design that it was evolved for"),
         }
     }
 
     /// The genome of a stored controller, or why it does not fit.
     pub fn genome(&self, stored: &StoredController) -> Result<Genome, String> {
         match (self, stored) {
-            (Self::Network(design), StoredController::Network { weights }) => {
-                design.network(weights).map(Genome::Network)
+            (Self::Network(_) | Self::Plugin(_), StoredController::Network { weights }) => {
+                self.genome_of_weights(weights)
             }
             (Self::Program(design), StoredController::Program { program }) => design
                 .language
                 .parse(program)
                 .map(Genome::Program)
                 .map_err(|error| format!("{error}, at byte {} of the program", error.span.start)),
-            (Self::Network(_), _) => Err("it is a program, and this experiment's controller is a network".into()),
             (Self::Program(_), _) => Err("it is a network, and this experiment's controller is a program".into()),
+            _ => Err("it is a program, and this experiment's controller is a network".into()),
         }
+    }
+
+    /// Returns the length of a genome. A program has none.
+    pub fn genes(&self) -> Option<usize> {
+        match self {
+            Self::Network(design) => Some(design.topology.genes()),
+            Self::Plugin(design) => Some(design.genes),
+            Self::Program(_) => None,
+        }
+    }
+
+    /// Returns the genome with these weights, or says why they do not fit.
+    pub fn genome_of_weights(&self, weights: &[f32]) -> Result<Genome, String> {
+        let genes = self.genes().ok_or("this experiment's controller is a program, which has no weights")?;
+        if weights.len() != genes {
+            let found = weights.len();
+            return Err(format!("it has {found} weights, and this experiment's network on this robot has {genes}"));
+        }
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err("it has a weight that is not a finite number".into());
+        }
+        Ok(Genome::Network(Network::from_weights(weights.iter().copied())))
     }
 }

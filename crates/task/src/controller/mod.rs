@@ -5,10 +5,12 @@ mod genome;
 mod lanes;
 mod network;
 mod network_design;
+mod plugin;
 mod program;
 
 pub use design::Design;
 pub use genome::{Genome, StoredController};
 pub use lanes::LaneControllers;
 pub use network_design::{Activation, NetworkDesign, NetworkShape, mirror_images};
+pub use plugin::{Controller, PluginDesign};
 pub use program::{ProgramDesign, Thresholds, faces_front};

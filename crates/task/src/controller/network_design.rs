@@ -117,21 +117,6 @@ impl NetworkDesign {
         }
     }
 
-    /// The genome with these weights, or why they do not fit.
-    pub fn network(&self, weights: &[f32]) -> Result<Network, String> {
-        if weights.len() != self.topology.genes() {
-            return Err(format!(
-                "it has {} weights, and this experiment's network on this robot has {}",
-                weights.len(),
-                self.topology.genes()
-            ));
-        }
-        if !weights.iter().all(|weight| weight.is_finite()) {
-            return Err("it has a weight that is not a finite number".into());
-        }
-        Ok(Network::from_weights(weights.iter().copied()))
-    }
-
     /// Puts the weights of the [folded](Self::folded) network into `weights`.
     pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
         weights.clear();

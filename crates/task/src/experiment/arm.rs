@@ -6,7 +6,8 @@ use dungbeetle_sim::Channel;
 
 use super::spec::Spec;
 use crate::controller::Design;
-use crate::plan::Plan;
+use crate::host::Host;
+use crate::search::Plan;
 use crate::task::Task;
 
 /// One variant of an experiment, checked and ready to run.
@@ -34,24 +35,26 @@ impl Arm {
         !Arc::ptr_eq(&self.task, &self.scoring_task)
     }
 
-    pub(super) fn compare_with(&mut self, position: usize, baseline: &Arm) {
+    pub(super) fn compare_with(&mut self, host: &dyn Host, position: usize, baseline: &Arm) {
         self.baseline = position;
         if !self.spec.has_task_of(&baseline.spec) {
-            match self.on_task_of(baseline) {
+            match self.on_task_of(host, baseline) {
                 Ok(task) => self.scoring_task = task,
                 Err(why) => self.misfit = Some(why),
             }
         }
     }
 
-    fn on_task_of(&self, baseline: &Arm) -> Result<Arc<Task>, String> {
+    fn on_task_of(&self, host: &dyn Host, baseline: &Arm) -> Result<Arc<Task>, String> {
         let task = &baseline.task;
         let mut controller = self.spec.controller.clone();
-        let design = controller.resolve(&task.world, &task.robot, task.step_ms).map_err(|invalid| invalid.message)?;
+        let design =
+            controller.resolve(host, &task.world, &task.robot, task.step_ms).map_err(|invalid| invalid.message)?;
         // A weight belongs to one sensor, while a program's conditions ask only about a side.
-        if let (Design::Network(there), Design::Network(here)) = (&design, &self.task.design)
-            && (there.edges != here.edges || sensors(task, &design) != sensors(&self.task, &self.task.design))
-        {
+        let has_other_edges = matches!((&design, &self.task.design),
+            (Design::Network(there), Design::Network(here)) if there.edges != here.edges);
+        let has_other_sensors = sensors(task, &design) != sensors(&self.task, &self.task.design);
+        if design.genes().is_some() && (has_other_edges || has_other_sensors) {
             return Err(
                 "its network reads sensors that are more, fewer or turned otherwise on the baseline's robot".into()
             );

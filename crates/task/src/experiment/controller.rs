@@ -6,8 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::invalid::{Checked, Invalid, take, within};
 use super::values::OrFalse;
-use crate::controller::{Activation, Design, NetworkDesign, NetworkShape, ProgramDesign, Thresholds, mirror_images};
+use crate::controller::{
+    Activation, Design, NetworkDesign, NetworkShape, PluginDesign, ProgramDesign, Thresholds, mirror_images,
+};
 use crate::error::suggestion;
+use crate::host::Host;
+
+const MAX_PLUGIN_GENES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -48,13 +53,16 @@ pub struct ControllerSpec {
     pub near_mm: Option<OrFalse<f64>>,
     /// Programs: the share of its strongest signal above which a sensor detects light; 0.1 by default.
     pub bright: Option<f64>,
+    /// The name of a controller that a Rust program has plugged in. It takes the network's place.
+    #[schemars(skip)]
+    pub plugin: Option<String>,
 }
 
 impl ControllerSpec {
     const SECTION: &str = "controller";
 
     /// Fills in the defaults, and drops the keys of the other kind.
-    pub(super) fn resolve(&mut self, world: &World, robot: &Robot, step_ms: f64) -> Checked<Design> {
+    pub(super) fn resolve(&mut self, host: &dyn Host, world: &World, robot: &Robot, step_ms: f64) -> Checked<Design> {
         let has = |sense: &Sense| !robot.sensors(*sense).is_empty();
         let useful = |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lights.is_empty());
         let inputs = self.inputs.clone().unwrap_or_else(|| Sense::ALL.into_iter().filter(useful).collect());
@@ -67,10 +75,22 @@ impl ControllerSpec {
             ));
         }
         let given = std::mem::replace(self, Self { kind: self.kind, inputs: Some(inputs.clone()), ..Self::default() });
-        match self.kind {
-            Kind::Network => self.network(&given, robot, &inputs).map(Design::Network),
-            Kind::Program => self.program(given, robot, &inputs, step_ms).map(Design::Program),
+        match (self.kind, &given.plugin) {
+            (Kind::Network, Some(name)) => self.plugin(host, name, robot, &inputs).map(Design::Plugin),
+            (Kind::Network, None) => self.network(&given, robot, &inputs).map(Design::Network),
+            (Kind::Program, _) => self.program(given, robot, &inputs, step_ms).map(Design::Program),
         }
+    }
+
+    fn plugin(&mut self, host: &dyn Host, name: &str, robot: &Robot, inputs: &[Sense]) -> Checked<PluginDesign> {
+        let controller = host.controller(name).ok_or_else(|| Invalid::missing_plugin("controller.plugin", name))?;
+        let design = PluginDesign::new(name, controller, robot, inputs);
+        if !(1..=MAX_PLUGIN_GENES).contains(&design.genes) {
+            let message = format!("the plug-in `{name}` asks for {} genes", design.genes);
+            return Err(Invalid::new("controller.plugin", message, format!("use 1 to {MAX_PLUGIN_GENES}")));
+        }
+        self.plugin = Some(name.into());
+        Ok(design)
     }
 
     fn network(&mut self, given: &Self, robot: &Robot, inputs: &[Sense]) -> Checked<NetworkDesign> {

@@ -29,6 +29,11 @@ impl Invalid {
             part: None,
         }
     }
+
+    /// The experiment names a controller or a search that this program does not have.
+    pub fn missing_plugin(key: &str, name: &str) -> Self {
+        Self::new(key, format!("there is no plug-in `{name}`"), "only the Rust program that plugs it in can use it")
+    }
 }
 
 /// Refuses what is outside the range, NaN included.
@@ -120,6 +125,6 @@ pub(crate) fn typed<T: DeserializeOwned>(key: &str, value: toml::Value) -> Check
 /// For a fault that no file or line can be named for.
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
-        Self::Input(format!("{}: {}", invalid.message, invalid.help))
+        Self::Key { key: invalid.path.join("."), message: format!("{}: {}", invalid.message, invalid.help) }
     }
 }

@@ -250,7 +250,8 @@ impl Layers {
         {
             span = span.start + offset + part.start..span.start + offset + part.end;
         }
-        source.error(span, &invalid.message, &invalid.help)
+        let message = source.error(span, &invalid.message, &invalid.help).to_string();
+        Error::Key { key: invalid.path.join("."), message }
     }
 }
 

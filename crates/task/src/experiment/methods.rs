@@ -10,7 +10,7 @@ use dungbeetle_evolve::*;
 use super::invalid::{Checked, Invalid, at_most, take, within};
 use super::search::{Infuse, Method, SearchSpec};
 use super::values::{Count, OrFalse};
-use crate::plan::{Brief, Genomes, Settings};
+use crate::search::{Brief, Genomes, Settings};
 
 const MAX_POPULATION: usize = 10_000;
 /// Its memory grows with the square of this, and its time with the cube.

@@ -12,8 +12,8 @@ use super::values::{Count, Name};
 use crate::champion::ControllerFile;
 use crate::controller::Genome;
 use crate::error::{Result, suggestion};
-use crate::host::Host;
-use crate::plan::{Brief, Genomes, Plan, Settings, Size};
+use crate::host::{Host, NoFiles};
+use crate::search::{Brief, Genomes, Plan, SearchFactory, Settings, Size};
 use crate::task::Task;
 
 const DEFAULT_STEPS: u64 = 30_000_000;
@@ -29,7 +29,7 @@ impl Plan {
     /// For any problem, from the keys of a `[search]` section and the genomes to infuse.
     pub fn for_problem(keys: toml::Table, brief: &Brief, infused: Vec<Genome>) -> Result<Self> {
         let mut spec: SearchSpec = typed("search", keys.clone().into())?;
-        let plan = spec.plan(brief, infused)?;
+        let plan = spec.plan(&NoFiles, brief, infused)?;
         plan.check_cost()?;
         unused::check_search(&keys, &spec, brief)?;
         Ok(plan)
@@ -96,13 +96,13 @@ impl SearchSpec {
                 genome.map_err(|error| Invalid::new(&key, format!("cannot infuse `{file}`"), error.to_string()))?,
             );
         }
-        let plan = self.plan(&task.brief(), infused)?;
+        let plan = self.plan(host, &task.brief(), infused)?;
         self.infuse_controllers = plan.infused.iter().map(|genome| task.design.store(genome)).collect();
         Ok(plan)
     }
 
     /// Fills in every setting that the method uses, and drops the others.
-    fn plan(&mut self, brief: &Brief, infused: Vec<Genome>) -> Checked<Plan> {
+    fn plan(&mut self, host: &dyn Host, brief: &Brief, infused: Vec<Genome>) -> Checked<Plan> {
         let given = std::mem::replace(self, Self { method: self.method, ..Self::default() });
         let (steps_per_trial, on_line) = (brief.steps_per_trial, matches!(brief.genomes, Genomes::Programs(_)));
         let default_budget = match given.method {
@@ -111,8 +111,13 @@ impl SearchSpec {
             _ => Some(DEFAULT_STEPS.max(FEWEST_DEFAULT_EPISODES * steps_per_trial)),
         };
         let mut budget = take!(self, given.budget, default_budget.map(Count).into()).value().map(|budget| budget.0);
-        let choice = self.choice(&given, brief)?;
-        let (settings, specialist_settings) = self.settings(&given, brief)?;
+        let (choice, (settings, specialist_settings)) = match (&given.plugin, given.method, &brief.genomes) {
+            (Some(name), Method::Auto, Genomes::Networks(topology)) => {
+                let settings = Settings::PluginSearch(self.plugin(host, name, &infused)?, *topology);
+                (Choice::These(Vec::new()), (settings.clone(), settings))
+            }
+            _ => (self.choice(&given, brief)?, self.settings(&given, brief)?),
+        };
         if given.budget.is_none() && !on_line {
             let generation = settings.generation_size(brief.instances.len()).episodes as u64 * steps_per_trial;
             budget = budget.map(|budget| budget.max(FEWEST_DEFAULT_GENERATIONS * generation));
@@ -163,6 +168,15 @@ impl SearchSpec {
             plan.specialist_generations = take!(self, given.specialist_generations, 75);
         }
         Ok(plan)
+    }
+
+    fn plugin(&mut self, host: &dyn Host, name: &str, infused: &[Genome]) -> Checked<SearchFactory> {
+        if !infused.is_empty() {
+            let help = "leave out `search.infuse_files`, and start your search from their weights";
+            return Err(Invalid::new("search.plugin", "nothing can be infused into a plugged-in search", help));
+        }
+        self.plugin = Some(name.into());
+        host.search(name).ok_or_else(|| Invalid::missing_plugin("search.plugin", name))
     }
 
     fn choice(&mut self, given: &Self, brief: &Brief) -> Checked<Choice> {

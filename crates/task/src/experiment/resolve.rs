@@ -150,7 +150,7 @@ impl Layers {
             misfit: None,
         };
         if let Some(baseline) = earlier.iter().position(|other| other.task_name == arm.task_name) {
-            arm.compare_with(baseline, &earlier[baseline]);
+            arm.compare_with(&*self.host, baseline, &earlier[baseline]);
         }
         Ok(arm)
     }

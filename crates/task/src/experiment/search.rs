@@ -91,4 +91,7 @@ pub struct SearchSpec {
     /// `used-mutation`, `early-stopping` and `final-race`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<Ingredient>,
+    /// The name of a search that a Rust program has plugged in. It takes the place of `auto`.
+    #[schemars(skip)]
+    pub plugin: Option<String>,
 }

@@ -119,7 +119,7 @@ impl Spec {
         }
         let world = self.world.resolve()?;
         let formulas = self.episode.resolve(&world, &robot)?;
-        let design = self.controller.resolve(&world, &robot, self.episode.step_ms)?;
+        let design = self.controller.resolve(host, &world, &robot, self.episode.step_ms)?;
         let goal_reader =
             if robot.compass { Some("the compass") } else { formulas.reads_goal().then_some("a formula") };
         let placer = Placer::new(&world, self.world.inside, robot.radius, goal_reader, fit);

@@ -13,20 +13,20 @@ use super::invalid::{Checked, Invalid};
 use super::search::SearchSpec;
 use super::spec::Spec;
 use crate::controller::Design;
-use crate::plan::Brief;
+use crate::search::Brief;
 use crate::task::Task;
 
 /// Some keys, separated by spaces, and the end of the sentence "It is used ...".
 type Users = (&'static str, &'static str);
 
-const FOREIGN: [Users; 13] = [
+const FOREIGN: [Users; 15] = [
     (
         "controller.hidden controller.activation controller.mirror controller.recurrent controller.edges controller.slope",
-        "by networks, and this controller is a program",
+        "by networks, and this controller is none",
     ),
-    ("controller.primitives controller.near controller.bright", "by programs, and this controller is a network"),
+    ("controller.primitives controller.near controller.bright", "by programs, and this controller is none"),
     ("controller.near_mm", "by programs that read lasers"),
-    ("search.infuse", "by every method but `islands`, which evolves specialists for all instances"),
+    ("search.infuse", "by every built-in method but `islands`, which evolves specialists for all instances"),
     ("search.specialist_generations", "by `islands`, and by any other method if `search.infuse` names an instance"),
     ("search.infuse_files search.infuse_controllers", "in an experiment. In Python, pass `genomes`"),
     ("search.starters", "by `auto` for networks"),
@@ -42,6 +42,8 @@ const FOREIGN: [Users; 13] = [
         "by the methods for programs, `gp` and `auto`",
     ),
     ("search.without", "by `auto` for programs"),
+    ("controller.plugin", "in place of a network"),
+    ("search.plugin", "in place of `auto`, for a network or a plugged-in controller"),
 ];
 
 const IR_KEYS: &str = "robot.ir_rays robot.ir_from_rim robot.ir_noise robot.ir_jitter robot.ir_background robot.ir_max \

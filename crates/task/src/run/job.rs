@@ -11,10 +11,10 @@ use crate::error::Result;
 use crate::experiment::Arm;
 use crate::instance::Split;
 use crate::monitor::Monitor;
-use crate::plan::Learner;
 use crate::rollout;
 use crate::rollout::{Episode, Finish};
 use crate::scoring::{Evaluation, Scores, Scoring, Tally};
+use crate::search::Learner;
 use crate::task::{Task, evenly};
 
 /// The champion is set aside for the learning curve each time that the run's cost has grown by this factor.
@@ -125,6 +125,7 @@ impl Job {
             self.carried = carries_on.then_some(end);
         }
         if outcomes.len() == batch.trials.len() {
+            arm.plan.reattach(&self.learner);
             self.learner.tell(std::mem::take(outcomes));
             self.mark_milestone();
             self.ask();

@@ -1,0 +1,10 @@
+//! A checked `[search]` section, and the searches that it starts.
+
+mod methods;
+mod plan;
+mod plugin;
+
+pub(crate) use methods::Size;
+pub use methods::{AnySearch, Settings};
+pub use plan::{Brief, Genomes, Learner, Plan};
+pub use plugin::{PluginSearch, Search, SearchFactory};
