@@ -1,9 +1,11 @@
 use dungbeetle_evolve::network::{Network, NetworkVariation};
 use dungbeetle_evolve::*;
+use rand::{Rng, RngExt};
 
 use crate::toys::*;
 
-/// Tells one constant score to each genome of the next batch, and returns its trials per genome and instance.
+/// Tells one constant score to each genome of the next batch, and returns its trials per genome and
+/// instance.
 fn score(ga: &mut Ga<NetworkVariation>, fitness: [f64; 2]) -> (usize, Vec<Network>) {
     let batch = ga.ask();
     let outcomes: Vec<_> = batch.trials.iter().map(|trial| Outcome::new(fitness[trial.genome], 0)).collect();
@@ -80,10 +82,39 @@ fn a_tournament_of_two_picks_by_rank() {
     );
 }
 
+/// Bit strings, whose only operator flips one bit.
+#[derive(Clone)]
+struct BitFlip;
+
+impl Variation for BitFlip {
+    type Genome = u32;
+
+    fn random_genome(&self, random: &mut impl Rng) -> u32 {
+        random.next_u32()
+    }
+
+    fn offspring(&self, parents: [&u32; 2], random: &mut impl Rng) -> Vec<u32> {
+        vec![parents[0] ^ (1 << random.random_range(0..u32::BITS))]
+    }
+
+    fn distance(&self, a: &u32, b: &u32) -> f64 {
+        (a ^ b).count_ones().into()
+    }
+}
+
+#[test]
+fn another_variation_evolves_another_kind_of_genome() {
+    let settings = GaSettings { population: 20, trials: [1, 1, 1], ..GaSettings::default() };
+    let mut run = Run::new(Ga::new(settings, BitFlip, Scope::new(1, 0)), limits(Some(300), None));
+    let mut one_max = toy(|bits: &u32, _, _| bits.count_ones().into());
+    assert_eq!(run.solve(&mut one_max), Some(u32::MAX));
+}
+
 #[test]
 fn a_generation_is_as_many_births_as_members() {
     let mut run = Run::new(paper_ga(GaSettings { trials: [1, 1, 1], ..GaSettings::default() }), limits(Some(35), None));
-    let (mut births, mut problem) = (0, toy(|network, instance, _| bowl(network, instance)));
+    let mut births = 0;
+    let mut problem = toy(|network, instance, _| bowl(network, instance));
     while let Some(batch) = run.ask() {
         run.tell(problem.evaluate(&batch));
         births += 1;
@@ -107,7 +138,8 @@ fn births_that_share_a_batch_come_out_as_they_do_one_by_one() {
         let [(alone, most), (together, fewest)] = [Some(0), None].map(|budget| {
             let ga =
                 Ga::new(settings.clone(), NetworkVariation(TOPOLOGY), Scope { budget, ..scope(2, 0, seed as u64) });
-            let (mut run, mut batches) = (Run::new(ga, limits(Some(12), None)), 0);
+            let mut run = Run::new(ga, limits(Some(12), None));
+            let mut batches = 0;
             let mut problem = toy(|network, instance, seed| bowl(network, instance) + noise(seed));
             while let Some(batch) = run.ask() {
                 run.tell(problem.evaluate(&batch));
