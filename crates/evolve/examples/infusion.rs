@@ -1,7 +1,7 @@
 //! Infusion on a problem with three easy instances and a hard one, and no robot.
 //!
-//! The easy instances pay a little for a negative sum of the numbers. The hard one pays far more for
-//! a sum above 8, but its slope toward that is so faint that the easy ones drown it.
+//! The easy instances pay a little for a negative sum of the numbers. The hard one pays far more
+//! for a sum above 8, but its slope toward that is so faint that the easy ones drown it.
 
 use dungbeetle_evolve::network::{Network, NetworkVariation, Topology};
 use dungbeetle_evolve::{Batch, Choice, Ga, GaSettings, Infusion, Limits, Outcome, Problem, Run, Scope};

@@ -1,11 +1,16 @@
-//! Usage crossover on Koza's 11-multiplexer, with no robot: three address bits pick one of eight data bits.
+//! Usage crossover on Koza's 11-multiplexer, with no robot: three address bits pick one of eight
+//! data bits.
 //!
-//! `if`, `and` and `or` evaluate their arguments lazily, so some nodes run in many of the 2,048 cases and some in none.
+//! `if`, `and` and `or` evaluate their arguments lazily, so some nodes run in many of the 2,048
+//! cases and some in none.
 
 use dungbeetle_evolve::program::{Crossover, Language, Primitive, Program, Role, TreeLimits};
 use dungbeetle_evolve::{Batch, Gp, GpSettings, Limits, Outcome, Problem, Run, Scope};
 
 const FUNCTIONS: [(&str, u8); 4] = [("if", 3), ("and", 2), ("or", 2), ("not", 1)];
+const ADDRESS_BITS: u32 = 3;
+const DATA_BITS: u32 = 1 << ADDRESS_BITS;
+const CASES: u32 = 1 << (ADDRESS_BITS + DATA_BITS);
 const SEEDS: u64 = 3;
 
 struct Multiplexer;
@@ -21,11 +26,12 @@ fn score(program: &Program) -> Outcome {
             1 => argument(0) && argument(1),
             2 => argument(0) || argument(1),
             3 => !argument(0),
-            bit => case >> (bit - 4) & 1 == 1,
+            terminal => case >> (usize::from(terminal) - FUNCTIONS.len()) & 1 == 1,
         });
-        answer == (case >> (3 + (case & 7)) & 1 == 1)
+        let address = case % DATA_BITS;
+        answer == (case >> (ADDRESS_BITS + address) & 1 == 1)
     };
-    let right = (0..2048).filter(is_right).count();
+    let right = (0..CASES).filter(is_right).count();
     Outcome::new(right as f64, 1).with_usage(usage)
 }
 
@@ -39,7 +45,7 @@ impl Problem for Multiplexer {
 
 fn main() {
     let functions = FUNCTIONS.map(|(name, arity)| Primitive::new(name, Role::Function { arity }));
-    let bits = (0..3).map(|bit| format!("a{bit}")).chain((0..8).map(|bit| format!("d{bit}")));
+    let bits = (0..ADDRESS_BITS).map(|bit| format!("a{bit}")).chain((0..DATA_BITS).map(|bit| format!("d{bit}")));
     let language = Language {
         primitives: functions
             .into_iter()
@@ -58,6 +64,6 @@ fn main() {
             Run::new(Gp::new(settings.clone(), language.clone(), Scope::new(1, seed)), limits).solve(&mut Multiplexer)
         };
         let right: Vec<_> = (0..SEEDS).filter_map(best).filter_map(|champion| score(&champion).fitness).collect();
-        println!("{crossover:?}: {right:?} of 2048 cases right");
+        println!("{crossover:?}: {right:?} of {CASES} cases right");
     }
 }

@@ -1,8 +1,8 @@
 //! Infusion: evolve a specialist on one instance, then put it into the first population of the main
 //! search. Spronck, Sprinkhuizen-Kuyper and Postma, "Infused Evolutionary Learning", section 2.4.
 //!
-//! In the paper a person knows which instance is hard. [`Choice::Hardest`] finds that out with short
-//! probe runs, and infuses only the specialists that transfer best to the other instances.
+//! In the paper a person knows which instance is hard. [`Choice::Hardest`] finds that out with
+//! short probe runs, and infuses only the specialists that transfer best to the other instances.
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -21,7 +21,8 @@ const PROBED_INSTANCES: usize = 16;
 const PROBE_GENERATION_SHARE: f64 = 0.1;
 /// The probes may spend this share of the specialists' budget.
 const PROBE_BUDGET_SHARE: f64 = 0.25;
-/// The specialists that follow may spend this share of what is left. The transfer test gets the rest.
+/// The specialists that follow may spend this share of what is left. The transfer test gets the
+/// rest.
 const CANDIDATE_BUDGET_SHARE: f64 = 0.9;
 const WHOLE_BUDGET: f64 = 1.0;
 /// This many of the hardest instances get a specialist.
@@ -50,12 +51,12 @@ pub enum Choice {
     },
 }
 
+/// The stages in their order. Only [`Choice::Hardest`] has the first and the third.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound(
     serialize = "S: Serialize, S::Genome: Serialize",
     deserialize = "S: Deserialize<'de>, S::Genome: Deserialize<'de>"
 ))]
-/// The stages in their order. Only [`Choice::Hardest`] has the first and the third.
 enum Stage<S: Search> {
     /// Short runs measure how hard each instance is.
     Probe(Specialists<S>),
@@ -67,23 +68,23 @@ enum Stage<S: Search> {
     Main,
 }
 
-/// Any search, preceded by its specialists. Their trials pass through `ask`, so the run pays for them.
-/// Together they get at most half of the budget.
+/// Any search, preceded by the evolution of its specialists. Their trials pass through `ask`, so
+/// the run pays for them. Together they get at most half of the budget.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound(
     serialize = "S: Serialize, S::Genome: Serialize",
     deserialize = "S: Deserialize<'de>, S::Genome: Deserialize<'de>"
 ))]
-/// Any search, preceded by the evolution of its specialists. Their trials pass through `ask`, so
-/// the run pays for them. Together they get at most half of the budget.
 pub struct Infusion<S: Search> {
     main: S,
+    /// The search whose settings the specialists use.
     template: S,
     scope: Scope,
     choice: Choice,
+    /// The generations of each specialist.
     generations: u32,
     stage: Stage<S>,
-    /// What goes into the main search when it starts.
+    /// The genomes that go into the main search when it starts.
     infused: Vec<S::Genome>,
     specialist_steps: u64,
 }

@@ -31,18 +31,20 @@ struct SpecialistRun<S> {
     asked: usize,
 }
 
+/// Independent searches that each work on one instance.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound(
     serialize = "S: Serialize, S::Genome: Serialize",
     deserialize = "S: Deserialize<'de>, S::Genome: Deserialize<'de>"
 ))]
-/// Independent searches that each work on one instance.
 pub struct Specialists<S: Search> {
     template: S,
     /// The budget in this scope is for all the specialists together.
     scope: Scope,
     generations: u32,
+    /// How many genomes each specialist returns.
     elite: usize,
+    /// How many specialists have been started.
     started: usize,
     running: Vec<SpecialistRun<S>>,
     results: Vec<Specialist<S::Genome>>,

@@ -2,7 +2,7 @@
 //! Learning", section 2.3.
 //!
 //! The algorithm itself is in [`steady_state`], and [`overlap`] packs its trials into batches.
-//! [`lexicase`] and [`saw`] are alternatives to its selection. This file makes a [`Search`] of them.
+//! [`lexicase`] and [`saw`] are alternatives to its selection. This file implements [`Search`].
 
 mod individual;
 mod lexicase;
@@ -24,8 +24,9 @@ use crate::variation::Variation;
 /// A steady-state genetic algorithm with tournament selection, crowding and elitism, which gives
 /// fitter children more trials.
 ///
-/// It follows Spronck, Sprinkhuizen-Kuyper and Postma, "Infused Evolutionary Learning", section 2.3.
-/// With [`NetworkVariation`](crate::network::NetworkVariation) it also has that paper's operators.
+/// It follows Spronck, Sprinkhuizen-Kuyper and Postma, "Infused Evolutionary Learning", section
+/// 2.3. With [`NetworkVariation`](crate::network::NetworkVariation) it also has that paper's
+/// operators.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound(
     serialize = "V: Serialize, V::Genome: Serialize",

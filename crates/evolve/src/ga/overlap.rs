@@ -1,4 +1,4 @@
-//! Overlapping births: a way to schedule the steady-state algorithm that changes none of its results.
+//! Overlapping births: a schedule for the steady-state algorithm that changes none of its results.
 //!
 //! One birth asks for only a few trials, too few to keep a vectorised problem busy. So later births
 //! start before earlier ones are complete, and share their batches. A member is *at risk* while an

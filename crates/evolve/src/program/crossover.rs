@@ -20,7 +20,8 @@ pub enum Crossover {
     Random,
     /// (a - b)²: a busy node with an idle one.
     H1,
-    /// (1 - a - b)² / 2 + ab / 2, as printed. It favours two busy nodes, but two idle ones half as much.
+    /// (1 - a - b)² / 2 + ab / 2, as printed. It favours two busy nodes, but two idle ones half as
+    /// much.
     H2,
     /// (1 - a - b)² - ab / 2, or 0 where that is negative: two idle nodes.
     H3,

@@ -70,7 +70,8 @@ impl Machine {
         self.start
     }
 
-    /// Runs up to the next terminal, and returns that node. Bit `k` of `situation` is condition `k`.
+    /// Runs up to the next terminal, and returns that node. Bit `k` of `situation` is condition
+    /// `k`.
     #[inline]
     pub fn step(&self, position: &mut u16, situation: u32) -> usize {
         let mut node = usize::from(*position);
@@ -96,7 +97,8 @@ impl Machine {
             if program.nodes()[node].arity == 0 {
                 continue;
             }
-            // A sequence is entered as often as its first argument, and a condition as both together.
+            // A sequence is entered as often as its first argument, and a condition as both
+            // together.
             let first_argument = node + 1;
             usage[node] = usage[first_argument];
             if jump.mask != 0 {

@@ -78,8 +78,10 @@ impl<'a> Reader<'a> {
             return Err(self.fault(format!("{}: write ({word} ...)", takes())));
         }
         for constant in &mut node.constants[..constants] {
-            *constant =
-                self.token().parse().ok().filter(|value: &f32| value.is_finite()).ok_or_else(|| self.fault(takes()))?;
+            match self.token().parse::<f32>() {
+                Ok(value) if value.is_finite() => *constant = value,
+                _ => return Err(self.fault(takes())),
+            }
         }
         self.nodes.push(node);
         for _ in 0..node.arity {

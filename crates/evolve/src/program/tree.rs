@@ -41,9 +41,12 @@ impl Program {
 
     /// Returns the index of each of a node's arguments.
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> + '_ {
-        (0..self.nodes[parent].arity).scan(None, move |last: &mut Option<usize>, _| {
-            *last = Some(last.map_or(parent + 1, |last| self.subtree(last).end));
-            *last
+        let mut child = parent + 1;
+        (0..self.nodes[parent].arity).map(move |argument| {
+            if argument > 0 {
+                child = self.subtree(child).end;
+            }
+            child
         })
     }
 

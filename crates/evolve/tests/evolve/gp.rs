@@ -44,7 +44,8 @@ fn a_generation_is_twice_the_population_in_episodes_and_cuts_are_counted() {
 
 #[test]
 fn racing_tries_no_behaviour_twice_and_sees_through_luck() {
-    let (mut newcomers, mut luckiest) = (Vec::new(), (f64::MIN, 0.0));
+    let mut newcomers = Vec::new();
+    let mut luckiest = (f64::MIN, 0.0);
     let mut run =
         Run::new(RacingGp::new(RacingGpSettings::default(), language(), scope(1, 8000, 0)), limits(None, Some(8000)));
     // The worse a program is, the wilder its luck, so the best single score is a bad program's.
@@ -92,12 +93,14 @@ fn the_child_that_replaces_a_program_infused_twice_gets_no_extra_trials() {
 
 #[test]
 fn a_rival_that_shines_only_in_episodes_in_a_row_is_not_returned() {
-    // One program in eight is a fraud: it scores best if it is left running, and worst after any other program.
+    // One program in eight is a fraud: it scores best if it is left running, and worst after any
+    // other program.
     let is_fraud = |program: &Program| language().behaviour(program).is_multiple_of(8);
     let returns_a_fraud = |seed: &u64, without: &[Ingredient]| {
         let settings = RacingGpSettings { without: without.into(), ..RacingGpSettings::default() };
         let learner = RacingGp::new(settings, language(), scope(1, 4000, *seed));
-        let (mut seen, mut last) = (Vec::new(), None);
+        let mut seen = Vec::new();
+        let mut last = None;
         let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(|program, _, _| {
             let is_back = seen.contains(program) && last.as_ref() != Some(program);
             seen.push(program.clone());

@@ -3,7 +3,8 @@ use dungbeetle_evolve::*;
 
 use crate::toys::*;
 
-/// Instance 0 pays for negative weights. Instance 1 pays far more, but its slope toward that is faint.
+/// Instance 0 pays for negative weights. Instance 1 pays far more, but its slope toward that is
+/// faint.
 fn deceptive(network: &Network, instance: usize, _: u64) -> f64 {
     let sum = f64::from(network.weights().sum::<f32>());
     if instance == 0 { -sum.clamp(-5.0, 5.0) } else { sum.min(9.0) / 100.0 + if sum > 8.0 { 100.0 } else { 0.0 } }

@@ -7,7 +7,8 @@ const ROUNDS: usize = 2000;
 
 /// The node that a gene of `PAPER` leads into, and the hidden node that it comes from, if any.
 fn ends(gene: usize) -> (usize, Option<usize>) {
-    let (node, column) = (gene / 19, gene % 19);
+    let node = gene / 19;
+    let column = gene % 19;
     (node, if node < 4 { column.checked_sub(14) } else { Some(column) }.filter(|&source| source < 4))
 }
 
@@ -66,7 +67,8 @@ fn node_crossover_swaps_half_of_the_nodes_whole() {
 
 #[test]
 fn weight_mutation_nudges_one_weight_in_twenty() {
-    let (mut count, mut largest) = (0, 0f32);
+    let mut count = 0;
+    let mut largest = 0f32;
     for ([parent, _], children) in families(Operator::BiasedWeightMutation) {
         for gene in changed(&parent, &children[0]) {
             assert_nudged(parent.genes[gene], children[0].genes[gene]);
@@ -121,7 +123,8 @@ fn connectivity_mutation_switches_one_connection_in_twenty() {
 /// The outputs over a fixed sequence of inputs, reading the genes in their documented order.
 fn outputs(topology: &Topology, network: &Network, activation: fn(f64) -> f64) -> Vec<f64> {
     let mut random = ChaCha8Rng::seed_from_u64(2);
-    let (mut hidden, mut outputs) = (vec![0.0; topology.hidden], Vec::new());
+    let mut hidden = vec![0.0; topology.hidden];
+    let mut outputs = Vec::new();
     for _ in 0..6 {
         let mut sources: Vec<f64> = (0..topology.inputs).map(|_| random.random()).collect();
         sources.extend(hidden.iter().filter(|_| topology.recurrent));

@@ -26,7 +26,8 @@ fn interpret(program: &Program, node: usize, situations: &[u32], actions: &mut V
 #[test]
 fn usage_matches_an_example_worked_by_hand() {
     let program = language().parse("(if-a x (prog3 y (if-b z x) y))").unwrap();
-    // Step 1 takes x. Steps 2 to 4 run the prog3, whatever a is by then. Steps 5 and 6 get halfway through it again.
+    // Step 1 takes x. Steps 2 to 4 run the prog3, whatever a is by then. Steps 5 and 6 get halfway
+    // through it again.
     let (actions, usage) = act(&program, &[1, 0, 3, 1, 2, 0]);
     assert_eq!(
         actions.iter().map(|&symbol| language().primitives[usize::from(symbol)].name.clone()).collect::<String>(),
@@ -37,10 +38,12 @@ fn usage_matches_an_example_worked_by_hand() {
 
 #[test]
 fn the_machine_agrees_with_plain_recursion_and_simplifying_changes_no_action() {
-    let (mut random, mut removed) = (ChaCha8Rng::seed_from_u64(1), 0);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut removed = 0;
     for program in random_programs(500) {
         let situations: Vec<u32> = (0..300).map(|_| random.random_range(0..8)).collect();
-        let (mut actions, mut usage) = (Vec::new(), vec![0; program.nodes().len()]);
+        let mut actions = Vec::new();
+        let mut usage = vec![0; program.nodes().len()];
         while actions.len() < situations.len() {
             interpret(&program, 0, &situations, &mut actions, &mut usage);
         }
@@ -129,7 +132,8 @@ fn cuts_follow_each_crossovers_distribution() {
 
 #[test]
 fn no_operator_breaks_the_limits_and_every_result_reads_back() {
-    let (limits, language) = (TreeLimits { max_nodes: 14, max_depth: 4 }, language());
+    let limits = TreeLimits { max_nodes: 14, max_depth: 4 };
+    let language = language();
     let mut random = ChaCha8Rng::seed_from_u64(3);
     let mut pair = [0; 2].map(|_| language.ramped_tree(9, limits, &mut random));
     let mut largest = 0;

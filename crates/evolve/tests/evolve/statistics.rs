@@ -1,4 +1,5 @@
-//! The expected values are SciPy's: `mannwhitneyu`, `trim_mean` `t.interval`, Welch's `ttest_ind` and Wilson's `proportion_ci`.
+//! The expected values are SciPy's: `mannwhitneyu`, `trim_mean` `t.interval`, Welch's `ttest_ind`
+//! and Wilson's `proportion_ci`.
 
 use dungbeetle_evolve::Objective;
 use dungbeetle_evolve::statistics::*;
@@ -55,7 +56,9 @@ fn intervals_hold_the_true_mean_at_least_93_times_in_100() {
     for count in [3, 4, 6, 10, 30] {
         let mut covered = [0; 3];
         for _ in 0..STUDIES {
-            let (a, alike, wider) = (runs(count, 1.0), runs(count, 1.0), runs(count, 4.0));
+            let a = runs(count, 1.0);
+            let alike = runs(count, 1.0);
+            let wider = runs(count, 4.0);
             let intervals = [mean_interval(&a), difference_interval(&a, &alike), difference_interval(&a, &wider)];
             for (covered, [low, high]) in covered.iter_mut().zip(intervals.map(Option::unwrap)) {
                 *covered += usize::from(low <= 0.0 && 0.0 <= high);

@@ -28,7 +28,8 @@ fn without_noise_successive_halving_always_offers_the_best_that_it_has_seen() {
     let search = SuccessiveHalving::new(settings, TOPOLOGY.genes(), Scope { noisy: false, ..scope(1, 50_000, 0) });
     // Only samples find the narrow peaks of such a landscape.
     let fitness = |genome: &Vec<f32>| noise(genome.iter().map(|weight| u64::from(weight.to_bits())).sum());
-    let (mut run, mut best) = (Run::new(search, limits(None, Some(50_000))), f64::MIN);
+    let mut run = Run::new(search, limits(None, Some(50_000)));
+    let mut best = f64::MIN;
     while let Some(batch) = run.ask() {
         best = batch.genomes.iter().map(fitness).fold(best, f64::max);
         run.tell(toy(|genome, _, _| fitness(genome)).evaluate(&batch));

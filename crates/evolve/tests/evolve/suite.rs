@@ -36,7 +36,8 @@ impl Subject for Vec<f32> {
     }
 }
 
-/// It loses a point for each of the eight situations in which it does not take action `(a + b + c) % 3`.
+/// It loses a point for each of the eight situations in which it does not take action `(a + b + c)
+/// % 3`.
 impl Subject for Program {
     const GOOD: f64 = -1.5;
 
@@ -71,7 +72,8 @@ fn start<S: Search>(make: fn(Scope) -> S, seed: u64) -> Run<S> {
 
 fn learns_within_its_budget<S: Search<Genome: Subject>>(make: fn(Scope) -> S) {
     for seed in 0..3 {
-        let (mut run, mut trials) = (start(make, seed), 0);
+        let mut run = start(make, seed);
+        let mut trials = 0;
         let mut counted = S::Genome::problem(|genome, instance, seed| {
             trials += 1;
             noisy(genome, instance, seed)
@@ -87,7 +89,9 @@ fn learns_within_its_budget<S: Search<Genome: Subject>>(make: fn(Scope) -> S) {
 
 fn repeats_and_resumes_exactly<S: Search<Genome: Subject> + Serialize + DeserializeOwned>(make: fn(Scope) -> S) {
     let finish = |seed: u64, resume_every: usize| {
-        let (mut run, mut problem, mut batches) = (start(make, seed), S::Genome::problem(noisy), 0);
+        let mut run = start(make, seed);
+        let mut problem = S::Genome::problem(noisy);
+        let mut batches = 0;
         while let Some(batch) = run.ask() {
             run.tell(problem.evaluate(&batch));
             batches += 1;

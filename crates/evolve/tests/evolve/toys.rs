@@ -65,7 +65,8 @@ pub fn language() -> Language {
 pub fn act(program: &Program, situations: &[u32]) -> (Vec<u16>, Vec<u32>) {
     static LANGUAGE: std::sync::LazyLock<Language> = std::sync::LazyLock::new(language);
     let machine = Machine::new(&LANGUAGE, program);
-    let (mut position, mut usage) = (machine.start(), vec![0; program.nodes().len()]);
+    let mut position = machine.start();
+    let mut usage = vec![0; program.nodes().len()];
     let nodes: Vec<_> = situations.iter().map(|&situation| machine.step(&mut position, situation)).collect();
     nodes.iter().for_each(|&node| usage[node] += 1);
     machine.complete_usage(program, &mut usage);

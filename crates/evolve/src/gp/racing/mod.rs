@@ -1,6 +1,6 @@
-//! Genetic programming with racing, for on-line learning, where every trial costs a real robot's time.
+//! Genetic programming with racing, for on-line learning, where every trial costs real time.
 //!
-//! The search keeps a small elite, whose best member is the *incumbent*, and runs one trial at a time:
+//! The search keeps a small elite, whose best member is the *incumbent*, and runs trials one by one:
 //!
 //! 1. Breed one new program from the elite. It is the *challenger*.
 //! 2. Race it: run it again for as long as its mean is above the incumbent's and it has had fewer

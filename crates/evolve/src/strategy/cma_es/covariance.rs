@@ -1,7 +1,7 @@
-//! The covariance matrix of CMA-ES, with the triangular factor that turns normal draws into samples.
+//! The covariance matrix of CMA-ES, with the factor that turns normal draws into its samples.
 //!
-//! A Cholesky factor searches as well as the eigenvectors do (Krause, Arbonès and Igel, 2016), at a
-//! fraction of their cost. The loops are written out, since libraries round a matrix product
+//! A Cholesky factor searches as well as the eigenvectors do (Krause, Arbonès and Igel, 2016), at
+//! a fraction of their cost. The loops are written out, since libraries round a matrix product
 //! differently on each processor.
 
 use serde::{Deserialize, Serialize};

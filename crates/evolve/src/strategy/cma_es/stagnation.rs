@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::statistics::{median, quantiles};
 
-/// A run ends after this many generations in a row with three quarters of the samples tied for best.
+/// A run ends after this many generations in a row with three quarters of the samples tied for
+/// best.
 const FLAT_GENERATIONS: u32 = 2;
 /// A run ends if its recent best scores all lie within this range.
 const SMALLEST_RANGE: f64 = 1e-12;

@@ -250,7 +250,8 @@ impl Search for SuccessiveHalving {
         let Some(incumbent) = &self.incumbent else {
             return Some(self.best_candidate()?.strategy.averaged_centre());
         };
-        // Between two comparisons, a centre replaces the incumbent only if it is likely to be better.
+        // Between two comparisons, a centre replaces the incumbent only if it is likely to be
+        // better.
         if !self.schedule.bracket_is_over()
             && let Some(candidate) = self.best_candidate()
             && (self.incumbent_is_a_centre || candidate.average_score > incumbent.score)
