@@ -8,13 +8,17 @@ use dungbeetle::{Champion, Split};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, path, trials, experiment @ ..] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("give a controller, a number of trials and, for a bare program, an experiment".into());
+        return Err(
+            "give a controller, a number of trials and, for a bare program, an experiment".into(),
+        );
     };
     let champion = match experiment.first() {
         Some(experiment) => Champion::open_for(path, experiment)?,
         None => Champion::open(path)?,
     };
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build_global()?;
     let started = Instant::now();
     let mut steps = 0;
     for split in Split::ALL {

@@ -53,7 +53,10 @@ impl Builder {
 
     /// Starts from a preset, such as `box-pushing`, or from an experiment's file.
     pub fn extending(preset_or_file: impl Into<PathBuf>) -> Self {
-        Self { extends: Some(preset_or_file.into()), ..Self::default() }
+        Self {
+            extends: Some(preset_or_file.into()),
+            ..Self::default()
+        }
     }
 
     /// Sets the width and the height of the world, which walls enclose.
@@ -93,7 +96,8 @@ impl Builder {
 
     /// Sets the control steps of an episode, and the formula that scores it. Higher is better.
     pub fn episode(self, steps: u32, fitness: &str) -> Self {
-        self.set("episode.steps", steps).set("episode.fitness", fitness)
+        self.set("episode.steps", steps)
+            .set("episode.fitness", fitness)
     }
 
     /// Sets how many runs each arm gets.
@@ -105,7 +109,9 @@ impl Builder {
     ///
     /// A folder knows the controller only by its name, so choose a new one when you change it.
     pub fn controller(mut self, name: &str, controller: impl Controller + 'static) -> Self {
-        self.host.controllers.insert(name.into(), Arc::new(controller));
+        self.host
+            .controllers
+            .insert(name.into(), Arc::new(controller));
         self.set("controller.plugin", name)
     }
 
@@ -117,15 +123,25 @@ impl Builder {
         name: &str,
         start: impl Fn(usize, u64) -> S + Send + Sync + 'static,
     ) -> Self {
-        self.host.searches.insert(name.into(), SearchFactory::new(start));
+        self.host
+            .searches
+            .insert(name.into(), SearchFactory::new(start));
         self.set("search.method", "auto").set("search.plugin", name)
     }
 
     /// Adds an arm, with the keys that `change` sets. The first arm is the baseline.
     pub fn arm(mut self, name: &str, change: impl FnOnce(Self) -> Self) -> Self {
         let arm = change(Self::new());
-        let controllers = arm.host.controllers.keys().filter(|name| self.host.controllers.contains_key(*name));
-        let searches = arm.host.searches.keys().filter(|name| self.host.searches.contains_key(*name));
+        let controllers = arm
+            .host
+            .controllers
+            .keys()
+            .filter(|name| self.host.controllers.contains_key(*name));
+        let searches = arm
+            .host
+            .searches
+            .keys()
+            .filter(|name| self.host.searches.contains_key(*name));
         let clash = controllers.chain(searches).next().map(|plugin| Error::Key {
             key: "study.arms".into(),
             message: format!(
@@ -155,7 +171,10 @@ impl Builder {
         let mut layers = match self.extends {
             Some(name) => Layers::open(host, name)?,
             None => {
-                let nothing = Source { name: "the experiment".into(), text: String::new() };
+                let nothing = Source {
+                    name: "the experiment".into(),
+                    text: String::new(),
+                };
                 Layers::from_source(host, nothing, PathBuf::new())?
             }
         };
@@ -174,7 +193,12 @@ impl Builder {
     }
 
     fn convert(&mut self, key: &str, value: impl Serialize) -> Option<Value> {
-        let fault = |why| Error::Key { key: key.into(), message: format!("wrong value for `{key}`: {why}") };
-        Value::try_from(value).map_err(|why| self.fault.get_or_insert(fault(why))).ok()
+        let fault = |why| Error::Key {
+            key: key.into(),
+            message: format!("wrong value for `{key}`: {why}"),
+        };
+        Value::try_from(value)
+            .map_err(|why| self.fault.get_or_insert(fault(why)))
+            .ok()
     }
 }

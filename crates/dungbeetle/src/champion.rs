@@ -43,7 +43,10 @@ impl Champion {
     }
 
     pub(crate) fn new((task, genome): (dungbeetle_task::task::Task, Genome)) -> Self {
-        Self { task: Task(task.into()), genome }
+        Self {
+            task: Task(task.into()),
+            genome,
+        }
     }
 
     /// Returns its genome, or `None` if it is a program.
@@ -61,6 +64,7 @@ impl Champion {
 
     /// Runs it for `trials` episodes on each instance of a split. See [`Task::score`].
     pub fn score(&self, split: Split, trials: u32, seed: u64) -> Result<Scores> {
-        self.task.score_genomes(std::slice::from_ref(&self.genome), split, trials, seed)
+        self.task
+            .score_genomes(std::slice::from_ref(&self.genome), split, trials, seed)
     }
 }

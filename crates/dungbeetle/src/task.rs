@@ -32,25 +32,50 @@ impl Task {
 
     /// Returns the names of a split's instances, in the order of their scores.
     pub fn instances(&self, split: Split) -> Vec<&str> {
-        self.0.split(split).iter().map(|&index| self.0.instances[index].name.as_str()).collect()
+        self.0
+            .split(split)
+            .iter()
+            .map(|&index| self.0.instances[index].name.as_str())
+            .collect()
     }
 
     /// Runs each genome for `trials` episodes on each instance of a split.
     ///
     /// All genomes meet the same noise, which is that of `dungbeetle eval` with this seed.
-    pub fn score(&self, genomes: &[impl AsRef<[f32]>], split: Split, trials: u32, seed: u64) -> Result<Scores> {
+    pub fn score(
+        &self,
+        genomes: &[impl AsRef<[f32]>],
+        split: Split,
+        trials: u32,
+        seed: u64,
+    ) -> Result<Scores> {
         let mut checked = Vec::with_capacity(genomes.len());
         for (index, weights) in genomes.iter().enumerate() {
             let genome = self.0.design.genome_of_weights(weights.as_ref());
-            checked.push(genome.map_err(|why| Error::Input(format!("genome {index} does not fit: {why}")))?);
+            checked.push(
+                genome
+                    .map_err(|why| Error::Input(format!("genome {index} does not fit: {why}")))?,
+            );
         }
         self.score_genomes(&checked, split, trials, seed)
     }
 
-    pub(crate) fn score_genomes(&self, genomes: &[Genome], split: Split, trials: u32, seed: u64) -> Result<Scores> {
+    pub(crate) fn score_genomes(
+        &self,
+        genomes: &[Genome],
+        split: Split,
+        trials: u32,
+        seed: u64,
+    ) -> Result<Scores> {
         if trials == 0 {
             return Err(Error::Input("a score needs at least one trial".into()));
         }
-        Ok(scoring::score(&self.0, genomes, self.0.split(split), trials, seed))
+        Ok(scoring::score(
+            &self.0,
+            genomes,
+            self.0.split(split),
+            trials,
+            seed,
+        ))
     }
 }

@@ -39,31 +39,51 @@ impl Problem for Multiplexer {
     type Genome = Program;
 
     fn evaluate(&mut self, batch: &Batch<Program>) -> Vec<Outcome> {
-        batch.trials.iter().map(|trial| score(&batch.genomes[trial.genome])).collect()
+        batch
+            .trials
+            .iter()
+            .map(|trial| score(&batch.genomes[trial.genome]))
+            .collect()
     }
 }
 
 fn main() {
     let functions = FUNCTIONS.map(|(name, arity)| Primitive::new(name, Role::Function { arity }));
-    let bits = (0..ADDRESS_BITS).map(|bit| format!("a{bit}")).chain((0..DATA_BITS).map(|bit| format!("d{bit}")));
+    let bits = (0..ADDRESS_BITS)
+        .map(|bit| format!("a{bit}"))
+        .chain((0..DATA_BITS).map(|bit| format!("d{bit}")));
     let language = Language {
         primitives: functions
             .into_iter()
             .chain(bits.map(|name| Primitive::new(name, Role::Terminal { constants: 0 })))
             .collect(),
     };
-    let limits = Limits { generations: Some(20), budget: None, steps_per_trial: 1 };
+    let limits = Limits {
+        generations: Some(20),
+        budget: None,
+        steps_per_trial: 1,
+    };
     for crossover in [Crossover::Random, Crossover::H2, Crossover::Used] {
         let settings = GpSettings {
             population: 100,
             crossover,
-            limits: TreeLimits { max_nodes: 100, max_depth: 10 },
+            limits: TreeLimits {
+                max_nodes: 100,
+                max_depth: 10,
+            },
             ..GpSettings::default()
         };
         let best = |seed| {
-            Run::new(Gp::new(settings.clone(), language.clone(), Scope::new(1, seed)), limits).solve(&mut Multiplexer)
+            Run::new(
+                Gp::new(settings.clone(), language.clone(), Scope::new(1, seed)),
+                limits,
+            )
+            .solve(&mut Multiplexer)
         };
-        let right: Vec<_> = (0..SEEDS).filter_map(best).filter_map(|champion| score(&champion).fitness).collect();
+        let right: Vec<_> = (0..SEEDS)
+            .filter_map(best)
+            .filter_map(|champion| score(&champion).fitness)
+            .collect();
         println!("{crossover:?}: {right:?} of {CASES} cases right");
     }
 }

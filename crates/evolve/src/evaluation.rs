@@ -20,13 +20,19 @@ pub(crate) struct Evaluation {
 impl Evaluation {
     /// One trial on each of `instances`.
     pub fn once(instances: impl IntoIterator<Item = usize>) -> Self {
-        Self { instances: instances.into_iter().collect(), repeats: 1 }
+        Self {
+            instances: instances.into_iter().collect(),
+            repeats: 1,
+        }
     }
 
     /// At most `trials` trials, spread evenly over a problem's instances.
     pub fn spread(instances: usize, trials: usize) -> Self {
         let instances: Vec<_> = evenly_spaced(instances, trials).collect();
-        Self { repeats: trials / instances.len(), instances }
+        Self {
+            repeats: trials / instances.len(),
+            instances,
+        }
     }
 
     /// Draws the seeds, and gives every genome the same trials.
@@ -46,14 +52,22 @@ impl Evaluation {
 
     /// Returns a row for each genome, with its mean score on each instance.
     pub fn instance_scores(&self, outcomes: &[Outcome]) -> Vec<Vec<f64>> {
-        let mean = |trials: &[Outcome]| trials.iter().map(Outcome::score).sum::<f64>() / trials.len() as f64;
+        let mean = |trials: &[Outcome]| {
+            trials.iter().map(Outcome::score).sum::<f64>() / trials.len() as f64
+        };
         let row = |trials: &[Outcome]| trials.chunks(self.repeats).map(mean).collect();
-        outcomes.chunks(self.instances.len() * self.repeats).map(row).collect()
+        outcomes
+            .chunks(self.instances.len() * self.repeats)
+            .map(row)
+            .collect()
     }
 
     /// Returns each genome's score under `objective`.
     pub fn scores(&self, outcomes: &[Outcome], objective: Objective) -> Vec<f64> {
-        self.instance_scores(outcomes).iter().map(|row| objective.of(row)).collect()
+        self.instance_scores(outcomes)
+            .iter()
+            .map(|row| objective.of(row))
+            .collect()
     }
 }
 

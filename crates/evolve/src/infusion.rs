@@ -96,7 +96,13 @@ impl<S: Search> Infusion<S> {
     }
 
     /// Evolves specialists with the settings of `template`, for `generations`.
-    pub fn with_template(template: S, main: S, scope: Scope, choice: Choice, generations: u32) -> Self {
+    pub fn with_template(
+        template: S,
+        main: S,
+        scope: Scope,
+        choice: Choice,
+        generations: u32,
+    ) -> Self {
         let mut infusion = Self {
             main,
             template,
@@ -137,27 +143,47 @@ impl<S: Search> Infusion<S> {
 
     /// Returns what is left of the specialists' half of the budget.
     fn specialist_budget(&self) -> Option<u64> {
-        self.scope.budget.map(|budget| (budget / 2).saturating_sub(self.specialist_steps))
+        self.scope
+            .budget
+            .map(|budget| (budget / 2).saturating_sub(self.specialist_steps))
     }
 
     /// Returns the scope for a group of specialists that may spend `share` of that.
     fn specialist_scope(&self, seed_label: &str, share: f64) -> Scope {
-        let budget = self.specialist_budget().map(|steps| (steps as f64 * share) as u64);
+        let budget = self
+            .specialist_budget()
+            .map(|steps| (steps as f64 * share) as u64);
         let seed = derive_seed(self.scope.seed, &[seed_from_name(seed_label)]);
-        Scope { budget, seed, ..self.scope }
+        Scope {
+            budget,
+            seed,
+            ..self.scope
+        }
     }
 
     fn probe_stage(&self) -> Stage<S> {
         let scope = self.specialist_scope(PROBE_LABEL, PROBE_BUDGET_SHARE);
         let instances: Vec<_> = evenly_spaced(self.scope.instances, PROBED_INSTANCES).collect();
         let generations = (f64::from(self.generations) * PROBE_GENERATION_SHARE) as u32;
-        Stage::Probe(Specialists::new(self.template.restarted(scope), scope, &instances, generations, 1))
+        Stage::Probe(Specialists::new(
+            self.template.restarted(scope),
+            scope,
+            &instances,
+            generations,
+            1,
+        ))
     }
 
     /// Starts a specialist on each of `instances`, each of which will return `elite` genomes.
     fn evolve_stage(&self, instances: &[usize], budget_share: f64, elite: usize) -> Stage<S> {
         let scope = self.specialist_scope(SPECIALIST_LABEL, budget_share);
-        Stage::Evolve(Specialists::new(self.template.restarted(scope), scope, instances, self.generations, elite))
+        Stage::Evolve(Specialists::new(
+            self.template.restarted(scope),
+            scope,
+            instances,
+            self.generations,
+            elite,
+        ))
     }
 
     fn first_stage(&self) -> Stage<S> {
@@ -174,8 +200,14 @@ impl<S: Search> Infusion<S> {
 
     /// Gives specialists to the instances on which the probes learned least.
     fn after_probes(&self, probes: &[Specialist<S::Genome>]) -> Stage<S> {
-        let learning: Vec<_> = probes.iter().map(|probe| probe.learning.unwrap_or(WORST)).collect();
-        let hardest_first = best_first(&learning).into_iter().rev().map(|probe| probes[probe].instance);
+        let learning: Vec<_> = probes
+            .iter()
+            .map(|probe| probe.learning.unwrap_or(WORST))
+            .collect();
+        let hardest_first = best_first(&learning)
+            .into_iter()
+            .rev()
+            .map(|probe| probes[probe].instance);
         // With fewer instances than candidates, the hardest get more than one specialist.
         let instances: Vec<_> = hardest_first.cycle().take(CANDIDATES).collect();
         self.evolve_stage(&instances, CANDIDATE_BUDGET_SHARE, 1)
@@ -196,8 +228,14 @@ impl<S: Search> Infusion<S> {
 
     /// The main search starts only now, so that it can plan with what is left of the budget.
     fn start_main(&mut self, specialists: Vec<S::Genome>) -> Stage<S> {
-        let budget = self.scope.budget.map(|budget| budget - self.specialist_steps);
-        self.main = self.main.restarted(Scope { budget, ..self.scope });
+        let budget = self
+            .scope
+            .budget
+            .map(|budget| budget - self.specialist_steps);
+        self.main = self.main.restarted(Scope {
+            budget,
+            ..self.scope
+        });
         self.infused.extend(specialists);
         for genome in &self.infused {
             self.main.infuse(genome.clone());
@@ -220,11 +258,18 @@ impl<S: Search> Search for Infusion<S> {
                 Stage::Main => return self.main.ask(),
                 Stage::Transfer(evaluation, genomes) => {
                     let mut random = ChaCha8Rng::seed_from_u64(!self.scope.seed);
-                    return Batch { from_start: true, ..evaluation.batch(genomes, &mut random) };
+                    return Batch {
+                        from_start: true,
+                        ..evaluation.batch(genomes, &mut random)
+                    };
                 }
                 Stage::Probe(probes) => self.after_probes(probes.results()),
                 Stage::Evolve(specialists) => {
-                    let genomes = specialists.results().iter().flat_map(|result| result.elite.clone()).collect();
+                    let genomes = specialists
+                        .results()
+                        .iter()
+                        .flat_map(|result| result.elite.clone())
+                        .collect();
                     self.after_evolution(genomes)
                 }
             };
@@ -240,24 +285,36 @@ impl<S: Search> Search for Infusion<S> {
             specialists.tell(outcomes);
         } else if let Stage::Transfer(evaluation, genomes) = &self.stage {
             let ranking = best_first(&evaluation.scores(outcomes, self.scope.objective));
-            let best = ranking[..INFUSED].iter().map(|&index| genomes[index].clone()).collect();
+            let best = ranking[..INFUSED]
+                .iter()
+                .map(|&index| genomes[index].clone())
+                .collect();
             self.stage = self.start_main(best);
         }
         false
     }
 
     fn infuse(&mut self, genome: S::Genome) {
-        if matches!(self.stage, Stage::Main) { self.main.infuse(genome) } else { self.infused.push(genome) }
+        if matches!(self.stage, Stage::Main) {
+            self.main.infuse(genome)
+        } else {
+            self.infused.push(genome)
+        }
     }
 
     fn champion(&self) -> Option<S::Genome> {
         match &self.stage {
-            Stage::Probe(specialists) | Stage::Evolve(specialists) => {
-                self.infused.first().cloned().or_else(|| specialists.any_champion())
-            }
+            Stage::Probe(specialists) | Stage::Evolve(specialists) => self
+                .infused
+                .first()
+                .cloned()
+                .or_else(|| specialists.any_champion()),
             Stage::Transfer(_, genomes) => genomes.first().cloned(),
             // The rest of the budget may not pay for the main search's first batch.
-            Stage::Main => self.main.champion().or_else(|| self.infused.first().cloned()),
+            Stage::Main => self
+                .main
+                .champion()
+                .or_else(|| self.infused.first().cloned()),
         }
     }
 

@@ -81,6 +81,7 @@ pub use search::{Scope, Search, Standing};
 pub use seed::{derive_seed, seed_from_name};
 pub use specialists::{Specialist, Specialists};
 pub use strategy::{
-    CmaEs, HillClimb, MAX_WEIGHTS_AT_ONCE, OpenEs, StrategySettings, SuccessiveHalving, SuccessiveHalvingSettings,
+    CmaEs, HillClimb, MAX_WEIGHTS_AT_ONCE, OpenEs, StrategySettings, SuccessiveHalving,
+    SuccessiveHalvingSettings,
 };
 pub use variation::Variation;

@@ -47,7 +47,12 @@ pub struct Batch<G> {
 
 impl<G> Default for Batch<G> {
     fn default() -> Self {
-        Self { genomes: Vec::new(), trials: Vec::new(), from_start: false, extras: BatchExtras::default() }
+        Self {
+            genomes: Vec::new(),
+            trials: Vec::new(),
+            from_start: false,
+            extras: BatchExtras::default(),
+        }
     }
 }
 
@@ -67,7 +72,11 @@ impl<G> Batch<G> {
         let index = self.genomes.len();
         self.genomes.push(genome);
         for (instance, seed) in trials {
-            self.trials.push(Trial { genome: index, instance, seed });
+            self.trials.push(Trial {
+                genome: index,
+                instance,
+                seed,
+            });
         }
     }
 }
@@ -86,7 +95,11 @@ pub struct Outcome {
 impl Outcome {
     /// Makes the outcome of a trial that reached `fitness` and cost `steps`.
     pub fn new(fitness: f64, steps: u64) -> Self {
-        Self { fitness: finite(fitness), steps, ..Self::default() }
+        Self {
+            fitness: finite(fitness),
+            steps,
+            ..Self::default()
+        }
     }
 
     /// Adds how often each node of a program ran, which genetic programming needs.

@@ -65,7 +65,15 @@ pub struct Run<S> {
 impl<S: Search> Run<S> {
     /// Starts a run of a search that has not been asked yet.
     pub fn new(search: S, limits: Limits) -> Self {
-        Self { search, limits, steps: 0, non_finite: 0, history: Vec::new(), sum_of_bests: Some(0.0), stop: None }
+        Self {
+            search,
+            limits,
+            steps: 0,
+            non_finite: 0,
+            history: Vec::new(),
+            sum_of_bests: Some(0.0),
+            stop: None,
+        }
     }
 
     /// Returns the next trials to run, or `None` once the run has stopped.
@@ -75,9 +83,17 @@ impl<S: Search> Run<S> {
         }
         let batch = self.search.ask();
         let cost = batch.trials.len() as u64 * self.limits.steps_per_trial;
-        if self.limits.budget.is_some_and(|budget| self.steps + cost > budget) {
+        if self
+            .limits
+            .budget
+            .is_some_and(|budget| self.steps + cost > budget)
+        {
             self.stop = Some(Stop::Budget);
-            if self.history.last().is_none_or(|last| last.steps < self.steps) {
+            if self
+                .history
+                .last()
+                .is_none_or(|last| last.steps < self.steps)
+            {
                 self.record();
             }
             return None;
@@ -93,7 +109,11 @@ impl<S: Search> Run<S> {
         }
         if self.search.tell(&outcomes) {
             self.record();
-            if self.limits.generations.is_some_and(|last| self.generations() > last.into()) {
+            if self
+                .limits
+                .generations
+                .is_some_and(|last| self.generations() > last.into())
+            {
                 self.stop = Some(Stop::Generations);
             }
         }
@@ -109,10 +129,18 @@ impl<S: Search> Run<S> {
 
     /// Returns how far the run has come toward its nearer limit, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        let by_generations =
-            self.limits.generations.map_or(0.0, |last| self.generations() as f64 / (f64::from(last) + 1.0));
-        let by_steps = self.limits.budget.map_or(0.0, |budget| self.steps as f64 / budget as f64);
-        if self.stop.is_some() { 1.0 } else { by_generations.max(by_steps) }
+        let by_generations = self.limits.generations.map_or(0.0, |last| {
+            self.generations() as f64 / (f64::from(last) + 1.0)
+        });
+        let by_steps = self
+            .limits
+            .budget
+            .map_or(0.0, |budget| self.steps as f64 / budget as f64);
+        if self.stop.is_some() {
+            1.0
+        } else {
+            by_generations.max(by_steps)
+        }
     }
 
     /// Returns the search in its present state.
@@ -148,14 +176,23 @@ impl<S: Search> Run<S> {
 
     /// Returns how many generations have ended, the first population included.
     fn generations(&self) -> u64 {
-        self.history.last().map_or(0, |last| u64::from(last.generation) + 1)
+        self.history
+            .last()
+            .map_or(0, |last| u64::from(last.generation) + 1)
     }
 
     fn record(&mut self) {
         let generation = self.generations().try_into().unwrap_or(u32::MAX);
         let standing = self.search.standing();
-        self.sum_of_bests = self.sum_of_bests.zip(standing.best).map(|(sum, best)| sum + best);
+        self.sum_of_bests = self
+            .sum_of_bests
+            .zip(standing.best)
+            .map(|(sum, best)| sum + best);
         self.history.pop_if(|last| !last.is_kept());
-        self.history.push(Record { generation, steps: self.steps, standing });
+        self.history.push(Record {
+            generation,
+            steps: self.steps,
+            standing,
+        });
     }
 }

@@ -27,7 +27,14 @@ impl Scope {
     /// Describes a noisy problem with no budget, whose trials cost one step each and whose
     /// objective is the mean.
     pub fn new(instances: usize, seed: u64) -> Self {
-        Self { instances, steps_per_trial: 1, budget: None, seed, objective: Objective::Mean, noisy: true }
+        Self {
+            instances,
+            steps_per_trial: 1,
+            budget: None,
+            seed,
+            objective: Objective::Mean,
+            noisy: true,
+        }
     }
 }
 
@@ -48,12 +55,19 @@ impl Standing {
     pub fn of(best: Option<f64>, population: impl IntoIterator<Item = f64>) -> Self {
         let scores: Vec<_> = population.into_iter().filter_map(valid_score).collect();
         let mean = (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64);
-        Self { best: best.and_then(valid_score), mean, extras: StandingExtras::default() }
+        Self {
+            best: best.and_then(valid_score),
+            mean,
+            extras: StandingExtras::default(),
+        }
     }
 
     /// Takes the highest of these scores, and their mean.
     pub fn among(scores: &[f64]) -> Self {
-        Self::of(scores.iter().copied().reduce(f64::max), scores.iter().copied())
+        Self::of(
+            scores.iter().copied().reduce(f64::max),
+            scores.iter().copied(),
+        )
     }
 }
 

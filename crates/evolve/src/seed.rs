@@ -2,7 +2,9 @@
 
 /// Derives an independent seed for the part of a job that `labels` name.
 pub fn derive_seed(seed: u64, labels: &[u64]) -> u64 {
-    labels.iter().fold(scramble(seed), |state, &label| scramble(state ^ label))
+    labels
+        .iter()
+        .fold(scramble(seed), |state, &label| scramble(state ^ label))
 }
 
 /// Hashes a name into a seed, or into a label for [`derive_seed`].

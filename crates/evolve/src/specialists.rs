@@ -53,15 +53,38 @@ pub struct Specialists<S: Search> {
 impl<S: Search> Specialists<S> {
     /// Prepares a specialist for each of `instances`. Each has the settings of `template`, and
     /// returns up to `elite` genomes. An instance that is named twice gets two different ones.
-    pub fn new(template: S, scope: Scope, instances: &[usize], generations: u32, elite: usize) -> Self {
-        let results =
-            instances.iter().map(|&instance| Specialist { instance, elite: Vec::new(), learning: None }).collect();
-        Self { template, scope, generations, elite, started: 0, running: Vec::new(), results }
+    pub fn new(
+        template: S,
+        scope: Scope,
+        instances: &[usize],
+        generations: u32,
+        elite: usize,
+    ) -> Self {
+        let results = instances
+            .iter()
+            .map(|&instance| Specialist {
+                instance,
+                elite: Vec::new(),
+                learning: None,
+            })
+            .collect();
+        Self {
+            template,
+            scope,
+            generations,
+            elite,
+            started: 0,
+            running: Vec::new(),
+            results,
+        }
     }
 
     /// Returns the next trials of all running specialists, or `None` once all have finished.
     pub fn ask(&mut self) -> Option<Batch<S::Genome>> {
-        let mut batch = Batch { from_start: true, ..Batch::default() };
+        let mut batch = Batch {
+            from_start: true,
+            ..Batch::default()
+        };
         while batch.trials.is_empty() {
             while self.started < self.results.len() && self.running.len() < MAX_RUNNING {
                 self.start_next();
@@ -101,7 +124,11 @@ impl<S: Search> Specialists<S> {
 
     /// Returns how much of the work is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        let unfinished: f64 = self.running.iter().map(|specialist| 1.0 - specialist.run.progress()).sum();
+        let unfinished: f64 = self
+            .running
+            .iter()
+            .map(|specialist| 1.0 - specialist.run.progress())
+            .sum();
         (self.started as f64 - unfinished) / self.results.len().max(1) as f64
     }
 
@@ -111,14 +138,39 @@ impl<S: Search> Specialists<S> {
 
     fn start_next(&mut self) {
         let instance = self.results[self.started].instance;
-        let earlier = self.results[..self.started].iter().filter(|other| other.instance == instance).count();
+        let earlier = self.results[..self.started]
+            .iter()
+            .filter(|other| other.instance == instance)
+            .count();
         // The seed ignores the other specialists, so that the arms of one study get the same ones.
-        let seed = derive_seed(self.scope.seed, &[seed_from_name("specialist"), instance as u64, earlier as u64]);
-        let budget = self.scope.budget.map(|budget| budget / self.results.len() as u64);
-        let search = self.template.restarted(Scope { instances: 1, budget, seed, ..self.scope });
-        let limits =
-            Limits { generations: Some(self.generations), budget, steps_per_trial: self.scope.steps_per_trial };
-        self.running.push(SpecialistRun { index: self.started, run: Run::new(search, limits), asked: 0 });
+        let seed = derive_seed(
+            self.scope.seed,
+            &[
+                seed_from_name("specialist"),
+                instance as u64,
+                earlier as u64,
+            ],
+        );
+        let budget = self
+            .scope
+            .budget
+            .map(|budget| budget / self.results.len() as u64);
+        let search = self.template.restarted(Scope {
+            instances: 1,
+            budget,
+            seed,
+            ..self.scope
+        });
+        let limits = Limits {
+            generations: Some(self.generations),
+            budget,
+            steps_per_trial: self.scope.steps_per_trial,
+        };
+        self.running.push(SpecialistRun {
+            index: self.started,
+            run: Run::new(search, limits),
+            asked: 0,
+        });
         self.started += 1;
     }
 }
@@ -127,7 +179,11 @@ impl<S: Search> Specialists<S> {
 fn append_on_instance<G>(shared: &mut Batch<G>, own: Batch<G>, instance: usize) {
     let offset = shared.genomes.len();
     for trial in own.trials {
-        shared.trials.push(Trial { genome: offset + trial.genome, instance, seed: trial.seed });
+        shared.trials.push(Trial {
+            genome: offset + trial.genome,
+            instance,
+            seed: trial.seed,
+        });
     }
     shared.genomes.extend(own.genomes);
 }

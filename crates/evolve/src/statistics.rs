@@ -52,7 +52,10 @@ pub fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> [f64; N] {
 /// Returns the square of the mean's standard error, if there are at least two values.
 fn squared_error(values: &[f64]) -> Option<f64> {
     let centre = mean(values);
-    let squares: f64 = values.iter().map(|value| (value - centre) * (value - centre)).sum();
+    let squares: f64 = values
+        .iter()
+        .map(|value| (value - centre) * (value - centre))
+        .sum();
     (values.len() > 1).then(|| squares / (values.len() * (values.len() - 1)) as f64)
 }
 
@@ -79,7 +82,11 @@ fn t_interval(centre: f64, squared_error: f64, freedom: f64) -> [f64; 2] {
     let mut high = LARGEST_T_QUANTILE;
     for _ in 0..BISECTIONS {
         let middle = (low + high) / 2.0;
-        if t_coverage(middle, freedom) < CONFIDENCE { low = middle } else { high = middle }
+        if t_coverage(middle, freedom) < CONFIDENCE {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     let margin = high * squared_error.sqrt();
     [centre - margin, centre + margin]
@@ -87,7 +94,11 @@ fn t_interval(centre: f64, squared_error: f64, freedom: f64) -> [f64; 2] {
 
 /// Returns Student's 95% interval of the mean, if there are at least two values.
 pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
-    Some(t_interval(mean(values), squared_error(values)?, (values.len() - 1) as f64))
+    Some(t_interval(
+        mean(values),
+        squared_error(values)?,
+        (values.len() - 1) as f64,
+    ))
 }
 
 /// Returns Welch's 95% interval of the mean of `a` minus the mean of `b`. Each needs two values.
@@ -95,7 +106,9 @@ pub fn difference_interval(a: &[f64], b: &[f64]) -> Option<[f64; 2]> {
     let of_a = squared_error(a)?;
     let total = of_a + squared_error(b)?;
     let share = if total > 0.0 { of_a / total } else { 0.5 };
-    let freedom = 1.0 / (share * share / (a.len() - 1) as f64 + (1.0 - share) * (1.0 - share) / (b.len() - 1) as f64);
+    let freedom = 1.0
+        / (share * share / (a.len() - 1) as f64
+            + (1.0 - share) * (1.0 - share) / (b.len() - 1) as f64);
     Some(t_interval(mean(a) - mean(b), total, freedom))
 }
 
@@ -104,8 +117,10 @@ pub fn difference_interval(a: &[f64], b: &[f64]) -> Option<[f64; 2]> {
 pub fn rate_interval(rate: f64, count: usize) -> [f64; 2] {
     let z_squared_per_sample = NORMAL_QUANTILE * NORMAL_QUANTILE / count as f64;
     let margin = (z_squared_per_sample * (rate * (1.0 - rate) + z_squared_per_sample / 4.0)).sqrt();
-    [-margin, margin]
-        .map(|margin| ((rate + z_squared_per_sample / 2.0 + margin) / (1.0 + z_squared_per_sample)).clamp(0.0, 1.0))
+    [-margin, margin].map(|margin| {
+        ((rate + z_squared_per_sample / 2.0 + margin) / (1.0 + z_squared_per_sample))
+            .clamp(0.0, 1.0)
+    })
 }
 
 /// Returns Mann and Whitney's U: the number of pairs in which `a` wins, with ties as halves.
@@ -132,7 +147,10 @@ pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
     let count = (a.len() + b.len()) as f64;
     let fewer_wins = wins(a, b).min(wins(b, a));
     let pooled = sorted(&[a, b].concat());
-    let ties: f64 = pooled.chunk_by(|a, b| a == b).map(|tied| (tied.len().pow(3) - tied.len()) as f64).sum();
+    let ties: f64 = pooled
+        .chunk_by(|a, b| a == b)
+        .map(|tied| (tied.len().pow(3) - tied.len()) as f64)
+        .sum();
     let small = a.len().min(b.len());
     let large = a.len().max(b.len());
     let tail = if small <= LARGEST_EXACT_SAMPLE && ties == 0.0 {
@@ -169,7 +187,9 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut adjusted = p_values.to_vec();
     let mut largest = 0.0f64;
     for (rank, index) in order.into_iter().enumerate() {
-        largest = largest.max(p_values[index] * (p_values.len() - rank) as f64).min(1.0);
+        largest = largest
+            .max(p_values[index] * (p_values.len() - rank) as f64)
+            .min(1.0);
         adjusted[index] = largest;
     }
     adjusted
@@ -180,5 +200,6 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 /// result is `None`.
 pub fn expected_steps(runs: &[(u64, bool)]) -> Option<f64> {
     let successes = runs.iter().filter(|(_, reached)| *reached).count();
-    (successes > 0).then(|| runs.iter().map(|&(steps, _)| steps as f64).sum::<f64>() / successes as f64)
+    (successes > 0)
+        .then(|| runs.iter().map(|&(steps, _)| steps as f64).sum::<f64>() / successes as f64)
 }

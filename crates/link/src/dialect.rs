@@ -51,11 +51,21 @@ const KHEPERA: Dialect = Dialect {
     calibrate: None,
     has_position_control: true,
     takes_lower_case: false,
-    fixed_replies: &[('B', "b,5.02,5.01"), ('A', "a"), ('F', "f"), ('J', "j"), ('L', "l")],
+    fixed_replies: &[
+        ('B', "b,5.02,5.01"),
+        ('A', "a"),
+        ('F', "f"),
+        ('J', "j"),
+        ('L', "l"),
+    ],
     error: "z,Protocol error",
 };
 
-const KHEPERA_2: Dialect = Dialect { name: "khepera-2", bauds: &[9600, 19_200, 38_400, 115_200, 57_600], ..KHEPERA };
+const KHEPERA_2: Dialect = Dialect {
+    name: "khepera-2",
+    bauds: &[9600, 19_200, 38_400, 115_200, 57_600],
+    ..KHEPERA
+};
 
 const E_PUCK: Dialect = Dialect {
     name: "e-puck",
@@ -77,7 +87,10 @@ const E_PUCK: Dialect = Dialect {
         ('F', "f"),
         ('L', "l"),
         ('T', "t"),
-        ('K', "k, Starting calibration - Remove any object in sensors range\r\nk, Calibration finished"),
+        (
+            'K',
+            "k, Starting calibration - Remove any object in sensors range\r\nk, Calibration finished",
+        ),
         (
             'H',
             "h\r\nD,l,r speed\r\nE read speed\r\nK calibrate\r\nN proximity\r\nO light\r\nP,l,r set encoders\r\nQ read encoders\r\nS stop\r\nV version",
@@ -95,6 +108,10 @@ impl Dialect {
 
     /// The one that is named like the robot's model, and the Khepera's for any other robot.
     pub fn of(robot: &Robot) -> &'static Self {
-        robot.model.as_deref().and_then(Self::named).unwrap_or(&KHEPERA)
+        robot
+            .model
+            .as_deref()
+            .and_then(Self::named)
+            .unwrap_or(&KHEPERA)
     }
 }

@@ -26,7 +26,10 @@ impl<'a> Escape<'a> {
         let touching = readings_on_touching(task);
         let best = touching.iter().copied().fold(0.0, f64::max);
         let worst = touching.iter().copied().fold(best, f64::min);
-        Self { task, threshold: MARGIN * worst.max(BLIND_SHARE * best) }
+        Self {
+            task,
+            threshold: MARGIN * worst.max(BLIND_SHARE * best),
+        }
     }
 
     /// Whether the first lane's readings are as high as a wall makes them that touches the robot between two sensors.
@@ -37,7 +40,8 @@ impl<'a> Escape<'a> {
     /// A straight move away from the obstacle, and a turn that puts it behind the robot, in the better order.
     pub fn moves(&self, readings: &[Lanes]) -> [Wheels; 2] {
         let robot = &self.task.robot;
-        let wheels = |left: f64, right: f64| Wheels::splat(robot.accepted(left), robot.accepted(right));
+        let wheels =
+            |left: f64, right: f64| Wheels::splat(robot.accepted(left), robot.accepted(right));
         let straight = |sign: f64| wheels(sign * robot.max_speed, sign * robot.max_speed);
         let bearing = self.bearing(readings);
         let seconds = f64::from(Self::STEPS_PER_MOVE) * self.task.step_ms / 1000.0;
@@ -71,15 +75,26 @@ impl<'a> Escape<'a> {
 }
 
 fn strongest(robot: &Robot, readings: &[Lanes]) -> f64 {
-    readings[..robot.ir.len()].iter().map(|reading| f64::from(reading[0])).fold(0.0, f64::max)
+    readings[..robot.ir.len()]
+        .iter()
+        .map(|reading| f64::from(reading[0]))
+        .fold(0.0, f64::max)
 }
 
 /// For each whole degree of heading, the strongest reading of a noiseless robot that touches a wall.
 fn readings_on_touching(task: &Task) -> Vec<f64> {
     const ROOM_IN_RADII: f64 = 40.0;
-    let robot = Robot { noise: 0.0, ..task.robot.clone() };
+    let robot = Robot {
+        noise: 0.0,
+        ..task.robot.clone()
+    };
     let side = ROOM_IN_RADII * robot.radius;
-    let model = Model::new(&World::empty([side, side]), &robot, task.step_ms, task.model.instruction_set());
+    let model = Model::new(
+        &World::empty([side, side]),
+        &robot,
+        task.step_ms,
+        task.model.instruction_set(),
+    );
     let mut simulator = Simulator::new(model.into());
     let reading = |heading: u16| {
         let pose = Pose::new([robot.radius, side / 2.0], heading.into());

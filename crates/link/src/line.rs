@@ -47,7 +47,12 @@ type Attempt = std::result::Result<Vec<i32>, Fault>;
 
 impl<'a> Line<'a> {
     /// Returns once the robot has answered, stands still, and has calibrated its sensors if it needs to.
-    pub fn open(name: &str, dialect: &'static Dialect, baud: u32, monitor: &'a dyn Monitor) -> Result<Self> {
+    pub fn open(
+        name: &str,
+        dialect: &'static Dialect,
+        baud: u32,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
         let port = Port::open(name, dialect, baud).map_err(|cause| {
             Error::Failure(format!(
                 "cannot open {name} as a serial port: {cause}. Check the cable, the device's name and your right to use it"
@@ -70,7 +75,8 @@ impl<'a> Line<'a> {
     }
 
     pub fn set_speeds(&mut self, left: i32, right: i32) -> Result<()> {
-        self.exchange(&format!("D,{left},{right}"), Reply::Empty).map(drop)
+        self.exchange(&format!("D,{left},{right}"), Reply::Empty)
+            .map(drop)
     }
 
     /// One reading for each sensor. A reply with any outside 0 to `largest` counts as a failed try.
@@ -81,7 +87,9 @@ impl<'a> Line<'a> {
     /// Tells the robot to stop until it confirms, whatever it prints first.
     fn greet(&mut self, baud: u32) -> Result<()> {
         let deadline = Instant::now() + LONG_PATIENCE;
-        let Err(mut fault) = self.attempt(HALT, Reply::Empty, PATIENCE)? else { return Ok(()) };
+        let Err(mut fault) = self.attempt(HALT, Reply::Empty, PATIENCE)? else {
+            return Ok(());
+        };
         while Instant::now() < deadline {
             self.heed_monitor()?;
             match self.attempt(HALT, Reply::Empty, PATIENCE)? {
@@ -90,7 +98,11 @@ impl<'a> Line<'a> {
                 Err(other) => fault = other,
             }
         }
-        let heard = if matches!(fault, Fault::Silence) { "no whole line came".into() } else { fault.to_string() };
+        let heard = if matches!(fault, Fault::Silence) {
+            "no whole line came".into()
+        } else {
+            fault.to_string()
+        };
         Err(Error::Failure(format!(
             "no {} answered `{HALT}` on {} within {} s: {heard}. Check that the robot is on, that its switch or \
              selector is set to the serial protocol, and that its rate is {baud} baud. --baud must match the robot",
@@ -103,7 +115,10 @@ impl<'a> Line<'a> {
     /// A robot that was slow to connect may still be answering the earlier greetings.
     fn wait_for_quiet(&mut self) -> Result<()> {
         let deadline = Instant::now() + LONG_PATIENCE;
-        while self.next_line(deadline.min(Instant::now() + PATIENCE))?.is_some() {
+        while self
+            .next_line(deadline.min(Instant::now() + PATIENCE))?
+            .is_some()
+        {
             self.heed_monitor()?;
         }
         Ok(())
@@ -131,7 +146,10 @@ impl<'a> Line<'a> {
     fn calibration_ends(&mut self, command: char, deadline: Instant) -> Result<bool> {
         while Instant::now() < deadline {
             self.heed_monitor()?;
-            let line = self.next_line(Instant::now() + PATIENCE)?.unwrap_or_default().to_lowercase();
+            let line = self
+                .next_line(Instant::now() + PATIENCE)?
+                .unwrap_or_default()
+                .to_lowercase();
             let letter = line.split(',').next().unwrap_or_default();
             if letter == "z" {
                 break;
@@ -147,7 +165,11 @@ impl<'a> Line<'a> {
         let mut tries = 1;
         loop {
             // The last try sits out a banner, however slowly it is printed.
-            let after_rubbish = if tries < TRIES { AFTER_RUBBISH } else { PATIENCE };
+            let after_rubbish = if tries < TRIES {
+                AFTER_RUBBISH
+            } else {
+                PATIENCE
+            };
             let brakings = brake::uses();
             let fault = match self.attempt(command, reply, after_rubbish)? {
                 Ok(values) => return Ok(values),
@@ -162,7 +184,8 @@ impl<'a> Line<'a> {
             }
             if matches!(fault, Fault::Impossible { .. }) && !self.has_warned_of_readings {
                 self.has_warned_of_readings = true;
-                self.monitor.warn(&format!("the robot is asked `{command}` again, as {fault}"));
+                self.monitor
+                    .warn(&format!("the robot is asked `{command}` again, as {fault}"));
             }
             if command != HALT {
                 self.heed_monitor()?;
@@ -182,10 +205,17 @@ impl<'a> Line<'a> {
             let answers = fields.next().unwrap_or_default();
             let values: Option<Vec<i32>> = fields.map(|field| field.parse().ok()).collect();
             let is_late_reply = answers != letter && ["d", "n", "o"].contains(&answers);
-            if let Some(attempt) = values.filter(|_| answers == letter).and_then(|values| self.judge(values, reply)) {
+            if let Some(attempt) = values
+                .filter(|_| answers == letter)
+                .and_then(|values| self.judge(values, reply))
+            {
                 return Ok(attempt);
             }
-            deadline = if is_late_reply { latest } else { latest.min(Instant::now() + after_rubbish) };
+            deadline = if is_late_reply {
+                latest
+            } else {
+                latest.min(Instant::now() + after_rubbish)
+            };
             self.notice_restart(&line);
             fault = Fault::Rubbish(line);
         }
@@ -196,13 +226,20 @@ impl<'a> Line<'a> {
     fn judge(&self, mut values: Vec<i32>, reply: Reply) -> Option<Attempt> {
         match reply {
             Reply::Empty => values.is_empty().then_some(Ok(values)),
-            Reply::Readings { largest } => self.dialect.reading_counts.contains(&values.len()).then(|| {
-                values.truncate(SENSORS);
-                match values.iter().find(|reading| !(0..=largest).contains(reading)) {
-                    Some(&reading) => Err(Fault::Impossible { reading, largest }),
-                    None => Ok(values),
-                }
-            }),
+            Reply::Readings { largest } => self
+                .dialect
+                .reading_counts
+                .contains(&values.len())
+                .then(|| {
+                    values.truncate(SENSORS);
+                    match values
+                        .iter()
+                        .find(|reading| !(0..=largest).contains(reading))
+                    {
+                        Some(&reading) => Err(Fault::Impossible { reading, largest }),
+                        None => Ok(values),
+                    }
+                }),
         }
     }
 
@@ -210,46 +247,71 @@ impl<'a> Line<'a> {
     fn notice_restart(&mut self, line: &str) {
         if self.is_calibrated && line.contains(BANNER) {
             self.is_calibrated = false;
-            self.monitor.warn("the robot has restarted, and may have lost its calibration. Check its battery");
+            self.monitor.warn(
+                "the robot has restarted, and may have lost its calibration. Check its battery",
+            );
         }
     }
 
     fn failure(&self, command: &str, fault: &Fault) -> Error {
         let advice = match fault {
-            Fault::Impossible { .. } => "Check the cable, and that `robot.model` or --protocol names this robot",
+            Fault::Impossible { .. } => {
+                "Check the cable, and that `robot.model` or --protocol names this robot"
+            }
             _ => "Check its battery and the cable",
         };
-        Error::Failure(format!("the robot on {} failed `{command}` {TRIES} times: {fault}. {advice}", self.name))
+        Error::Failure(format!(
+            "the robot on {} failed `{command}` {TRIES} times: {fault}. {advice}",
+            self.name
+        ))
     }
 
     fn heed_monitor(&self) -> Result<()> {
-        if self.monitor.wants_to_stop() { Err(Error::Interrupted) } else { Ok(()) }
+        if self.monitor.wants_to_stop() {
+            Err(Error::Interrupted)
+        } else {
+            Ok(())
+        }
     }
 
     fn send(&mut self, command: &str) -> Result<()> {
         match self.port.send(command) {
             // No reply will come, and that fails the try.
-            Err(cause) if matches!(cause.kind(), ErrorKind::TimedOut | ErrorKind::WriteZero) => Ok(()),
+            Err(cause) if matches!(cause.kind(), ErrorKind::TimedOut | ErrorKind::WriteZero) => {
+                Ok(())
+            }
             sent => sent.map_err(|cause| self.lost(&cause)),
         }
     }
 
     fn next_line(&mut self, deadline: Instant) -> Result<Option<String>> {
-        self.port.next_line(deadline).map_err(|cause| self.lost(&cause))
+        self.port
+            .next_line(deadline)
+            .map_err(|cause| self.lost(&cause))
     }
 
     fn lost(&self, cause: &io::Error) -> Error {
-        Error::Failure(format!("lost the line to the robot on {}: {cause}", self.name))
+        Error::Failure(format!(
+            "lost the line to the robot on {}: {cause}",
+            self.name
+        ))
     }
 }
 
 impl std::fmt::Display for Fault {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Silence => write!(out, "no whole reply came within {} ms", PATIENCE.as_millis()),
+            Self::Silence => write!(
+                out,
+                "no whole reply came within {} ms",
+                PATIENCE.as_millis()
+            ),
             Self::Rubbish(line) => write!(out, "it answered {line:?}"),
             Self::Impossible { reading, largest } => {
-                write!(out, "it gave the impossible reading {reading}, where its sensors count from 0 to {largest}")
+                write!(
+                    out,
+                    "it gave the impossible reading {reading}, where its sensors count from 0 to {largest}"
+                )
             }
         }
     }

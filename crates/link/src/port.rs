@@ -24,10 +24,16 @@ impl Port {
         // macOS refuses to give a pseudo-terminal a rate, and 0 makes serialport leave the rate alone.
         let has_no_rate = cfg!(target_vendor = "apple")
             && std::fs::canonicalize(name).is_ok_and(|path| is_apple_pseudo_terminal(&path));
-        let reader = serialport::new(name, if has_no_rate { 0 } else { baud }).stop_bits(dialect.stop_bits).open()?;
+        let reader = serialport::new(name, if has_no_rate { 0 } else { baud })
+            .stop_bits(dialect.stop_bits)
+            .open()?;
         reader.clear(ClearBuffer::All).ok();
         let sender = Sender::new(reader.try_clone()?);
-        Ok(Self { reader, sender, received: Vec::new() })
+        Ok(Self {
+            reader,
+            sender,
+            received: Vec::new(),
+        })
     }
 
     /// Drops whatever has come so far, since it cannot be the reply, and sends the command.
@@ -40,8 +46,12 @@ impl Port {
     /// The next line that is not empty, or `None` at the deadline.
     pub fn next_line(&mut self, deadline: Instant) -> io::Result<Option<String>> {
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            let end = self.received.iter().position(|&byte| byte == b'\n' || byte == b'\r');
-            let Some(end) = end.or((self.received.len() > LONGEST_LINE).then_some(LONGEST_LINE)) else {
+            let end = self
+                .received
+                .iter()
+                .position(|&byte| byte == b'\n' || byte == b'\r');
+            let Some(end) = end.or((self.received.len() > LONGEST_LINE).then_some(LONGEST_LINE))
+            else {
                 self.receive(left)?;
                 continue;
             };
@@ -69,7 +79,9 @@ impl Port {
 
 /// They are `/dev/ttys000` and so on, while real ports are `/dev/tty.NAME` and `/dev/cu.NAME`.
 fn is_apple_pseudo_terminal(path: &Path) -> bool {
-    let number = path.to_str().and_then(|path| path.strip_prefix("/dev/ttys"));
+    let number = path
+        .to_str()
+        .and_then(|path| path.strip_prefix("/dev/ttys"));
     number.is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
@@ -80,7 +92,11 @@ mod tests {
     #[test]
     fn only_a_pseudo_terminal_goes_without_a_rate_on_macos() {
         assert!(is_apple_pseudo_terminal(Path::new("/dev/ttys012")));
-        for real in ["/dev/tty.usbserial-1410", "/dev/cu.e-puck_1234", "/dev/ttyS0"] {
+        for real in [
+            "/dev/tty.usbserial-1410",
+            "/dev/cu.e-puck_1234",
+            "/dev/ttyS0",
+        ] {
             assert!(!is_apple_pseudo_terminal(Path::new(real)), "{real}");
         }
     }

@@ -68,10 +68,15 @@ impl Connection {
         let dialect = self.dialect_for(task);
         let robot = &task.robot;
         let baud = self.baud.unwrap_or(dialect.bauds[dialect.bauds.len() - 1]);
-        let unread = [Sense::Laser, Sense::Bumper, Sense::Compass].into_iter().find(|&sense| task.reads(sense));
+        let unread = [Sense::Laser, Sense::Bumper, Sense::Compass]
+            .into_iter()
+            .find(|&sense| task.reads(sense));
         Err(Error::Input(match unread {
             Some(sense) => {
-                format!("this task reads `{}` sensors, and the serial protocol has only `ir` and `lux`", sense.name())
+                format!(
+                    "this task reads `{}` sensors, and the serial protocol has only `ir` and `lux`",
+                    sense.name()
+                )
             }
             None if !dialect.bauds.contains(&baud) => format!(
                 "a {} does not take {baud} baud, only {:?}. --protocol names another robot",
@@ -86,7 +91,10 @@ impl Connection {
             None if robot.ir.len() != SENSORS
                 || task.reads(Sense::Light) && robot.sensors(Sense::Light).len() != SENSORS =>
             {
-                format!("a {} has {SENSORS} sensors of each kind, and this task's robot has not", dialect.name)
+                format!(
+                    "a {} has {SENSORS} sensors of each kind, and this task's robot has not",
+                    dialect.name
+                )
             }
             None => return Ok((dialect, baud)),
         }))
@@ -106,7 +114,12 @@ impl Connection {
 
 impl<'a> SerialRobot<'a> {
     /// Opens the line and stops the robot. Readings and commands are added to the CSV file `log`.
-    pub fn connect(task: &'a Task, connection: &Connection, log: &Path, monitor: &'a dyn Monitor) -> Result<Self> {
+    pub fn connect(
+        task: &'a Task,
+        connection: &Connection,
+        log: &Path,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
         let (dialect, baud) = connection.check(task)?;
         let line = Line::open(&connection.port, dialect, baud, monitor)?;
         let file = std::fs::create_dir_all(host::folder_of(log))
@@ -124,20 +137,35 @@ impl<'a> SerialRobot<'a> {
                 ..State::default()
             },
             raw_readings: Vec::new(),
-            pace: Duration::from_secs_f64(if connection.lock_step { 0.0 } else { task.step_ms / 1000.0 }),
+            pace: Duration::from_secs_f64(if connection.lock_step {
+                0.0
+            } else {
+                task.step_ms / 1000.0
+            }),
             due: Instant::now(),
             began: None,
-            period: Period { wanted_ms: task.step_ms, ..Period::default() },
+            period: Period {
+                wanted_ms: task.step_ms,
+                ..Period::default()
+            },
             brakings: brake::uses(),
             escape: Escape::new(task),
             touching_steps: 0,
             may_be_moving: false,
         };
-        let sensors = robot.senses().flat_map(|(sense, _)| task.robot.sensors(sense)).map(|sensor| sensor.name());
-        let heading: Vec<_> =
-            ["unix_time", "step", "left", "right"].map(String::from).into_iter().chain(sensors).collect();
+        let sensors = robot
+            .senses()
+            .flat_map(|(sense, _)| task.robot.sensors(sense))
+            .map(|sensor| sensor.name());
+        let heading: Vec<_> = ["unix_time", "step", "left", "right"]
+            .map(String::from)
+            .into_iter()
+            .chain(sensors)
+            .collect();
         robot.raw_readings = vec![0; robot.senses().count() * SENSORS];
-        let first_line = File::open(log).ok().and_then(|file| BufReader::new(file.take(4096)).lines().next());
+        let first_line = File::open(log)
+            .ok()
+            .and_then(|file| BufReader::new(file.take(4096)).lines().next());
         match first_line {
             None => robot.record(heading)?,
             Some(Ok(line)) if line == heading.join(",") => {}
@@ -152,7 +180,10 @@ impl<'a> SerialRobot<'a> {
     }
 
     pub fn period(&self) -> Period {
-        Period { retries: self.line.retries, ..self.period }
+        Period {
+            retries: self.line.retries,
+            ..self.period
+        }
     }
 
     /// Ends an episode.
@@ -180,7 +211,9 @@ impl<'a> SerialRobot<'a> {
 
     /// Light costs a whole exchange, so it is read only if something uses it.
     fn senses(&self) -> impl Iterator<Item = (Sense, &'static str)> + use<> {
-        [(Sense::Infrared, "N"), (Sense::Light, "O")].into_iter().take(1 + usize::from(self.task.needs_light))
+        [(Sense::Infrared, "N"), (Sense::Light, "O")]
+            .into_iter()
+            .take(1 + usize::from(self.task.needs_light))
     }
 
     /// What the hardware can count, or more if the experiment describes sensors that read more.
@@ -188,7 +221,11 @@ impl<'a> SerialRobot<'a> {
         let robot = &self.task.robot;
         let described = match sense {
             Sense::Light => {
-                let exact = robot.lux_response.iter().map(|[_, reading]| *reading).fold(0.0, f64::max);
+                let exact = robot
+                    .lux_response
+                    .iter()
+                    .map(|[_, reading]| *reading)
+                    .fold(0.0, f64::max);
                 exact * (1.0 + robot.noise * robot.lux_noise)
             }
             _ => robot.ir_max,
@@ -224,14 +261,19 @@ impl<'a> SerialRobot<'a> {
         let state = &self.state;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let mut row = vec![format!("{:.3}", now.as_secs_f64())];
-        row.extend([&state.steps, &state.wheels.left, &state.wheels.right].map(|lanes| lanes[0].to_string()));
+        row.extend(
+            [&state.steps, &state.wheels.left, &state.wheels.right]
+                .map(|lanes| lanes[0].to_string()),
+        );
         row.extend(self.raw_readings.iter().map(i32::to_string));
         self.record(row)
     }
 
     fn record(&mut self, row: Vec<String>) -> Result<()> {
         let (path, log) = &mut self.log;
-        log.write_record(row).and_then(|()| Ok(log.flush()?)).map_err(|cause| Error::cannot_write(path, cause))
+        log.write_record(row)
+            .and_then(|()| Ok(log.flush()?))
+            .map_err(|cause| Error::cannot_write(path, cause))
     }
 }
 
@@ -253,13 +295,24 @@ impl Body for SerialRobot<'_> {
         for (index, (sense, command)) in self.senses().enumerate() {
             let values = self.line.read(command, self.largest_reading(sense))?;
             // A controller that learned in simulation has never met a reading above `ir_max`.
-            let ceiling = if sense == Sense::Infrared { robot.ir_max as f32 } else { f32::INFINITY };
-            for (reading, &value) in self.state.readings[robot.channels(sense)].iter_mut().zip(&values) {
+            let ceiling = if sense == Sense::Infrared {
+                robot.ir_max as f32
+            } else {
+                f32::INFINITY
+            };
+            for (reading, &value) in self.state.readings[robot.channels(sense)]
+                .iter_mut()
+                .zip(&values)
+            {
                 *reading = Lanes::splat((value as f32).min(ceiling));
             }
             self.raw_readings[index * SENSORS..][..SENSORS].copy_from_slice(&values);
         }
-        self.touching_steps = if self.escape.is_touching(&self.state.readings) { self.touching_steps + 1 } else { 0 };
+        self.touching_steps = if self.escape.is_touching(&self.state.readings) {
+            self.touching_steps + 1
+        } else {
+            0
+        };
         Ok(())
     }
 
@@ -273,7 +326,9 @@ impl Body for SerialRobot<'_> {
             if self.monitor.wants_to_stop() {
                 return Err(Error::Interrupted);
             }
-            let Some(left) = self.due.checked_duration_since(Instant::now()) else { return Ok(()) };
+            let Some(left) = self.due.checked_duration_since(Instant::now()) else {
+                return Ok(());
+            };
             std::thread::sleep(left.min(Duration::from_millis(20)));
         }
     }
@@ -287,7 +342,8 @@ impl Body for SerialRobot<'_> {
 impl Drop for SerialRobot<'_> {
     fn drop(&mut self) {
         if self.may_be_moving && self.command(0.0, 0.0).is_err() {
-            self.monitor.warn("the robot did not confirm the last stop, and may still be moving");
+            self.monitor
+                .warn("the robot did not confirm the last stop, and may still be moving");
         } else if self.began.is_some() {
             self.record_step().ok();
         }
@@ -296,7 +352,13 @@ impl Drop for SerialRobot<'_> {
 
 impl std::fmt::Display for Period {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { steps, wanted_ms, mean_ms, longest_ms, retries } = self;
+        let Self {
+            steps,
+            wanted_ms,
+            mean_ms,
+            longest_ms,
+            retries,
+        } = self;
         write!(
             out,
             "Control period: {mean_ms:.1} ms on average and {longest_ms:.1} ms at most, for {wanted_ms} ms wanted, over {steps} steps. {retries} commands were repeated."

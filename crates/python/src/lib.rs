@@ -19,8 +19,11 @@ fn exception(error: Error) -> PyErr {
 
 /// Python hands over dictionaries as JSON.
 fn table(json: &str) -> PyResult<toml::Table> {
-    serde_json::from_str(json)
-        .map_err(|error| PyValueError::new_err(format!("expected numbers, text, booleans, lists and dicts: {error}")))
+    serde_json::from_str(json).map_err(|error| {
+        PyValueError::new_err(format!(
+            "expected numbers, text, booleans, lists and dicts: {error}"
+        ))
+    })
 }
 
 #[pymodule]

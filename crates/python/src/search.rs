@@ -34,19 +34,29 @@ impl Learner {
         seed: u64,
     ) -> PyResult<search::Learner> {
         let brief = Brief {
-            instances: (0..instances).map(|instance| instance.to_string()).collect(),
+            instances: (0..instances)
+                .map(|instance| instance.to_string())
+                .collect(),
             steps_per_trial: 1,
             noisy,
             genomes,
         };
-        Ok(Plan::for_problem(table(keys)?, &brief, infused).map_err(exception)?.start(seed))
+        Ok(Plan::for_problem(table(keys)?, &brief, infused)
+            .map_err(exception)?
+            .start(seed))
     }
 
     /// An array of weights, or a program's text.
     fn exported<'py>(&self, py: Python<'py>, genome: &Genome) -> PyResult<Bound<'py, PyAny>> {
         Ok(match (genome, &self.language) {
-            (Genome::Network(network), _) => network.weights().collect::<Vec<_>>().into_pyarray(py).into_any(),
-            (Genome::Program(program), Some(language)) => language.print(program).into_pyobject(py)?.into_any(),
+            (Genome::Network(network), _) => network
+                .weights()
+                .collect::<Vec<_>>()
+                .into_pyarray(py)
+                .into_any(),
+            (Genome::Program(program), Some(language)) => {
+                language.print(program).into_pyobject(py)?.into_any()
+            }
             (Genome::Program(_), None) => unreachable!("a search for programs has a language"),
         })
     }
@@ -63,25 +73,48 @@ impl Learner {
         infused: Vec<Vec<f32>>,
         seed: u64,
     ) -> PyResult<Self> {
-        let infused = infused.into_iter().map(|weights| Genome::Network(Network::from_weights(weights))).collect();
+        let infused = infused
+            .into_iter()
+            .map(|weights| Genome::Network(Network::from_weights(weights)))
+            .collect();
         Ok(Self {
-            run: Self::start(keys, Genomes::Networks(Topology::flat(size)), instances, noisy, infused, seed)?,
+            run: Self::start(
+                keys,
+                Genomes::Networks(Topology::flat(size)),
+                instances,
+                noisy,
+                infused,
+                seed,
+            )?,
             language: None,
         })
     }
 
     #[staticmethod]
-    fn of_programs(keys: &str, vocabulary: Vocabulary, instances: usize, seed: u64) -> PyResult<Self> {
+    fn of_programs(
+        keys: &str,
+        vocabulary: Vocabulary,
+        instances: usize,
+        seed: u64,
+    ) -> PyResult<Self> {
         let language = Language::reactive(&vocabulary.0, &vocabulary.1);
         Ok(Self {
-            run: Self::start(keys, Genomes::Programs(language.clone()), instances, true, Vec::new(), seed)?,
+            run: Self::start(
+                keys,
+                Genomes::Programs(language.clone()),
+                instances,
+                true,
+                Vec::new(),
+                seed,
+            )?,
             language: Some(language),
         })
     }
 
     #[staticmethod]
     fn from_json(json: &str) -> PyResult<Self> {
-        let (run, language) = serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let (run, language) =
+            serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
         Ok(Self { run, language })
     }
 
@@ -91,25 +124,50 @@ impl Learner {
 
     /// `None` once the search is over.
     #[allow(clippy::type_complexity, reason = "it is the tuple that Python gets")]
-    fn ask<'py>(&mut self, py: Python<'py>) -> PyResult<Option<(Vec<Bound<'py, PyAny>>, Vec<Trial>)>> {
-        let Some(batch) = py.detach(|| self.run.ask()) else { return Ok(None) };
-        let genomes = batch.genomes.iter().map(|genome| self.exported(py, genome)).collect::<PyResult<_>>()?;
-        Ok(Some((genomes, batch.trials.iter().map(|trial| (trial.genome, trial.instance, trial.seed)).collect())))
+    fn ask<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> PyResult<Option<(Vec<Bound<'py, PyAny>>, Vec<Trial>)>> {
+        let Some(batch) = py.detach(|| self.run.ask()) else {
+            return Ok(None);
+        };
+        let genomes = batch
+            .genomes
+            .iter()
+            .map(|genome| self.exported(py, genome))
+            .collect::<PyResult<_>>()?;
+        Ok(Some((
+            genomes,
+            batch
+                .trials
+                .iter()
+                .map(|trial| (trial.genome, trial.instance, trial.seed))
+                .collect(),
+        )))
     }
 
     /// `usage` has a list for each trial of a program, and is otherwise empty.
     fn tell(&mut self, py: Python, scores: Vec<f64>, usage: Vec<Vec<u32>>) {
         let usage = usage.into_iter().chain(std::iter::repeat_with(Vec::new));
-        let outcomes = scores.into_iter().zip(usage).map(|(fitness, usage)| Outcome::new(fitness, 1).with_usage(usage));
+        let outcomes = scores
+            .into_iter()
+            .zip(usage)
+            .map(|(fitness, usage)| Outcome::new(fitness, 1).with_usage(usage));
         py.detach(|| self.run.tell(outcomes.collect()));
     }
 
     fn champion<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let simplified = |genome| match (genome, &self.language) {
-            (Genome::Program(program), Some(language)) => Genome::Program(language.simplified(&program)),
+            (Genome::Program(program), Some(language)) => {
+                Genome::Program(language.simplified(&program))
+            }
             (genome, _) => genome,
         };
-        self.run.search().champion().map(|genome| self.exported(py, &simplified(genome))).transpose()
+        self.run
+            .search()
+            .champion()
+            .map(|genome| self.exported(py, &simplified(genome)))
+            .transpose()
     }
 
     fn trials(&self) -> u64 {
@@ -132,11 +190,20 @@ impl Agent {
     #[new]
     fn new(text: &str, vocabulary: Vocabulary) -> PyResult<Self> {
         let language = Language::reactive(&vocabulary.0, &vocabulary.1);
-        let program = language
-            .parse(text)
-            .map_err(|error| PyValueError::new_err(format!("{error}, at byte {} of the program", error.span.start)))?;
+        let program = language.parse(text).map_err(|error| {
+            PyValueError::new_err(format!(
+                "{error}, at byte {} of the program",
+                error.span.start
+            ))
+        })?;
         let machine = Machine::new(&language, &program);
-        Ok(Self { position: machine.start(), runs: vec![0; program.nodes().len()], language, program, machine })
+        Ok(Self {
+            position: machine.start(),
+            runs: vec![0; program.nodes().len()],
+            language,
+            program,
+            machine,
+        })
     }
 
     fn reset(&mut self) {

@@ -30,25 +30,50 @@ pub fn run_study(
     elsewhere: Option<Bound<PyAny>>,
 ) -> PyResult<String> {
     let watch = Watch::default();
-    let start = Start { replace, ..Start::default() };
-    let study = watch.run(py, threads, || Study::begin(experiment(resolved)?, &folder, start, &watch))?;
+    let start = Start {
+        replace,
+        ..Start::default()
+    };
+    let study = watch.run(py, threads, || {
+        Study::begin(experiment(resolved)?, &folder, start, &watch)
+    })?;
     match elsewhere {
         None => watch.run(py, threads, || study.run())?,
-        Some(elsewhere) => gather(py, &study, elsewhere).inspect_err(|_| drop(study.save_best_so_far()))?,
+        Some(elsewhere) => {
+            gather(py, &study, elsewhere).inspect_err(|_| drop(study.save_best_so_far()))?
+        }
     }
     let findings = watch.run(py, threads, || study.publish())?;
-    wording::warnings(&findings.summary).iter().for_each(|warning| watch.warn(warning));
-    if findings.best.is_some_and(|best| best.record.score(&study.experiment.arms[best.arm], Split::Train).is_none()) {
+    wording::warnings(&findings.summary)
+        .iter()
+        .for_each(|warning| watch.warn(warning));
+    if findings.best.is_some_and(|best| {
+        best.record
+            .score(&study.experiment.arms[best.arm], Split::Train)
+            .is_none()
+    }) {
         return Err(exception(Error::Failure(wording::NOTHING_FINITE.into())));
     }
     Ok(serde_json::to_string(&findings.summary).expect("a summary is plain data"))
 }
 
 fn gather(py: Python, study: &Study, elsewhere: Bound<PyAny>) -> PyResult<()> {
-    let runs = study.to_do.iter().map(|&run| (run, study.saved(run).map(|bytes| PyBytes::new(py, &bytes))));
+    let runs = study
+        .to_do
+        .iter()
+        .map(|&run| (run, study.saved(run).map(|bytes| PyBytes::new(py, &bytes))));
     for slice in elsewhere.call1((runs.collect::<Vec<_>>(),))?.try_iter()? {
         let (run, is_finished, bytes): (RunId, bool, PyBackedBytes) = slice?.extract()?;
-        py.detach(|| study.accept(run, &Slice { is_finished, bytes: bytes.to_vec() })).map_err(exception)?;
+        py.detach(|| {
+            study.accept(
+                run,
+                &Slice {
+                    is_finished,
+                    bytes: bytes.to_vec(),
+                },
+            )
+        })
+        .map_err(exception)?;
     }
     Ok(())
 }
@@ -61,7 +86,9 @@ pub struct Worker(Experiment);
 impl Worker {
     #[new]
     fn new(py: Python, resolved: &str) -> PyResult<Self> {
-        py.detach(|| experiment(resolved)).map(Self).map_err(exception)
+        py.detach(|| experiment(resolved))
+            .map(Self)
+            .map_err(exception)
     }
 
     /// Whether the run is finished, and its bytes. It takes one thread, since the executor decides how many work at once.
@@ -73,7 +100,9 @@ impl Worker {
     ) -> PyResult<(bool, Bound<'py, PyBytes>)> {
         let watch = Watch::default();
         let pool = thread_pool(1).map_err(exception)?;
-        let slice = watch.run_in(py, &pool, || run_slice(&self.0, run, saved.as_deref(), &watch))?;
+        let slice = watch.run_in(py, &pool, || {
+            run_slice(&self.0, run, saved.as_deref(), &watch)
+        })?;
         Ok((slice.is_finished, PyBytes::new(py, &slice.bytes)))
     }
 }

@@ -20,7 +20,14 @@ use crate::{exception, table};
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 fn from_text(text: String) -> dungbeetle_task::error::Result<Layers> {
-    Layers::from_source(Disk::host(), Source { name: "the experiment".into(), text }, PathBuf::new())
+    Layers::from_source(
+        Disk::host(),
+        Source {
+            name: "the experiment".into(),
+            text,
+        },
+        PathBuf::new(),
+    )
 }
 
 /// From what [`resolve`] returned.
@@ -34,9 +41,14 @@ pub fn resolve(py: Python, name: Option<PathBuf>, keys: &str, settings: &str) ->
     let (keys, settings) = (table(keys)?, table(settings)?);
     let resolved = py.detach(|| {
         let mut layers = name.map_or_else(|| from_text(keys.to_string()), Disk::open)?;
-        settings.into_iter().for_each(|(key, value)| layers.set_value(&key, value));
+        settings
+            .into_iter()
+            .for_each(|(key, value)| layers.set_value(&key, value));
         let experiment = layers.experiment()?;
-        experiment.notes.iter().for_each(|note| Watch::default().warn(note));
+        experiment
+            .notes
+            .iter()
+            .for_each(|note| Watch::default().warn(note));
         Ok(experiment.to_toml())
     });
     resolved.map_err(exception)
@@ -63,8 +75,15 @@ impl Task {
 impl Task {
     #[new]
     fn new(py: Python, resolved: &str) -> PyResult<Self> {
-        let Arm { task, spec, .. } = py.detach(|| experiment(resolved)).map_err(exception)?.arms.swap_remove(0);
-        Ok(Self { task, controller: spec.controller })
+        let Arm { task, spec, .. } = py
+            .detach(|| experiment(resolved))
+            .map_err(exception)?
+            .arms
+            .swap_remove(0);
+        Ok(Self {
+            task,
+            controller: spec.controller,
+        })
     }
 
     fn genome_size(&self) -> PyResult<usize> {
@@ -73,7 +92,11 @@ impl Task {
 
     /// Each one's name and split.
     fn instances(&self) -> Vec<(&str, &str)> {
-        self.task.instances.iter().map(|instance| (instance.name.as_str(), instance.split.name())).collect()
+        self.task
+            .instances
+            .iter()
+            .map(|instance| (instance.name.as_str(), instance.split.name()))
+            .collect()
     }
 
     fn measures(&self) -> Vec<String> {
@@ -87,7 +110,10 @@ impl Task {
 
     fn champion_weights(&self, path: PathBuf) -> PyResult<Vec<f32>> {
         let file = open_controller(&path, &Watch::default());
-        match file.and_then(|file| file.genome_for(&self.task.design, &self.controller)).map_err(exception)? {
+        match file
+            .and_then(|file| file.genome_for(&self.task.design, &self.controller))
+            .map_err(exception)?
+        {
             Genome::Network(network) => Ok(network.weights().collect()),
             Genome::Program(_) => Err(PyValueError::new_err("a program has no weights")),
         }
@@ -107,12 +133,15 @@ impl Task {
             .as_slice()?
             .chunks(design.topology.genes())
             .map(|weights| self.task.design.genome_of_weights(weights));
-        let genomes = genomes.collect::<Result<Vec<_>, _>>().map_err(PyValueError::new_err)?;
+        let genomes = genomes
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(PyValueError::new_err)?;
         let scores = watch.run(py, threads, || {
             scoring::score_unless_stopped(&self.task, &genomes, &instances, trials, seed, &watch)
         })?;
-        let array =
-            |means: Vec<Option<f64>>| PyArray1::from_iter(py, means.into_iter().map(|mean| mean.unwrap_or(f64::NAN)));
+        let array = |means: Vec<Option<f64>>| {
+            PyArray1::from_iter(py, means.into_iter().map(|mean| mean.unwrap_or(f64::NAN)))
+        };
         Ok((array(scores.fitness), array(scores.measures), scores.steps))
     }
 }
@@ -128,7 +157,10 @@ pub struct Arena {
 impl Arena {
     #[new]
     fn new(task: &Task, robots: usize, pool: Vec<usize>) -> Self {
-        Self { task: task.task.clone(), arena: environment::Arena::new(task.task.clone(), robots, pool) }
+        Self {
+            task: task.task.clone(),
+            arena: environment::Arena::new(task.task.clone(), robots, pool),
+        }
     }
 
     fn __deepcopy__(&self, _memo: Bound<PyAny>) -> Self {
@@ -168,7 +200,8 @@ impl Arena {
 
     /// The height and width, and the flat pixels.
     fn render<'py>(&self, py: Python<'py>, robot: usize) -> ([usize; 2], Array<'py, u8>) {
-        let (shape, pixels) = py.detach(|| picture::rgb_frame(&self.task, &self.arena.placement(robot)));
+        let (shape, pixels) =
+            py.detach(|| picture::rgb_frame(&self.task, &self.arena.placement(robot)));
         (shape, pixels.into_pyarray(py))
     }
 }

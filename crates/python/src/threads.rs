@@ -23,7 +23,12 @@ pub struct Watch {
 
 impl Monitor for Watch {
     fn warn(&self, message: &str) {
-        Python::attach(|py| py.import("warnings")?.call_method1("warn", (message,)).map(drop)).ok();
+        Python::attach(|py| {
+            py.import("warnings")?
+                .call_method1("warn", (message,))
+                .map(drop)
+        })
+        .ok();
     }
 
     fn wants_to_stop(&self) -> bool {
@@ -32,8 +37,16 @@ impl Monitor for Watch {
 }
 
 fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
-    let (mut pools, process) = (POOLS.lock().expect("nothing panics while it holds the pools"), std::process::id());
-    if let Some((_, _, pool)) = pools.iter().find(|(owner, size, _)| (*owner, *size) == (process, threads)) {
+    let (mut pools, process) = (
+        POOLS
+            .lock()
+            .expect("nothing panics while it holds the pools"),
+        std::process::id(),
+    );
+    if let Some((_, _, pool)) = pools
+        .iter()
+        .find(|(owner, size, _)| (*owner, *size) == (process, threads))
+    {
         return Ok(pool.clone());
     }
     let pool = Arc::new(thread_pool(threads).map_err(exception)?);

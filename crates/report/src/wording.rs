@@ -5,20 +5,27 @@ use dungbeetle_task::run::{ArmSummary, Comparison, SplitSummary, Summary, Verdic
 
 use crate::numbers::{fitness, p_value, percent, signed, steps};
 
-pub const NOTHING_FINITE: &str =
-    "no champion has a finite fitness. Look for a division by zero or a root of a negative number in `episode.fitness`";
-pub const UNFINISHED: &str = "No run has finished. This is the best controller so far, from a run that is unfinished.";
+pub const NOTHING_FINITE: &str = "no champion has a finite fitness. Look for a division by zero or a root of a negative number in `episode.fitness`";
+pub const UNFINISHED: &str =
+    "No run has finished. This is the best controller so far, from a run that is unfinished.";
 
 fn interval([low, high]: [Option<f64>; 2], show: fn(Option<f64>) -> String) -> Option<String> {
     low.map(|_| format!("{} to {}", show(low), show(high)))
 }
 
 fn success(scores: &SplitSummary) -> Option<String> {
-    Some(format!("{} ({})", percent(scores.success), interval(scores.success_ci, percent)?))
+    Some(format!(
+        "{} ({})",
+        percent(scores.success),
+        interval(scores.success_ci, percent)?
+    ))
 }
 
 fn has_several_tasks(summary: &Summary) -> bool {
-    summary.arms.iter().any(|arm| arm.scored_on != summary.arms[0].name)
+    summary
+        .arms
+        .iter()
+        .any(|arm| arm.scored_on != summary.arms[0].name)
 }
 
 /// A heading row, then one row per arm. A column that is empty for every arm is left out.
@@ -28,11 +35,17 @@ pub fn arm_table(summary: &Summary) -> Vec<Vec<String>> {
         let own = arm.own.as_ref().and_then(|own| own.get(Split::Train));
         [
             ("arm", Some(arm.name.clone())),
-            ("on the task of", has_several_tasks(summary).then(|| arm.scored_on.clone())),
+            (
+                "on the task of",
+                has_several_tasks(summary).then(|| arm.scored_on.clone()),
+            ),
             ("runs", Some(arm.runs.to_string())),
             ("steps", Some(steps(arm.steps))),
             ("train", train.map(|train| fitness(train.mean))),
-            ("95% interval", train.and_then(|train| interval(train.ci, fitness))),
+            (
+                "95% interval",
+                train.and_then(|train| interval(train.ci, fitness)),
+            ),
             ("IQM", train.map(|train| fitness(train.iqm))),
             ("worst", train.map(|train| fitness(train.worst_instance))),
             ("success", train.and_then(success)),
@@ -40,24 +53,44 @@ pub fn arm_table(summary: &Summary) -> Vec<Vec<String>> {
             ("test success", test.and_then(success)),
             ("own task", own.map(|own| fitness(own.mean))),
             ("reached", arm.reached_target.map(|count| count.to_string())),
-            ("steps to target", arm.reached_target.map(|_| steps(arm.steps_to_target))),
+            (
+                "steps to target",
+                arm.reached_target.map(|_| steps(arm.steps_to_target)),
+            ),
         ]
     };
     let rows: Vec<_> = summary.arms.iter().map(cells).collect();
-    let columns: Vec<_> = (0..rows[0].len()).filter(|&column| rows.iter().any(|row| row[column].1.is_some())).collect();
-    let heading = columns.iter().map(|&column| rows[0][column].0.into()).collect();
-    let body =
-        rows.iter().map(|row| columns.iter().map(|&column| row[column].1.clone().unwrap_or("-".into())).collect());
+    let columns: Vec<_> = (0..rows[0].len())
+        .filter(|&column| rows.iter().any(|row| row[column].1.is_some()))
+        .collect();
+    let heading = columns
+        .iter()
+        .map(|&column| rows[0][column].0.into())
+        .collect();
+    let body = rows.iter().map(|row| {
+        columns
+            .iter()
+            .map(|&column| row[column].1.clone().unwrap_or("-".into()))
+            .collect()
+    });
     std::iter::once(heading).chain(body).collect()
 }
 
 pub fn table_note(summary: &Summary) -> String {
-    let has_success = |arm: &ArmSummary| arm.scores.train.as_ref().is_some_and(|train| train.success.is_some());
+    let has_success = |arm: &ArmSummary| {
+        arm.scores
+            .train
+            .as_ref()
+            .is_some_and(|train| train.success.is_some())
+    };
     let mut lines = vec![
         "Means over runs, on fresh noise. IQM is the mean of the middle half; worst is a run's worst training instance.".into(),
     ];
     if summary.arms.iter().any(has_success) {
-        lines.push("Success is the share of episodes that met `episode.success`, with its 95% interval.".into());
+        lines.push(
+            "Success is the share of episodes that met `episode.success`, with its 95% interval."
+                .into(),
+        );
     }
     if summary.arms.iter().any(|arm| arm.own.is_some()) {
         lines.push(
@@ -78,8 +111,15 @@ pub fn table_note(summary: &Summary) -> String {
 pub fn headline(summary: &Summary) -> String {
     let baseline = &summary.arms[0];
     if summary.arms.len() == 1 {
-        let score = |split: Split| baseline.scores.get(split).map(|scores| fitness(scores.mean));
-        let on_test = score(Split::Test).map(|score| format!(" and {score} on held-out ones")).unwrap_or_default();
+        let score = |split: Split| {
+            baseline
+                .scores
+                .get(split)
+                .map(|scores| fitness(scores.mean))
+        };
+        let on_test = score(Split::Test)
+            .map(|score| format!(" and {score} on held-out ones"))
+            .unwrap_or_default();
         let subject = if baseline.runs == 1 {
             "The champion scores".into()
         } else {
@@ -91,19 +131,36 @@ pub fn headline(summary: &Summary) -> String {
             steps(baseline.steps)
         );
     }
-    let in_training: Vec<_> =
-        summary.comparisons.iter().filter(|comparison| comparison.split == Split::Train).collect();
+    let in_training: Vec<_> = summary
+        .comparisons
+        .iter()
+        .filter(|comparison| comparison.split == Split::Train)
+        .collect();
     let sentence = |comparisons: &[&Comparison]| {
-        let verdicts =
-            [Verdict::Better, Verdict::Worse, Verdict::NoClearDifference, Verdict::TooFewRuns, Verdict::NotComparable];
+        let verdicts = [
+            Verdict::Better,
+            Verdict::Worse,
+            Verdict::NoClearDifference,
+            Verdict::TooFewRuns,
+            Verdict::NotComparable,
+        ];
         let counts = verdicts.into_iter().filter_map(|verdict| {
-            let count = comparisons.iter().filter(|comparison| comparison.verdict == verdict).count();
+            let count = comparisons
+                .iter()
+                .filter(|comparison| comparison.verdict == verdict)
+                .count();
             (count > 0).then(|| format!("{count} {}", verdict.words()))
         });
         let counts = counts.collect::<Vec<_>>().join(", ");
-        format!("Against the baseline {}, on the training instances: {counts}.", comparisons[0].baseline)
+        format!(
+            "Against the baseline {}, on the training instances: {counts}.",
+            comparisons[0].baseline
+        )
     };
-    let sentences: Vec<_> = in_training.chunk_by(|a, b| a.baseline == b.baseline).map(sentence).collect();
+    let sentences: Vec<_> = in_training
+        .chunk_by(|a, b| a.baseline == b.baseline)
+        .map(sentence)
+        .collect();
     if sentences.is_empty() {
         "No two arms have runs on the same task, so there is no verdict.".into()
     } else {
@@ -138,25 +195,44 @@ pub struct Statement {
 /// One for each arm but the baseline.
 pub fn verdicts(summary: &Summary) -> Vec<Statement> {
     let verdict = |arm: &ArmSummary| {
-        let own: Vec<_> = summary.comparisons.iter().filter(|comparison| comparison.arm == arm.name).collect();
+        let own: Vec<_> = summary
+            .comparisons
+            .iter()
+            .filter(|comparison| comparison.arm == arm.name)
+            .collect();
         let (first, last) = (own.first()?, own.last()?);
         let relation = |verdict: Verdict| match verdict {
             Verdict::Better => "is better than",
             Verdict::Worse => "is worse than",
             Verdict::NoClearDifference => "shows no clear difference from",
             Verdict::TooFewRuns => "has too few runs for a verdict against",
-            Verdict::NotComparable => "cannot run on the baseline's task, so it gets no verdict against",
+            Verdict::NotComparable => {
+                "cannot run on the baseline's task, so it gets no verdict against"
+            }
         };
-        let mut sentence = format!("{} {} {}", arm.name, relation(first.verdict), first.baseline);
+        let mut sentence = format!(
+            "{} {} {}",
+            arm.name,
+            relation(first.verdict),
+            first.baseline
+        );
         if last.verdict != first.verdict {
-            sentence += &format!(" in training (on the {} instances: {})", Split::Test.name(), last.verdict.words());
+            sentence += &format!(
+                " in training (on the {} instances: {})",
+                Split::Test.name(),
+                last.verdict.words()
+            );
         }
         let cost = if (first.cost_ratio - 1.0).abs() < 0.015 {
             "the same cost".into()
         } else {
             format!("{:.2} times the cost", first.cost_ratio)
         };
-        let evidence = own.iter().copied().filter_map(evidence).chain(first.reason.clone());
+        let evidence = own
+            .iter()
+            .copied()
+            .filter_map(evidence)
+            .chain(first.reason.clone());
         Some(Statement {
             kind: first.verdict,
             sentence: format!("{sentence}, at {cost}."),
@@ -180,5 +256,11 @@ pub fn warnings(summary: &Summary) -> Vec<String> {
             arm.name, arm.unevolved, arm.runs
         )
     });
-    summary.missing.iter().map(ToString::to_string).chain(non_finite).chain(unevolved).collect()
+    summary
+        .missing
+        .iter()
+        .map(ToString::to_string)
+        .chain(non_finite)
+        .chain(unevolved)
+        .collect()
 }

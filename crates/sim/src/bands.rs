@@ -20,8 +20,14 @@ impl Bands {
         let width = (high - low).max(1.0);
         let widths_covered = intervals.clone().map(|[a, b]| (a - b).abs()).sum::<f64>() / width;
         let affordable = (MAX_ENTRIES as f64 / widths_covered.max(1.0)) as usize;
-        let count = affordable.min(intervals.clone().count()).clamp(1, MAX_BANDS);
-        let mut bands = Self { low, bands_per_mm: count as f64 / width, members: vec![Vec::new(); count] };
+        let count = affordable
+            .min(intervals.clone().count())
+            .clamp(1, MAX_BANDS);
+        let mut bands = Self {
+            low,
+            bands_per_mm: count as f64 / width,
+            members: vec![Vec::new(); count],
+        };
         for (index, [a, b]) in intervals.enumerate() {
             for band in bands.band(a.min(b))..=bands.band(a.max(b)) {
                 bands.members[band].push(index as u32);
@@ -32,7 +38,9 @@ impl Bands {
 
     /// The positions of all intervals that hold `coordinate`, and of some that are near it.
     pub fn near(&self, coordinate: f64) -> impl Iterator<Item = usize> {
-        self.members[self.band(coordinate)].iter().map(|&index| index as usize)
+        self.members[self.band(coordinate)]
+            .iter()
+            .map(|&index| index as usize)
     }
 
     fn band(&self, coordinate: f64) -> usize {

@@ -16,7 +16,11 @@ pub struct InvalidValue {
 
 impl InvalidValue {
     pub(crate) fn new(key: &str, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { key: key.into(), message: message.into(), help: help.into() }
+        Self {
+            key: key.into(),
+            message: message.into(),
+            help: help.into(),
+        }
     }
 }
 
@@ -36,7 +40,11 @@ pub(crate) fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Check
         return Ok(());
     }
     let help = format!("use a value from {} to {}", range.start(), range.end());
-    Err(InvalidValue::new(key, format!("`{key}` cannot be {value}"), help))
+    Err(InvalidValue::new(
+        key,
+        format!("`{key}` cannot be {value}"),
+        help,
+    ))
 }
 
 /// Refuses a list of more than `limit` items. `items` names them in the message.
@@ -44,5 +52,9 @@ pub(crate) fn at_most(key: &str, count: usize, limit: usize, items: &str) -> Che
     if count <= limit {
         return Ok(());
     }
-    Err(InvalidValue::new(key, format!("{count} {items} are too many"), format!("the limit is {limit}")))
+    Err(InvalidValue::new(
+        key,
+        format!("{count} {items} are too many"),
+        format!("the limit is {limit}"),
+    ))
 }

@@ -31,8 +31,15 @@ impl Frame {
             farthest(0).max(farthest(1)) * f64::from(f32::EPSILON) > tolerance
         };
         let centre = [0, 1].map(|axis| ((low[axis] + high[axis]) / 2.0).round());
-        let origin = if is_coarse_around([0.0; 2]) { centre } else { [0.0; 2] };
-        Self { origin, is_coarse: is_coarse_around(origin) }
+        let origin = if is_coarse_around([0.0; 2]) {
+            centre
+        } else {
+            [0.0; 2]
+        };
+        Self {
+            origin,
+            is_coarse: is_coarse_around(origin),
+        }
     }
 
     /// Converts a point from the world's coordinates to this frame.

@@ -16,13 +16,22 @@ pub fn distance(a: Point, b: Point) -> f64 {
 /// The unit vector at an angle, exact at multiples of 90 degrees and mirror-exact about the x axis.
 pub fn direction(degrees: f64) -> Point {
     let (sin, cos) = libm::sincos(libm::remainder(degrees, 360.0).to_radians());
-    [cos, sin].map(|value| if value.abs() < ROUNDED_ZERO { 0.0 } else { value })
+    [cos, sin].map(|value| {
+        if value.abs() < ROUNDED_ZERO {
+            0.0
+        } else {
+            value
+        }
+    })
 }
 
 /// The corners of a square, counter-clockwise.
 pub(crate) fn square_corners(centre: Point, [cos, sin]: Point, side: f64) -> [Point; 4] {
     [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].map(|[x, y]: Point| {
-        [centre[0] + side / 2.0 * (x * cos - y * sin), centre[1] + side / 2.0 * (x * sin + y * cos)]
+        [
+            centre[0] + side / 2.0 * (x * cos - y * sin),
+            centre[1] + side / 2.0 * (x * sin + y * cos),
+        ]
     })
 }
 
@@ -52,9 +61,15 @@ impl Segment {
     }
 
     pub(crate) fn nearest_to(&self, point: Point) -> Point {
-        let along: f64 = (0..2).map(|axis| (point[axis] - self.from[axis]) * (self.to[axis] - self.from[axis])).sum();
+        let along: f64 = (0..2)
+            .map(|axis| (point[axis] - self.from[axis]) * (self.to[axis] - self.from[axis]))
+            .sum();
         let length = self.length();
-        let share = if length > 0.0 { (along / (length * length)).clamp(0.0, 1.0) } else { 0.0 };
+        let share = if length > 0.0 {
+            (along / (length * length)).clamp(0.0, 1.0)
+        } else {
+            0.0
+        };
         self.point_at(share)
     }
 
@@ -86,7 +101,8 @@ impl Segment {
 
     /// Returns a number that is positive if the point is on the segment's left.
     fn side_of(&self, [x, y]: Point) -> f64 {
-        (self.to[0] - self.from[0]) * (y - self.from[1]) - (self.to[1] - self.from[1]) * (x - self.from[0])
+        (self.to[0] - self.from[0]) * (y - self.from[1])
+            - (self.to[1] - self.from[1]) * (x - self.from[0])
     }
 }
 
@@ -102,20 +118,35 @@ pub(crate) struct Capsule {
 
 impl Capsule {
     pub fn round(centre: Point, radius: f64, friction: f64) -> Self {
-        Self { segment: Segment { from: centre, to: centre }, radius, friction }
+        Self {
+            segment: Segment {
+                from: centre,
+                to: centre,
+            },
+            radius,
+            friction,
+        }
     }
 }
 
 /// The edges of a polygon, the closing one included.
 pub fn polygon_edges(points: &[Point]) -> impl Iterator<Item = Segment> + '_ {
-    points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| Segment { from, to })
+    points
+        .iter()
+        .zip(points.iter().cycle().skip(1))
+        .map(|(&from, &to)| Segment { from, to })
 }
 
 /// The lowest and the highest corner of the rectangle around some points.
 pub fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
-    points.into_iter().fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], [x, y]| {
-        [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
-    })
+    points
+        .into_iter()
+        .fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], [x, y]| {
+            [
+                [low[0].min(x), low[1].min(y)],
+                [high[0].max(x), high[1].max(y)],
+            ]
+        })
 }
 
 /// Whether the polygon with the corners `points` contains `point`, by the even-odd rule.

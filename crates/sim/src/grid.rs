@@ -30,28 +30,43 @@ pub(crate) struct Grid {
 impl Grid {
     /// Indexes `capsules`, each a segment and how far it reaches, over a rectangle.
     pub fn new(origin: Point, size: Point, cell_mm: f64, capsules: &[(Segment, f64)]) -> Self {
-        let cell_mm = if capsules.is_empty() { size[0].max(size[1]) } else { cell_mm };
+        let cell_mm = if capsules.is_empty() {
+            size[0].max(size[1])
+        } else {
+            cell_mm
+        };
         let mut cell_mm = cell_mm.max((size[0] * size[1] / MAX_CELLS).sqrt());
         let entries = |cell_mm: f64, (segment, reach): &(Segment, f64)| {
             let width = 2.0 * reach / cell_mm + 1.0;
-            ((segment.length() / cell_mm + width) * width).min((size[0] / cell_mm + 1.0) * (size[1] / cell_mm + 1.0))
+            ((segment.length() / cell_mm + width) * width)
+                .min((size[0] / cell_mm + 1.0) * (size[1] / cell_mm + 1.0))
         };
         let max_entries = MAX_ENTRIES.max(MIN_ENTRIES_PER_CAPSULE * capsules.len() as f64);
-        while capsules.iter().map(|capsule| entries(cell_mm, capsule)).sum::<f64>() > max_entries {
+        while capsules
+            .iter()
+            .map(|capsule| entries(cell_mm, capsule))
+            .sum::<f64>()
+            > max_entries
+        {
             cell_mm *= CELL_GROWTH;
         }
         let [columns, rows] = size.map(|side| (side / cell_mm).ceil().max(1.0) as usize);
         let mut pairs = Vec::new();
         for (index, (segment, reach)) in capsules.iter().enumerate() {
             let in_cells = |point: Point| [0, 1].map(|axis| (point[axis] - origin[axis]) / cell_mm);
-            let segment = Segment { from: in_cells(segment.from), to: in_cells(segment.to) };
+            let segment = Segment {
+                from: in_cells(segment.from),
+                to: in_cells(segment.to),
+            };
 
             let cells = cells_near(segment, (reach + MARGIN_MM) / cell_mm, [columns, rows]);
             pairs.extend(cells.map(|cell| (cell as u32, index as u32)));
         }
         pairs.sort_unstable();
         let mut starts = vec![0; columns * rows + 1];
-        pairs.iter().for_each(|&(cell, _)| starts[cell as usize + 1] += 1);
+        pairs
+            .iter()
+            .for_each(|&(cell, _)| starts[cell as usize + 1] += 1);
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
         Self {
             origin,
@@ -82,13 +97,23 @@ impl Grid {
     /// The lists of all cells within `reach_mm` of a point. A capsule may come more than once.
     pub fn within(&self, point: Point, reach_mm: f64) -> impl Iterator<Item = u32> {
         let point = [0, 1].map(|axis| (point[axis] - self.origin[axis]) * self.cells_per_mm);
-        let cells =
-            cells_near(Segment { from: point, to: point }, reach_mm * self.cells_per_mm, [self.columns, self.rows]);
+        let cells = cells_near(
+            Segment {
+                from: point,
+                to: point,
+            },
+            reach_mm * self.cells_per_mm,
+            [self.columns, self.rows],
+        );
         cells.flat_map(|cell| self.members(cell)).copied()
     }
 
     pub fn longest_list(&self) -> usize {
-        self.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0) as usize
+        self.starts
+            .windows(2)
+            .map(|ends| ends[1] - ends[0])
+            .max()
+            .unwrap_or(0) as usize
     }
 }
 
@@ -117,33 +142,55 @@ impl Regions {
                 continue;
             }
             // Grow a rectangle from this cell: first to the right, and then upward.
-            let joins = |other: usize| owners[other] == NO_REGION && grid.members(other) == grid.members(cell);
+            let joins = |other: usize| {
+                owners[other] == NO_REGION && grid.members(other) == grid.members(cell)
+            };
             let column = cell % columns;
             let row = cell / columns;
-            let width = (cell..cell - column + columns).take_while(|&other| joins(other)).count();
+            let width = (cell..cell - column + columns)
+                .take_while(|&other| joins(other))
+                .count();
             let strip = |up: usize| cell + up * columns..cell + up * columns + width;
-            let height = (0..rows - row).take_while(|&up| strip(up).all(joins)).count();
+            let height = (0..rows - row)
+                .take_while(|&up| strip(up).all(joins))
+                .count();
             (0..height).for_each(|up| owners[strip(up)].fill(corners.len() as u32));
-            corners.push([[edge(0, column), edge(1, row)], [edge(0, column + width), edge(1, row + height)]]);
+            corners.push([
+                [edge(0, column), edge(1, row)],
+                [edge(0, column + width), edge(1, row + height)],
+            ]);
         }
-        Self { grid, owners, corners }
+        Self {
+            grid,
+            owners,
+            corners,
+        }
     }
 
     /// The corners of the region around a point, and its list.
     pub fn around(&self, point: [f32; 2]) -> ([[f32; 2]; 2], &[u32]) {
         let cell = self.grid.cell_at(point.map(f64::from));
-        (self.corners[self.owners[cell] as usize], self.grid.members(cell))
+        (
+            self.corners[self.owners[cell] as usize],
+            self.grid.members(cell),
+        )
     }
 }
 
 /// Returns the cells within `reach` of a segment, with all lengths in cells. It goes row by row, so
 /// that a long diagonal costs its length and not the area of its bounding box.
-fn cells_near(segment: Segment, reach: f64, [columns, rows]: [usize; 2]) -> impl Iterator<Item = usize> {
-    let range =
-        move |a: f64, b: f64, count: usize| (a.min(b) - reach) as usize..((a.max(b) + reach + 1.0) as usize).min(count);
+fn cells_near(
+    segment: Segment,
+    reach: f64,
+    [columns, rows]: [usize; 2],
+) -> impl Iterator<Item = usize> {
+    let range = move |a: f64, b: f64, count: usize| {
+        (a.min(b) - reach) as usize..((a.max(b) + reach + 1.0) as usize).min(count)
+    };
     let Segment { from, to } = segment;
     range(from[1], to[1], rows).flat_map(move |row| {
-        let x_at = |y: f64| segment.point_at(((y - from[1]) / (to[1] - from[1])).clamp(0.0, 1.0))[0];
+        let x_at =
+            |y: f64| segment.point_at(((y - from[1]) / (to[1] - from[1])).clamp(0.0, 1.0))[0];
         let [a, b] = if from[1] == to[1] {
             [from[0], to[0]]
         } else {

@@ -41,7 +41,12 @@ impl Model {
     /// Compiles a world and a robot for control steps of `step_ms` milliseconds.
     ///
     /// The robot should pass [`Robot::check`], and the world's sizes must be positive and finite.
-    pub fn new(world: &World, robot: &Robot, step_ms: f64, instruction_set: InstructionSet) -> Self {
+    pub fn new(
+        world: &World,
+        robot: &Robot,
+        step_ms: f64,
+        instruction_set: InstructionSet,
+    ) -> Self {
         let max_travel = robot.max_travel_mm(step_ms);
         let frame = Frame::new(world, robot, step_ms);
         let sensors = Sensors::new(robot);
@@ -49,7 +54,10 @@ impl Model {
 
         let in_frame = |mut capsules: Vec<Capsule>| {
             for Capsule { segment, .. } in &mut capsules {
-                *segment = Segment { from: frame.local(segment.from), to: frame.local(segment.to) };
+                *segment = Segment {
+                    from: frame.local(segment.from),
+                    to: frame.local(segment.to),
+                };
             }
             capsules
         };
@@ -59,9 +67,20 @@ impl Model {
 
         let area = [frame.local(world.origin), world.size];
         let obstacles = [&walls[..], &posts].concat();
-        let gates_for = |radius: f64| gates::find(&obstacles, area, contact.narrowest_jump(radius), 2.0 * radius);
+        let gates_for = |radius: f64| {
+            gates::find(
+                &obstacles,
+                area,
+                contact.narrowest_jump(radius),
+                2.0 * radius,
+            )
+        };
         let robot_gates = gates_for(robot.radius);
-        let box_gates = world.box_shape.map(BoxShape::inner_radius).map(gates_for).unwrap_or_default();
+        let box_gates = world
+            .box_shape
+            .map(BoxShape::inner_radius)
+            .map(gates_for)
+            .unwrap_or_default();
 
         let index = |capsules: &[Capsule], reach: f32| {
             let reach = f64::from(reach);
@@ -91,7 +110,11 @@ impl Model {
 
     /// Makes the robot of each episode differ from its description, as drawn from the seed.
     pub fn with_variation(self, variation: &Variation) -> Self {
-        Self { variation: Some(variation.clone()).filter(|variation| *variation != Variation::default()), ..self }
+        Self {
+            variation: Some(variation.clone())
+                .filter(|variation| *variation != Variation::default()),
+            ..self
+        }
     }
 
     /// Returns the instruction set that this model's simulators run on.

@@ -6,7 +6,9 @@
 
 use crate::geometry::{Capsule, Point, narrow};
 use crate::grid::{Grid, Regions};
-use crate::lanes::{LANES, Lanes, Mask, Points, Span, VECTOR, VECTORS, Vec2, bound, lanes_in, splat};
+use crate::lanes::{
+    LANES, Lanes, Mask, Points, Span, VECTOR, VECTORS, Vec2, bound, lanes_in, splat,
+};
 
 /// Walls are longer at each end by this share of their coordinates, so that rounding opens no crack
 /// where two meet.
@@ -30,22 +32,49 @@ struct Packed {
 }
 
 /// Pads the shorter lists. It is too far away to be seen or touched.
-const PADDING: Packed =
-    Packed { centre: [1e9, 1e9], half_segment: [1.0, 0.0], inverse_half: [1.0, 0.0], size: 1.0, friction: 0.0 };
+const PADDING: Packed = Packed {
+    centre: [1e9, 1e9],
+    half_segment: [1.0, 0.0],
+    inverse_half: [1.0, 0.0],
+    size: 1.0,
+    friction: 0.0,
+};
 
 impl Packed {
-    fn new(&Capsule { segment, radius, friction }: &Capsule) -> Self {
+    fn new(
+        &Capsule {
+            segment,
+            radius,
+            friction,
+        }: &Capsule,
+    ) -> Self {
         let length = segment.length();
         let centre = narrow(segment.point_at(0.5));
         let friction = friction as f32;
         if length == 0.0 {
-            return Self { centre, size: radius as f32, friction, ..PADDING };
+            return Self {
+                centre,
+                size: radius as f32,
+                friction,
+                ..PADDING
+            };
         }
-        let largest =
-            segment.from.iter().chain(&segment.to).fold(LEAST_COORDINATE_MM, |most, part| part.abs().max(most));
+        let largest = segment
+            .from
+            .iter()
+            .chain(&segment.to)
+            .fold(LEAST_COORDINATE_MM, |most, part| part.abs().max(most));
         let half = length / 2.0 + OVERHANG * largest;
-        let along = |scale: f64| narrow([0, 1].map(|axis| (segment.to[axis] - segment.from[axis]) / length * scale));
-        Self { centre, half_segment: along(half), inverse_half: along(1.0 / half), size: half as f32, friction }
+        let along = |scale: f64| {
+            narrow([0, 1].map(|axis| (segment.to[axis] - segment.from[axis]) / length * scale))
+        };
+        Self {
+            centre,
+            half_segment: along(half),
+            inverse_half: along(1.0 / half),
+            size: half as f32,
+            friction,
+        }
     }
 }
 
@@ -58,15 +87,26 @@ pub(crate) struct CapsuleIndex {
 
 impl CapsuleIndex {
     /// Each lane will hold at least the capsules within `reach_mm` of its robot's centre.
-    pub fn new(capsules: &[Capsule], [origin, size]: [Point; 2], reach_mm: f64, cell_mm: f64) -> Self {
-        let reaches: Vec<_> = capsules.iter().map(|capsule| (capsule.segment, reach_mm + capsule.radius)).collect();
+    pub fn new(
+        capsules: &[Capsule],
+        [origin, size]: [Point; 2],
+        reach_mm: f64,
+        cell_mm: f64,
+    ) -> Self {
+        let reaches: Vec<_> = capsules
+            .iter()
+            .map(|capsule| (capsule.segment, reach_mm + capsule.radius))
+            .collect();
         let mut grid = Grid::new(origin, size, cell_mm, &reaches);
         // Some lane nearly always holds a long list. If that is most of the world, copying lists
         // gains nothing.
         if 2 * capsules.len() < 3 * grid.longest_list() && capsules.len() > FEW_CAPSULES {
             grid = Grid::new(origin, size, size[0].max(size[1]), &reaches);
         }
-        Self { capsules: capsules.iter().map(Packed::new).collect(), regions: Regions::new(grid) }
+        Self {
+            capsules: capsules.iter().map(Packed::new).collect(),
+            regions: Regions::new(grid),
+        }
     }
 }
 
@@ -106,7 +146,10 @@ impl Slot {
     #[inline(always)]
     pub fn offset_to<S: Span>(&self, span: S, point: Vec2<S>) -> Vec2<S> {
         let offset = point - self.centre.load(span);
-        offset.plus(self.half_segment.load(span), -bound(offset.dot(self.inverse_half.load(span)), splat(span, 1.0)))
+        offset.plus(
+            self.half_segment.load(span),
+            -bound(offset.dot(self.inverse_half.load(span)), splat(span, 1.0)),
+        )
     }
 
     /// Returns the lanes where the capsule may be within `reach` of the robot's centre.
@@ -176,20 +219,30 @@ impl NeighbourList {
 
     #[inline(always)]
     fn length<S: Span>(&self, span: S) -> usize {
-        self.longest[span.first()..][..S::VECTORS].iter().fold(0, |longest, &length| length.max(longest)) as usize
+        self.longest[span.first()..][..S::VECTORS]
+            .iter()
+            .fold(0, |longest, &length| length.max(longest)) as usize
     }
 
     /// Replaces the list of each lane whose robot has left its region, and returns the slots.
     #[inline(always)]
-    pub fn update<S: Span>(&mut self, span: S, index: &CapsuleIndex, robots: &Points) -> &mut [Slot] {
+    pub fn update<S: Span>(
+        &mut self,
+        span: S,
+        index: &CapsuleIndex,
+        robots: &Points,
+    ) -> &mut [Slot] {
         if index.capsules.is_empty() {
             return &mut [];
         }
         let at = robots.load(span);
         let low = self.low.load(span);
         let high = self.high.load(span);
-        let outside =
-            (at.x.simd_lt(low.x) | at.y.simd_lt(low.y) | at.x.simd_ge(high.x) | at.y.simd_ge(high.y)).to_bitmask(span);
+        let outside = (at.x.simd_lt(low.x)
+            | at.y.simd_lt(low.y)
+            | at.x.simd_ge(high.x)
+            | at.y.simd_ge(high.y))
+        .to_bitmask(span);
         if outside != 0 {
             self.enter(index, outside, robots);
         }
@@ -210,11 +263,23 @@ impl NeighbourList {
                 self.slots.push(slot);
             }
             let before = std::mem::replace(&mut self.counts[lane], members.len() as u32) as usize;
-            for (place, slot) in self.slots[..members.len().max(before)].iter_mut().enumerate() {
-                slot.set(lane, members.get(place).map_or(&PADDING, |&member| &index.capsules[member as usize]));
+            for (place, slot) in self.slots[..members.len().max(before)]
+                .iter_mut()
+                .enumerate()
+            {
+                slot.set(
+                    lane,
+                    members
+                        .get(place)
+                        .map_or(&PADDING, |&member| &index.capsules[member as usize]),
+                );
             }
         }
-        for (longest, counts) in self.longest.iter_mut().zip(self.counts.as_chunks::<VECTOR>().0) {
+        for (longest, counts) in self
+            .longest
+            .iter_mut()
+            .zip(self.counts.as_chunks::<VECTOR>().0)
+        {
             *longest = counts.iter().fold(0, |longest, &count| count.max(longest));
         }
     }
@@ -250,11 +315,17 @@ impl Neighbours {
             let along = toward.dot(inverse_half);
             wall.across.store(span, across);
             wall.along.store(span, along);
-            wall.distance.store(span, across.abs().max(along.abs() - 1.0) * wall.size.load(span));
+            wall.distance.store(
+                span,
+                across.abs().max(along.abs() - 1.0) * wall.size.load(span),
+            );
         }
         for post in self.posts.update(span, posts, robots) {
             let toward = post.centre.load(span) - position;
-            post.distance.store(span, toward.x.abs().max(toward.y.abs()) - post.size.load(span));
+            post.distance.store(
+                span,
+                toward.x.abs().max(toward.y.abs()) - post.size.load(span),
+            );
         }
         self.walls.mark_close(span, reach);
         self.posts.mark_close(span, reach);

@@ -54,7 +54,8 @@ impl Noise {
 
     #[inline(always)]
     pub fn next_step<S: Span>(&mut self, span: S) {
-        (Bits::load(span, &self.counter) + SPREAD.wrapping_mul(STREAMS_PER_STEP)).store(span, &mut self.counter);
+        (Bits::load(span, &self.counter) + SPREAD.wrapping_mul(STREAMS_PER_STEP))
+            .store(span, &mut self.counter);
     }
 
     /// Two independent numbers per lane, uniform between -1 and 1.
@@ -64,7 +65,10 @@ impl Noise {
         bits = (bits ^ (bits >> 16)) * MURMUR_FIRST;
         bits = (bits ^ (bits >> 13) ^ Bits::load(span, &self.key)) * MURMUR_SECOND;
 
-        [bits.signed() * PER_SIGNED_WORD, ((bits << 16) ^ bits).signed() * PER_SIGNED_WORD]
+        [
+            bits.signed() * PER_SIGNED_WORD,
+            ((bits << 16) ^ bits).signed() * PER_SIGNED_WORD,
+        ]
     }
 }
 
@@ -88,16 +92,28 @@ mod tests {
                 noise.next_step(span);
             });
             let values = draws.iter().flat_map(|lanes| &lanes[..16]);
-            streams.iter_mut().zip(values).for_each(|(stream, &value)| stream.push(f64::from(value)));
+            streams
+                .iter_mut()
+                .zip(values)
+                .for_each(|(stream, &value)| stream.push(f64::from(value)));
         }
         streams.push(streams[0][1..].to_vec());
         for (index, stream) in streams.iter().enumerate() {
             let mut bins = [0.0f64; 20];
-            stream.iter().for_each(|value| bins[((value + 1.0) * 9.999_999) as usize] += 1.0);
-            let chi_squared: f64 = bins.iter().map(|count| (count - 500.0).powi(2) / 500.0).sum();
-            assert!(chi_squared < 55.0, "stream {index} is not uniform: {chi_squared}");
+            stream
+                .iter()
+                .for_each(|value| bins[((value + 1.0) * 9.999_999) as usize] += 1.0);
+            let chi_squared: f64 = bins
+                .iter()
+                .map(|count| (count - 500.0).powi(2) / 500.0)
+                .sum();
+            assert!(
+                chi_squared < 55.0,
+                "stream {index} is not uniform: {chi_squared}"
+            );
             for other in &streams[..index] {
-                let correlation = 3.0 * stream.iter().zip(other).map(|(a, b)| a * b).sum::<f64>() / 10_000.0;
+                let correlation =
+                    3.0 * stream.iter().zip(other).map(|(a, b)| a * b).sum::<f64>() / 10_000.0;
                 assert!(correlation.abs() < 0.045, "stream {index}: {correlation}");
             }
         }

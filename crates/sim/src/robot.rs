@@ -186,7 +186,11 @@ impl Robot {
         within("robot.turn_noise", self.turn_noise, 0.0..=1.0)?;
         if self.whole_speeds && self.max_speed.fract() != 0.0 {
             let help = "use a whole number, or set `whole_speeds = false`";
-            return Err(InvalidValue::new("robot.max_speed", "this robot takes whole speeds only", help));
+            return Err(InvalidValue::new(
+                "robot.max_speed",
+                "this robot takes whole speeds only",
+                help,
+            ));
         }
         Ok(())
     }
@@ -194,7 +198,11 @@ impl Robot {
     /// Returns a wheel command as the motors take it: limited, and rounded if the robot rounds.
     pub fn accepted(&self, command: f64) -> f32 {
         let command = command.clamp(-self.max_speed, self.max_speed);
-        let command = if self.whole_speeds { command.round_ties_even() } else { command };
+        let command = if self.whole_speeds {
+            command.round_ties_even()
+        } else {
+            command
+        };
         // Adding 0 turns -0 into 0.
         command as f32 + 0.0
     }

@@ -52,12 +52,20 @@ impl Simulator {
 
     /// Stops updating the light sensors, which saves their cost when nothing reads them.
     pub fn without_light(self) -> Self {
-        Self { senses_light: false, ..self }
+        Self {
+            senses_light: false,
+            ..self
+        }
     }
 
     /// Also keeps [`State::intact_ir`] up to date, if the variation can change a reading.
     pub fn with_intact_ir(mut self) -> Self {
-        if self.model.variation.as_ref().is_some_and(Variation::affects_ir) {
+        if self
+            .model
+            .variation
+            .as_ref()
+            .is_some_and(Variation::affects_ir)
+        {
             self.state.intact_ir = vec![Lanes::default(); self.model.sensors.infrared.count()];
         }
         self
@@ -73,7 +81,8 @@ impl Simulator {
         self.state.place(lane, placement);
         self.noise.seed(lane, seed);
         if let Some(variation) = &self.model.variation {
-            self.drawn.draw(variation, self.model.sensors.infrared.count(), lane, seed);
+            self.drawn
+                .draw(variation, self.model.sensors.infrared.count(), lane, seed);
         }
         self.near_is_current = false;
     }
@@ -121,21 +130,37 @@ impl Simulator {
     #[inline(always)]
     fn find_obstacles<S: Span>(&mut self, span: S) {
         if !self.near_is_current {
-            let Self { model, state, near, .. } = self;
-            near.broad_phase(span, &model.walls, &model.posts, &state.position, model.contact.reach);
+            let Self {
+                model, state, near, ..
+            } = self;
+            near.broad_phase(
+                span,
+                &model.walls,
+                &model.posts,
+                &state.position,
+                model.contact.reach,
+            );
         }
     }
 
     #[inline(always)]
     fn find_lights<S: Span>(&mut self, span: S) {
         if self.senses_light {
-            self.near.lights.update(span, &self.model.lights, &self.state.position);
+            self.near
+                .lights
+                .update(span, &self.model.lights, &self.state.position);
         }
     }
 
     #[inline(always)]
     fn prepare_rays<S: Span>(&mut self, span: S) {
-        let Self { model, state, near, view, .. } = self;
+        let Self {
+            model,
+            state,
+            near,
+            view,
+            ..
+        } = self;
         view.update(span, state, near, model.box_shape, model.ray_reach);
     }
 
@@ -156,25 +181,35 @@ impl Simulator {
     #[inline(always)]
     fn steer<S: Span>(&mut self, span: S, wheels: &Wheels) -> Vec2<S> {
         let drawn = self.model.variation.is_some().then_some(&self.drawn);
-        self.model.drive.steer(span, wheels, drawn, &self.noise, &mut self.state)
+        self.model
+            .drive
+            .steer(span, wheels, drawn, &self.noise, &mut self.state)
     }
 
     #[inline(always)]
     fn find_gates<S: Span>(&mut self, span: S) {
-        let Self { model, state, near, .. } = self;
-        near.robot_gates.update(span, &model.robot_gates, &state.position);
-        near.box_gates.update(span, &model.box_gates, &state.position);
+        let Self {
+            model, state, near, ..
+        } = self;
+        near.robot_gates
+            .update(span, &model.robot_gates, &state.position);
+        near.box_gates
+            .update(span, &model.box_gates, &state.position);
     }
 
     /// Moves each robot and its box as far as the world lets them.
     #[inline(always)]
     fn resolve_contact<S: Span>(&mut self, span: S, travel: Vec2<S>) {
-        self.model.contact.advance(span, travel, &self.near, &mut self.state);
+        self.model
+            .contact
+            .advance(span, travel, &self.near, &mut self.state);
     }
 
     #[inline(always)]
     fn count_step<S: Span>(&mut self, span: S) {
-        self.state.steps.store(span, self.state.steps.load(span) + 1.0);
+        self.state
+            .steps
+            .store(span, self.state.steps.load(span) + 1.0);
         self.noise.next_step(span);
     }
 }

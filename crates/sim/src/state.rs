@@ -18,7 +18,10 @@ pub struct Pose {
 impl Pose {
     /// Creates a pose from a position and a heading in degrees.
     pub fn new(at: Point, degrees: f64) -> Self {
-        Self { at: narrow(at), heading: narrow(direction(degrees)) }
+        Self {
+            at: narrow(at),
+            heading: narrow(direction(degrees)),
+        }
     }
 
     /// Returns the heading in degrees, from 0 up to but not including 360.
@@ -43,7 +46,11 @@ pub struct Placement {
 impl Placement {
     /// Places the robot, and leaves the box and the goal at (0, 0).
     pub fn of_robot(robot: Pose) -> Self {
-        Self { robot, box_pose: Pose::new([0.0, 0.0], 0.0), goal: [0.0, 0.0] }
+        Self {
+            robot,
+            box_pose: Pose::new([0.0, 0.0], 0.0),
+            goal: [0.0, 0.0],
+        }
     }
 }
 
@@ -59,7 +66,10 @@ pub struct Wheels {
 impl Wheels {
     /// Gives every lane the same commands.
     pub fn splat(left: f32, right: f32) -> Self {
-        Self { left: Lanes::splat(left), right: Lanes::splat(right) }
+        Self {
+            left: Lanes::splat(left),
+            right: Lanes::splat(right),
+        }
     }
 }
 
@@ -102,8 +112,14 @@ impl State {
     pub fn placement(&self, lane: usize) -> Placement {
         let global = |points: &Points| narrow(self.frame.global(points.get(lane).map(f64::from)));
         Placement {
-            robot: Pose { at: global(&self.position), heading: self.heading.get(lane) },
-            box_pose: Pose { at: global(&self.box_position), heading: self.box_heading.get(lane) },
+            robot: Pose {
+                at: global(&self.position),
+                heading: self.heading.get(lane),
+            },
+            box_pose: Pose {
+                at: global(&self.box_position),
+                heading: self.box_heading.get(lane),
+            },
             goal: global(&self.goal),
         }
     }
@@ -117,9 +133,13 @@ impl State {
         self.box_position.set(lane, local(placement.box_pose.at));
         self.box_heading.set(lane, placement.box_pose.heading);
         self.goal.set(lane, local(placement.goal));
-        for lanes in
-            [&mut self.wheels.left, &mut self.wheels.right, &mut self.bumped, &mut self.pushing, &mut self.steps]
-        {
+        for lanes in [
+            &mut self.wheels.left,
+            &mut self.wheels.right,
+            &mut self.bumped,
+            &mut self.pushing,
+            &mut self.steps,
+        ] {
             lanes[lane] = 0.0;
         }
     }

@@ -49,7 +49,11 @@ impl Variation {
         let count = robot.ir.len();
         if !self.ir_gains.is_empty() && self.ir_gains.len() != count {
             let message = format!("the robot has {count} infra-red sensors");
-            return Err(InvalidValue::new("variation.ir_gains", message, "give one gain for each"));
+            return Err(InvalidValue::new(
+                "variation.ir_gains",
+                message,
+                "give one gain for each",
+            ));
         }
         if let Some(sensor) = self.dead_ir.iter().find(|&&sensor| sensor >= count) {
             let message = format!("there is no infra-red sensor {sensor}");
@@ -60,14 +64,23 @@ impl Variation {
     }
 
     pub(crate) fn affects_ir(&self) -> bool {
-        self.ir_gain.is_some() || !self.ir_gains.is_empty() || !self.dead_ir.is_empty() || self.dead_ir_chance > 0.0
+        self.ir_gain.is_some()
+            || !self.ir_gains.is_empty()
+            || !self.dead_ir.is_empty()
+            || self.dead_ir_chance > 0.0
     }
 }
 
 /// One value, or a range to draw from uniformly.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a number, or a range such as [0.8, 1.2]")]
-#[allow(missing_docs, reason = "comments on the variants would change the JSON Schema")]
+#[serde(
+    untagged,
+    expecting = "expected a number, or a range such as [0.8, 1.2]"
+)]
+#[allow(
+    missing_docs,
+    reason = "comments on the variants would change the JSON Schema"
+)]
 pub enum Interval {
     Fixed(f64),
     Between([f64; 2]),
@@ -113,20 +126,29 @@ impl DrawnVariation {
     pub fn draw(&mut self, variation: &Variation, ir_count: usize, lane: usize, seed: u64) {
         let uniform = |index: u64| episode_draw(seed, index);
 
-        let bias = variation.wheel_bias.map_or(0.0, |range| range.at(uniform(draw::WHEEL_BIAS)));
+        let bias = variation
+            .wheel_bias
+            .map_or(0.0, |range| range.at(uniform(draw::WHEEL_BIAS)));
         self.wheel_gains.left[lane] = (1.0 - bias) as f32;
         self.wheel_gains.right[lane] = (1.0 + bias) as f32;
         self.delayed[lane] = f32::from(uniform(draw::DELAY) < variation.delay_chance);
 
         let has_dead_ir = uniform(draw::HAS_DEAD_IR) < variation.dead_ir_chance;
-        let drawn_dead = has_dead_ir.then(|| (uniform(draw::WHICH_DEAD_IR) * ir_count as f64) as usize);
+        let drawn_dead =
+            has_dead_ir.then(|| (uniform(draw::WHICH_DEAD_IR) * ir_count as f64) as usize);
         self.ir_gains.resize(ir_count, Lanes::default());
         for (sensor, gains) in self.ir_gains.iter_mut().enumerate() {
             let index = draw::FIRST_IR_GAIN + sensor as u64;
-            let drawn_gain = variation.ir_gain.map_or(1.0, |range| range.at(uniform(index)));
+            let drawn_gain = variation
+                .ir_gain
+                .map_or(1.0, |range| range.at(uniform(index)));
             let fixed_gain = variation.ir_gains.get(sensor).unwrap_or(&1.0);
             let is_dead = drawn_dead == Some(sensor) || variation.dead_ir.contains(&sensor);
-            gains[lane] = if is_dead { 0.0 } else { (drawn_gain * fixed_gain) as f32 };
+            gains[lane] = if is_dead {
+                0.0
+            } else {
+                (drawn_gain * fixed_gain) as f32
+            };
         }
     }
 }

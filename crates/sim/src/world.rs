@@ -99,41 +99,79 @@ impl World {
 
     /// Every straight piece that stops the robot, the border included.
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
-        self.wall_capsules().into_iter().map(|capsule| capsule.segment)
+        self.wall_capsules()
+            .into_iter()
+            .map(|capsule| capsule.segment)
     }
 
     /// The lowest and the highest corner of the rectangle around the free space.
     pub fn free_bounds(&self) -> [Point; 2] {
-        let corners = [self.origin, [self.origin[0] + self.size[0], self.origin[1] + self.size[1]]];
-        if self.free_space.is_empty() { corners } else { bounds(self.free_space.iter().flatten().copied()) }
+        let corners = [
+            self.origin,
+            [self.origin[0] + self.size[0], self.origin[1] + self.size[1]],
+        ];
+        if self.free_space.is_empty() {
+            corners
+        } else {
+            bounds(self.free_space.iter().flatten().copied())
+        }
     }
 
     /// Whether a point is inside the world's rectangle or on its border.
     pub fn contains(&self, point: Point) -> bool {
-        (0..2).all(|axis| (self.origin[axis]..=self.origin[axis] + self.size[axis]).contains(&point[axis]))
+        (0..2).all(|axis| {
+            (self.origin[axis]..=self.origin[axis] + self.size[axis]).contains(&point[axis])
+        })
     }
 
     pub(crate) fn wall_capsules(&self) -> Vec<Capsule> {
         let [left, bottom] = self.origin;
         let [width, height] = self.size;
-        let border = [[left, bottom], [left + width, bottom], [left + width, bottom + height], [left, bottom + height]];
+        let border = [
+            [left, bottom],
+            [left + width, bottom],
+            [left + width, bottom + height],
+            [left, bottom + height],
+        ];
         let mut capsules = Vec::new();
         let mut add = |points: &[Point], edges: usize, friction: f64| {
-            let edges = polygon_edges(points).take(edges).filter(|edge| edge.length() > 0.0);
-            capsules.extend(edges.map(|segment| Capsule { segment, radius: 0.0, friction }));
+            let edges = polygon_edges(points)
+                .take(edges)
+                .filter(|edge| edge.length() > 0.0);
+            capsules.extend(edges.map(|segment| Capsule {
+                segment,
+                radius: 0.0,
+                friction,
+            }));
         };
         add(&border, 4, self.border_friction);
-        self.walls.iter().for_each(|wall| add(&wall.points, wall.points.len().saturating_sub(1), wall.friction));
-        self.blocks.iter().for_each(|block| add(&block.points, block.points.len(), block.friction));
-        self.free_space.iter().for_each(|ring| add(ring, ring.len(), self.border_friction));
+        self.walls.iter().for_each(|wall| {
+            add(
+                &wall.points,
+                wall.points.len().saturating_sub(1),
+                wall.friction,
+            )
+        });
+        self.blocks
+            .iter()
+            .for_each(|block| add(&block.points, block.points.len(), block.friction));
+        self.free_space
+            .iter()
+            .for_each(|ring| add(ring, ring.len(), self.border_friction));
         capsules
     }
 
     pub(crate) fn light_capsules(&self) -> Vec<Capsule> {
-        self.lights.iter().map(|&at| Capsule::round(at, 0.0, 0.0)).collect()
+        self.lights
+            .iter()
+            .map(|&at| Capsule::round(at, 0.0, 0.0))
+            .collect()
     }
 
     pub(crate) fn post_capsules(&self) -> Vec<Capsule> {
-        self.posts.iter().map(|post| Capsule::round(post.at, post.radius, post.friction)).collect()
+        self.posts
+            .iter()
+            .map(|post| Capsule::round(post.at, post.radius, post.friction))
+            .collect()
     }
 }

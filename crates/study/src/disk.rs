@@ -54,7 +54,9 @@ impl Host for Disk {
 
     fn canonical(&self, path: &Path) -> Option<PathBuf> {
         // A pipe, such as the shell's `<(...)`, exists but has no canonical path.
-        path.canonicalize().ok().or_else(|| path.exists().then(|| path.into()))
+        path.canonicalize()
+            .ok()
+            .or_else(|| path.exists().then(|| path.into()))
     }
 
     fn is_folder(&self, path: &Path) -> bool {
@@ -80,7 +82,10 @@ impl Host for Disk {
         };
         let cap = cap.to_string_lossy().to_lowercase();
         InstructionSet::capped(&cap).ok_or_else(|| {
-            Error::Input(format!("DUNGBEETLE_SIMD cannot be `{cap}`: {}", suggestion(&cap, InstructionSet::NAMES)))
+            Error::Input(format!(
+                "DUNGBEETLE_SIMD cannot be `{cap}`: {}",
+                suggestion(&cap, InstructionSet::NAMES)
+            ))
         })
     }
 }

@@ -25,13 +25,24 @@ pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Error::cannot_read(path, cause))? as u64 > limit {
-        return Err(Error::cannot_read(path, format!("it is larger than the limit of {} MB", limit >> 20)));
+        return Err(Error::cannot_read(
+            path,
+            format!("it is larger than the limit of {} MB", limit >> 20),
+        ));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (text, _, true) => {
-            let line = text.split('\u{FFFD}').next().unwrap_or_default().split('\n').count();
-            Err(Error::cannot_read(path, format!("line {line} is not UTF-8 text. Save the file as UTF-8")))
+            let line = text
+                .split('\u{FFFD}')
+                .next()
+                .unwrap_or_default()
+                .split('\n')
+                .count();
+            Err(Error::cannot_read(
+                path,
+                format!("line {line} is not UTF-8 text. Save the file as UTF-8"),
+            ))
         }
     }
 }
@@ -57,16 +68,28 @@ impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
         // Created like any other file, since a temporary one would be private to its owner.
         let create = |path: &Path| File::create_new(path);
-        let made = std::fs::create_dir_all(folder_of(path))
-            .and_then(|()| tempfile::Builder::new().prefix(PARTIAL_PREFIX).make_in(folder_of(path), create));
-        let (file, partial) = made.map_err(|cause| Error::cannot_write(path, cause))?.into_parts();
-        Ok(Self { path: path.into(), out: BufWriter::new(file), partial })
+        let made = std::fs::create_dir_all(folder_of(path)).and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(PARTIAL_PREFIX)
+                .make_in(folder_of(path), create)
+        });
+        let (file, partial) = made
+            .map_err(|cause| Error::cannot_write(path, cause))?
+            .into_parts();
+        Ok(Self {
+            path: path.into(),
+            out: BufWriter::new(file),
+            partial,
+        })
     }
 
     /// Syncs it, and renames it into place.
     pub fn commit(self) -> Result<()> {
         let Self { path, out, partial } = self;
-        let synced = out.into_inner().map_err(io::Error::from).and_then(|file| file.sync_all());
+        let synced = out
+            .into_inner()
+            .map_err(io::Error::from)
+            .and_then(|file| file.sync_all());
         synced
             .and_then(|()| retried_while_held(|| std::fs::rename(&partial, &path)))
             .map_err(|cause| Error::cannot_write(&path, cause))
@@ -85,7 +108,8 @@ impl Write for Draft {
 
 fn retried_while_held(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     let is_held = |cause: &io::Error| {
-        cause.kind() == ErrorKind::PermissionDenied || cfg!(windows) && cause.raw_os_error() == Some(SHARING_VIOLATION)
+        cause.kind() == ErrorKind::PermissionDenied
+            || cfg!(windows) && cause.raw_os_error() == Some(SHARING_VIOLATION)
     };
     for wait in RENAME_WAITS_MS {
         match attempt() {
@@ -102,7 +126,10 @@ mod tests {
 
     #[test]
     fn a_rename_is_tried_again_only_while_the_file_is_held() {
-        for (fault, expected) in [(ErrorKind::PermissionDenied, (true, 3)), (ErrorKind::NotFound, (false, 1))] {
+        for (fault, expected) in [
+            (ErrorKind::PermissionDenied, (true, 3)),
+            (ErrorKind::NotFound, (false, 1)),
+        ] {
             let mut tries = 0;
             let outcome = super::retried_while_held(|| {
                 tries += 1;

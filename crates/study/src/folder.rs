@@ -27,7 +27,14 @@ pub(crate) const CHAMPION: &str = "champion.json";
 pub(crate) const RECORD: &str = "run.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 /// What a study writes beside its experiment, its runs and its figures.
-const OUTPUTS: [&str; 6] = ["results.csv", "history.csv", "summary.json", CHAMPION, "report.html", "trajectories.svg"];
+const OUTPUTS: [&str; 6] = [
+    "results.csv",
+    "history.csv",
+    "summary.json",
+    CHAMPION,
+    "report.html",
+    "trajectories.svg",
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Folder {
@@ -47,16 +54,23 @@ pub(crate) struct Stored {
 
 fn entries(folder: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix)).map(|entry| entry.path())
+    entries
+        .filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix))
+        .map(|entry| entry.path())
 }
 
 impl Folder {
     pub fn new(path: &Path, host: Arc<dyn Host>) -> Self {
-        Self { path: path.into(), host }
+        Self {
+            path: path.into(),
+            host,
+        }
     }
 
     fn arm(&self, arm: &Arm) -> PathBuf {
-        self.path.join("runs").join(format!("arm-{}", file_name(&arm.name)))
+        self.path
+            .join("runs")
+            .join(format!("arm-{}", file_name(&arm.name)))
     }
 
     pub fn run(&self, arm: &Arm, seed: u64) -> PathBuf {
@@ -77,7 +91,8 @@ impl Folder {
 
     /// Whether a study has ever been started here. Its `runs` may instead be the whole folder of another study.
     pub fn holds_a_study(&self) -> bool {
-        let has_begun = self.has(WRITING_LOCK) && self.has(ORIGINAL) && !self.has(&format!("runs/{ORIGINAL}"));
+        let has_begun =
+            self.has(WRITING_LOCK) && self.has(ORIGINAL) && !self.has(&format!("runs/{ORIGINAL}"));
         has_begun || self.run_folders().next().is_some()
     }
 
@@ -89,11 +104,18 @@ impl Folder {
             "is where another study keeps its runs".into()
         } else {
             // A study writes the original first, so these are looked for before it is.
-            let taken = OUTPUTS.iter().chain(&[EDITABLE, ORIGINAL, "figures"]).find(|name| self.has(name));
-            let Some(name) = taken.filter(|_| !self.holds_a_study()) else { return Ok(()) };
+            let taken = OUTPUTS
+                .iter()
+                .chain(&[EDITABLE, ORIGINAL, "figures"])
+                .find(|name| self.has(name));
+            let Some(name) = taken.filter(|_| !self.holds_a_study()) else {
+                return Ok(());
+            };
             format!("already has a file `{name}` that no stored run accounts for")
         };
-        Err(self.refusal(&format!("{why}. Nothing was changed; choose another folder with --out")))
+        Err(self.refusal(&format!(
+            "{why}. Nothing was changed; choose another folder with --out"
+        )))
     }
 
     /// Waits for the right to write the files that all runs share.
@@ -114,9 +136,14 @@ impl Folder {
     /// Reads both copies of the experiment, and tells the monitor of one that is damaged.
     pub fn stored(&self, monitor: &dyn Monitor) -> Result<Stored> {
         let paths = [EDITABLE, ORIGINAL].map(|name| self.path.join(name));
-        let texts = paths.each_ref().map(|path| path.exists().then(|| files::read_text(path)));
+        let texts = paths
+            .each_ref()
+            .map(|path| path.exists().then(|| files::read_text(path)));
         let text_of = |copy: usize| texts[copy].as_ref().and_then(|text| text.as_deref().ok());
-        let whole_text = [1, 0].into_iter().filter_map(text_of).find(|text| is_whole(text));
+        let whole_text = [1, 0]
+            .into_iter()
+            .filter_map(text_of)
+            .find(|text| is_whole(text));
         let mut stored = Stored::default();
         let mut faults = Vec::new();
         for (copy, path) in paths.iter().enumerate() {
@@ -129,7 +156,9 @@ impl Folder {
                 }
                 let experiment = match stored.experiments.last().filter(|_| text == other) {
                     Some(same) => same.clone(),
-                    None => parse(self.host.clone(), path, text).map_err(|error| error.to_string())?,
+                    None => {
+                        parse(self.host.clone(), path, text).map_err(|error| error.to_string())?
+                    }
                 };
                 let has_checksum = path.ends_with(ORIGINAL) && !text.starts_with("format = 1");
                 if has_checksum && !is_whole(text) {
@@ -143,23 +172,30 @@ impl Folder {
                     stored.experiments.push(experiment);
                     continue;
                 }
-                Some(Err(why)) => {
-                    faults.push(format!("{} is damaged, or is not a stored experiment: {why}", path.display()))
-                }
+                Some(Err(why)) => faults.push(format!(
+                    "{} is damaged, or is not a stored experiment: {why}",
+                    path.display()
+                )),
                 None => {}
             }
-            stored.repairs.extend(whole_text.map(|text| (path.clone(), text.into())));
+            stored
+                .repairs
+                .extend(whole_text.map(|text| (path.clone(), text.into())));
         }
         if let (true, Some(fault)) = (stored.experiments.is_empty(), faults.first()) {
             return Err(Error::Input(fault.clone()));
         }
-        faults.iter().for_each(|fault| monitor.warn(&format!("{fault}\nIts other copy is used.")));
+        faults
+            .iter()
+            .for_each(|fault| monitor.warn(&format!("{fault}\nIts other copy is used.")));
         Ok(stored)
     }
 
     pub fn write_experiment(&self, experiment: &Experiment) -> Result<()> {
         let text = experiment.to_toml();
-        [ORIGINAL, EDITABLE].iter().try_for_each(|name| files::write(&self.path.join(name), &text))
+        [ORIGINAL, EDITABLE]
+            .iter()
+            .try_for_each(|name| files::write(&self.path.join(name), &text))
     }
 
     /// Removes every file that a study writes, and no other. A real robot's log stays, as it cannot be made again.
@@ -167,23 +203,44 @@ impl Folder {
     /// It looks only into the folders of the stored arms and of `new` ones, so a copy under another name stays.
     pub fn clear(&self, new: &Experiment) -> Result<()> {
         let stored = self.stored(&()).unwrap_or_default().experiments;
-        let arms = stored.iter().chain([new]).flat_map(|experiment| &experiment.arms);
+        let arms = stored
+            .iter()
+            .chain([new])
+            .flat_map(|experiment| &experiment.arms);
         let arms: BTreeSet<_> = arms.map(|arm| self.arm(arm)).collect();
         let is_run = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             name["seed-".len()..].parse::<u64>().is_ok()
         };
-        let runs: Vec<_> = arms.iter().flat_map(|arm| entries(arm, "seed-")).filter(is_run).collect();
+        let runs: Vec<_> = arms
+            .iter()
+            .flat_map(|arm| entries(arm, "seed-"))
+            .filter(is_run)
+            .collect();
         let figures = entries(&self.path.join("figures"), "").filter(|path| page::is_figure(path));
-        let run_files = runs.iter().flat_map(|run| [CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
+        let run_files = runs
+            .iter()
+            .flat_map(|run| [CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
         // The original goes last, so that a folder that is half cleared is still known to be a study's.
-        let own = OUTPUTS.iter().map(|name| self.path.join(name)).chain(figures).chain(run_files);
-        for path in own.chain([EDITABLE, ORIGINAL].map(|name| self.path.join(name))).filter(|path| path.exists()) {
-            fs::remove_file(&path)
-                .map_err(|cause| Error::Failure(format!("cannot remove {}: {cause}", path.display())))?;
+        let own = OUTPUTS
+            .iter()
+            .map(|name| self.path.join(name))
+            .chain(figures)
+            .chain(run_files);
+        for path in own
+            .chain([EDITABLE, ORIGINAL].map(|name| self.path.join(name)))
+            .filter(|path| path.exists())
+        {
+            fs::remove_file(&path).map_err(|cause| {
+                Error::Failure(format!("cannot remove {}: {cause}", path.display()))
+            })?;
         }
         // A folder that still holds someone's files refuses to go.
-        for folder in runs.into_iter().chain(arms).chain([self.path.join("figures")]) {
+        for folder in runs
+            .into_iter()
+            .chain(arms)
+            .chain([self.path.join("figures")])
+        {
             fs::remove_dir(folder).ok();
         }
         Ok(())
@@ -191,15 +248,35 @@ impl Folder {
 }
 
 fn parse(host: Arc<dyn Host>, path: &Path, text: &str) -> Result<Experiment> {
-    let source = Source { name: path.display().to_string(), text: text.into() };
+    let source = Source {
+        name: path.display().to_string(),
+        text: text.into(),
+    };
     Layers::from_source(host, source, host::folder_of(path).into())?.stored_experiment()
 }
 
 /// Removes what killed processes left half written. Only old files go, as a fresh one may be another shard's.
 pub(crate) fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_old = || Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()?.as_secs() > 60);
-        if entry.file_name().to_string_lossy().starts_with(files::PARTIAL_PREFIX) && is_old() == Some(true) {
+        let is_old = || {
+            Some(
+                entry
+                    .metadata()
+                    .ok()?
+                    .modified()
+                    .ok()?
+                    .elapsed()
+                    .ok()?
+                    .as_secs()
+                    > 60,
+            )
+        };
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(files::PARTIAL_PREFIX)
+            && is_old() == Some(true)
+        {
             fs::remove_file(entry.path()).ok();
         }
     }
@@ -207,8 +284,17 @@ pub(crate) fn sweep(folder: &Path) {
 
 /// A user's name as one harmless file name. Different names stay different, also where case is ignored.
 fn file_name(name: &str) -> String {
-    let plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
-    let slug: String =
-        name.to_lowercase().chars().take(40).map(|letter| if plain(letter) { letter } else { '-' }).collect();
-    if slug == name { slug } else { format!("{slug}_{:012x}", seed_from_name(name) >> 16) }
+    let plain =
+        |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
+    let slug: String = name
+        .to_lowercase()
+        .chars()
+        .take(40)
+        .map(|letter| if plain(letter) { letter } else { '-' })
+        .collect();
+    if slug == name {
+        slug
+    } else {
+        format!("{slug}_{:012x}", seed_from_name(name) >> 16)
+    }
 }

@@ -23,12 +23,27 @@ impl Lock {
     /// `None` if another process is in the way.
     pub fn try_take(path: &Path, shared: bool) -> Result<Option<Self>> {
         let file = fs::create_dir_all(host::folder_of(path))
-            .and_then(|()| File::options().read(true).append(true).create(true).open(path))
+            .and_then(|()| {
+                File::options()
+                    .read(true)
+                    .append(true)
+                    .create(true)
+                    .open(path)
+            })
             .and_then(Handle::from_file)
             .map_err(|cause| Error::cannot_write(path, cause))?;
-        let taken = if shared { file.as_file().try_lock_shared() } else { file.as_file().try_lock() };
+        let taken = if shared {
+            file.as_file().try_lock_shared()
+        } else {
+            file.as_file().try_lock()
+        };
         // Some cluster file systems have no locks. Atomic writes of equal bytes are safe without them.
-        Ok((!matches!(taken, Err(TryLockError::WouldBlock))).then(|| Self { path: path.into(), file }))
+        Ok(
+            (!matches!(taken, Err(TryLockError::WouldBlock))).then(|| Self {
+                path: path.into(),
+                file,
+            }),
+        )
     }
 
     pub fn wait_for(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
@@ -39,7 +54,10 @@ impl Lock {
             }
             polls += 1;
             if polls == SILENT_POLLS {
-                monitor.warn(&format!("waiting for another process, which holds {}", path.display()));
+                monitor.warn(&format!(
+                    "waiting for another process, which holds {}",
+                    path.display()
+                ));
             }
             monitor.carry_on()?;
             std::thread::sleep(POLL_EVERY);

@@ -58,24 +58,43 @@ impl<'a> Pool<'a> {
             queue: runs.iter().map(|&id| Entry { id, job: None }).collect(),
             ..Board::default()
         };
-        Self { experiment, store, monitor, checkpoint_every, runs: runs.len(), board: board.into() }
+        Self {
+            experiment,
+            store,
+            monitor,
+            checkpoint_every,
+            runs: runs.len(),
+            board: board.into(),
+        }
     }
 
     pub fn run(&self) -> Result<()> {
         rayon::scope(|scope| self.deal(scope));
-        let Board { queue, unfinished, failure, .. } = std::mem::take(&mut *self.board());
+        let Board {
+            queue,
+            unfinished,
+            failure,
+            ..
+        } = std::mem::take(&mut *self.board());
         // Even after a failure, the other runs are worth saving.
         let saved = queue.par_iter().try_for_each(|Entry { id, job }| {
-            job.iter().try_for_each(|(job, _)| self.store.checkpoint(self.arm(*id), job))
+            job.iter()
+                .try_for_each(|(job, _)| self.store.checkpoint(self.arm(*id), job))
         });
         match failure {
-            None | Some(Error::Interrupted) => saved.and(if unfinished > 0 { Err(Error::Interrupted) } else { Ok(()) }),
+            None | Some(Error::Interrupted) => saved.and(if unfinished > 0 {
+                Err(Error::Interrupted)
+            } else {
+                Ok(())
+            }),
             Some(failure) => Err(failure),
         }
     }
 
     fn board(&self) -> MutexGuard<'_, Board> {
-        self.board.lock().expect("no thread panics while it holds the board")
+        self.board
+            .lock()
+            .expect("no thread panics while it holds the board")
     }
 
     fn arm(&self, id: RunId) -> &'a Arm {
@@ -84,10 +103,18 @@ impl<'a> Pool<'a> {
 
     fn deal<'scope>(&'scope self, scope: &rayon::Scope<'scope>) {
         let (mut board, threads) = (self.board(), rayon::current_num_threads());
-        while board.busy_threads < threads && board.failure.is_none() && !self.monitor.wants_to_stop() {
-            let Some(first) = board.queue.pop_front() else { break };
+        while board.busy_threads < threads
+            && board.failure.is_none()
+            && !self.monitor.wants_to_stop()
+        {
+            let Some(first) = board.queue.pop_front() else {
+                break;
+            };
             let arm = self.arm(first.id);
-            let size = arm.plan.runs_to_fill_lanes().min(board.unfinished.div_ceil(threads));
+            let size = arm
+                .plan
+                .runs_to_fill_lanes()
+                .min(board.unfinished.div_ceil(threads));
             let (mut group, mut place) = (vec![first], 0);
             // Looking further ahead would cost time in proportion to the whole study.
             while group.len() < size && place < board.queue.len().min(1000) {
@@ -106,7 +133,10 @@ impl<'a> Pool<'a> {
     }
 
     fn work(&self, mut group: Vec<Entry>) {
-        let (before, outcome) = (group.iter().map(|entry| entry.id).collect::<Vec<_>>(), self.advance(&mut group));
+        let (before, outcome) = (
+            group.iter().map(|entry| entry.id).collect::<Vec<_>>(),
+            self.advance(&mut group),
+        );
         let mut board = self.board();
         board.busy_threads -= 1;
         board.unfinished -= before.len() - group.len();
@@ -114,7 +144,9 @@ impl<'a> Pool<'a> {
         let mut best = None;
         for entry in group.into_iter().rev() {
             if let Some((job, _)) = &entry.job {
-                board.under_way.insert(entry.id, job.progress(self.arm(entry.id)));
+                board
+                    .under_way
+                    .insert(entry.id, job.progress(self.arm(entry.id)));
                 best = job.best().filter(|_| self.runs == 1);
             }
             board.queue.push_front(entry);
@@ -125,7 +157,13 @@ impl<'a> Pool<'a> {
         }
         let finished = self.runs - board.unfinished;
         let share = (finished as f64 + board.under_way.values().sum::<f64>()) / self.runs as f64;
-        self.monitor.progress(Progress { finished, runs: self.runs, share, steps: board.steps, best });
+        self.monitor.progress(Progress {
+            finished,
+            runs: self.runs,
+            share,
+            steps: board.steps,
+            best,
+        });
     }
 
     /// Works on a group for one slice, removes the runs that finish, and returns the steps spent.
@@ -133,7 +171,10 @@ impl<'a> Pool<'a> {
         let mut jobs = Vec::new();
         for Entry { id, job } in group.iter_mut() {
             if job.is_none() {
-                *job = Some((self.store.resume(self.arm(*id), id.1)?.into(), Instant::now()));
+                *job = Some((
+                    self.store.resume(self.arm(*id), id.1)?.into(),
+                    Instant::now(),
+                ));
             }
             jobs.extend(job.as_mut().map(|(job, _)| (self.arm(*id), &mut **job)));
         }
@@ -142,12 +183,23 @@ impl<'a> Pool<'a> {
             steps += advance_together(&mut jobs, self.monitor)?;
         }
         for index in (0..group.len()).rev() {
-            let Entry { id, job: Some((job, saved)) } = &mut group[index] else { continue };
+            let Entry {
+                id,
+                job: Some((job, saved)),
+            } = &mut group[index]
+            else {
+                continue;
+            };
             let arm = self.arm(*id);
             let started = Instant::now();
             let mut record = None;
             while job.is_done() && record.is_none() && started.elapsed() < SLICE {
-                record = job.score_further(arm, self.store.origin(arm), self.experiment.study.trials, self.monitor)?;
+                record = job.score_further(
+                    arm,
+                    self.store.origin(arm),
+                    self.experiment.study.trials,
+                    self.monitor,
+                )?;
             }
             if let Some(record) = record {
                 self.store.save_run(arm, &record)?;
@@ -163,6 +215,9 @@ impl<'a> Pool<'a> {
 
 /// For simulations and studies to run in. With 0 it has a thread for each core.
 pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(8 << 20)
+        .build();
     pool.map_err(|error| Error::Failure(format!("cannot start threads: {error}")))
 }

@@ -34,7 +34,11 @@ impl Study<'_> {
                     results.add(arm, record);
                 } else {
                     results.missing_seeds.push(seed);
-                    results.unfinished.extend(self.store.find_best_so_far(arm, seed)?.for_reading(self.monitor));
+                    results.unfinished.extend(
+                        self.store
+                            .find_best_so_far(arm, seed)?
+                            .for_reading(self.monitor),
+                    );
                 }
             }
         }
@@ -52,7 +56,12 @@ impl Study<'_> {
             tables.add(arm, record)
         })?;
         let Some(best) = &findings.best else {
-            let missing: Vec<_> = findings.summary.missing.iter().map(ToString::to_string).collect();
+            let missing: Vec<_> = findings
+                .summary
+                .missing
+                .iter()
+                .map(ToString::to_string)
+                .collect();
             return Err(Error::Failure(format!(
                 "no run in {} has a controller: {}",
                 folder.display(),
@@ -63,7 +72,9 @@ impl Study<'_> {
         if !best.is_unfinished {
             tables.commit()?;
         }
-        self.repairs.iter().try_for_each(|(path, text)| files::write(path, text))?;
+        self.repairs
+            .iter()
+            .try_for_each(|(path, text)| files::write(path, text))?;
         files::write(
             &folder.join("summary.json"),
             serde_json::to_vec_pretty(&findings.summary).expect("it is plain data"),
@@ -78,20 +89,30 @@ impl Study<'_> {
 
     /// Puts what a study of one run has found so far where its champion will be.
     pub fn save_best_so_far(&self) -> Result<()> {
-        let ([arm], 1) = (&self.experiment.arms[..], self.experiment.study.seeds) else { return Ok(()) };
+        let ([arm], 1) = (&self.experiment.arms[..], self.experiment.study.seeds) else {
+            return Ok(());
+        };
         self.store.check_is_ours()?;
-        let run = self.store.find_best_so_far(arm, self.experiment.study.first_seed)?.for_reading(&());
+        let run = self
+            .store
+            .find_best_so_far(arm, self.experiment.study.first_seed)?
+            .for_reading(&());
         let champion = run.and_then(|run| run.champion(arm));
-        champion.map_or(Ok(()), |champion| files::write(&self.store.folder().join(CHAMPION), champion.to_json()))
+        champion.map_or(Ok(()), |champion| {
+            files::write(&self.store.folder().join(CHAMPION), champion.to_json())
+        })
     }
 }
 
 /// A file of an older format that holds the same champion stays as it is.
 fn save_unless_older(champion: &Champion, path: &Path) -> Result<()> {
     let is_same = |old: &Champion| {
-        old.format < FORMAT && (&old.controller, old.fitness) == (&champion.controller, champion.fitness)
+        old.format < FORMAT
+            && (&old.controller, old.fitness) == (&champion.controller, champion.fitness)
     };
-    if ControllerFile::open(&Disk::default(), path).is_ok_and(|file| file.champion().is_some_and(is_same)) {
+    if ControllerFile::open(&Disk::default(), path)
+        .is_ok_and(|file| file.champion().is_some_and(is_same))
+    {
         Ok(())
     } else {
         files::write(path, champion.to_json())
@@ -100,32 +121,54 @@ fn save_unless_older(champion: &Champion, path: &Path) -> Result<()> {
 
 /// Opens a controller's file. Where a study or a run has written no champion yet, it gives the best so far.
 pub fn open_controller(path: &Path, monitor: &dyn Monitor) -> Result<ControllerFile> {
-    let file = if path.is_dir() { path.join(CHAMPION) } else { path.into() };
+    let file = if path.is_dir() {
+        path.join(CHAMPION)
+    } else {
+        path.into()
+    };
     let is_pending = file.ends_with(CHECKPOINT) || file.ends_with(CHAMPION) && !file.exists();
-    let champion = if is_pending { best_so_far(host::folder_of(&file), monitor)? } else { None };
+    let champion = if is_pending {
+        best_so_far(host::folder_of(&file), monitor)?
+    } else {
+        None
+    };
     match champion {
-        Some(champion) => Ok(ControllerFile::of_champion(path.display().to_string(), champion)),
+        Some(champion) => Ok(ControllerFile::of_champion(
+            path.display().to_string(),
+            champion,
+        )),
         None => ControllerFile::open(&Disk::default(), path),
     }
 }
 
 /// Of a study's folder or of a run's. `None` if it is neither.
 fn best_so_far(folder: &Path, monitor: &dyn Monitor) -> Result<Option<Champion>> {
-    let Ok(folder) = folder.canonicalize() else { return Ok(None) };
+    let Ok(folder) = folder.canonicalize() else {
+        return Ok(None);
+    };
     let is_study = |path: &&Path| Folder::new(path, Disk::host()).holds_a_study();
     // A run's folder is `runs/arm-NAME/seed-N` in its study's.
-    let Some(root) = folder.ancestors().step_by(3).take(2).find(is_study) else { return Ok(None) };
+    let Some(root) = folder.ancestors().step_by(3).take(2).find(is_study) else {
+        return Ok(None);
+    };
     let study = Study::open(Disk::host(), root, monitor)?;
     let experiment = &study.experiment;
     if root == folder {
         return Ok(study.findings()?.best.map(|best| best.champion(experiment)));
     }
-    let mut runs = study.runs().map(|(arm, seed)| (&experiment.arms[arm], seed));
-    let Some((arm, seed)) = runs.find(|(arm, seed)| study.store.folder.run(arm, *seed) == folder) else {
+    let mut runs = study
+        .runs()
+        .map(|(arm, seed)| (&experiment.arms[arm], seed));
+    let Some((arm, seed)) = runs.find(|(arm, seed)| study.store.folder.run(arm, *seed) == folder)
+    else {
         return Ok(None);
     };
     if let Some(record) = study.store.find_run(arm, seed)?.for_reading(monitor) {
         return Ok(Some(record.own_champion(arm)));
     }
-    Ok(study.store.find_best_so_far(arm, seed)?.for_reading(monitor).and_then(|run| run.champion(arm)))
+    Ok(study
+        .store
+        .find_best_so_far(arm, seed)?
+        .for_reading(monitor)
+        .and_then(|run| run.champion(arm)))
 }

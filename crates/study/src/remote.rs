@@ -33,7 +33,10 @@ pub fn run_slice(
 ) -> Result<Slice> {
     let arm = &experiment.arms[arm];
     let started = Instant::now();
-    let origin = Origin { experiment: experiment.fingerprint(arm), numerics: NUMERICS };
+    let origin = Origin {
+        experiment: experiment.fingerprint(arm),
+        numerics: NUMERICS,
+    };
     let mut job = match saved.map(|bytes| Envelope::open(bytes)?.content::<Checkpoint<Job>>()) {
         None => Job::new(arm, seed),
         Some(Ok(Checkpoint { run, state })) if run.origin == origin => state,
@@ -47,28 +50,43 @@ pub fn run_slice(
     while started.elapsed() < length {
         if !job.is_done() {
             advance_together(&mut [(arm, &mut job)], monitor)?;
-        } else if let Some(record) = job.score_further(arm, &origin, experiment.study.trials, monitor)? {
-            return Ok(Slice { is_finished: true, bytes: seal(&record) });
+        } else if let Some(record) =
+            job.score_further(arm, &origin, experiment.study.trials, monitor)?
+        {
+            return Ok(Slice {
+                is_finished: true,
+                bytes: seal(&record),
+            });
         }
     }
-    Ok(Slice { is_finished: false, bytes: seal(&job.checkpoint(arm, &origin)) })
+    Ok(Slice {
+        is_finished: false,
+        bytes: seal(&job.checkpoint(arm, &origin)),
+    })
 }
 
 impl Study<'_> {
     /// A run's checkpoint, for [`run_slice`].
     pub fn saved(&self, (arm, seed): RunId) -> Option<Vec<u8>> {
-        let bytes = std::fs::read(self.store.checkpoint_path(&self.experiment.arms[arm], seed)).ok()?;
+        let bytes =
+            std::fs::read(self.store.checkpoint_path(&self.experiment.arms[arm], seed)).ok()?;
         Envelope::open(&bytes).is_ok().then_some(bytes)
     }
 
     /// Stores what [`run_slice`] returned.
     pub fn accept(&self, (arm, seed): RunId, slice: &Slice) -> Result<()> {
         let arm = &self.experiment.arms[arm];
-        let refusal =
-            |why: &str| Error::Failure(format!("the result for seed {seed} of arm `{}` is refused: {why}", arm.name));
+        let refusal = |why: &str| {
+            Error::Failure(format!(
+                "the result for seed {seed} of arm `{}` is refused: {why}",
+                arm.name
+            ))
+        };
         let unreadable = |_| refusal("it is damaged, or from another version");
         let check = |found: (&Origin, &str, u64)| {
-            self.store.mismatch(arm, seed, found).map_or(Ok(()), |why| Err(refusal(&why)))
+            self.store
+                .mismatch(arm, seed, found)
+                .map_or(Ok(()), |why| Err(refusal(&why)))
         };
         let envelope = Envelope::open(&slice.bytes).map_err(unreadable)?;
         if slice.is_finished {

@@ -35,9 +35,15 @@ pub struct RobotRun {
 
 impl RobotRun {
     /// The champion is tested on the robot for at least `test_episodes`, and not on the test instances.
-    pub fn new(mut experiment: Experiment, connection: Connection, test_episodes: u32) -> Result<Self> {
+    pub fn new(
+        mut experiment: Experiment,
+        connection: Connection,
+        test_episodes: u32,
+    ) -> Result<Self> {
         let ([arm], 1) = (&mut experiment.arms[..], experiment.study.seeds) else {
-            return Err(Error::Input("a real robot does one run at a time: use one arm and one seed".into()));
+            return Err(Error::Input(
+                "a real robot does one run at a time: use one arm and one seed".into(),
+            ));
         };
         if let Some(term) = arm.task.formulas.simulated_term() {
             return Err(Error::Input(format!(
@@ -45,7 +51,9 @@ impl RobotRun {
             )));
         }
         if arm.plan.limits.budget.is_none() {
-            return Err(Error::Input("a run on a real robot needs a `search.budget`, in control steps".into()));
+            return Err(Error::Input(
+                "a run on a real robot needs a `search.budget`, in control steps".into(),
+            ));
         }
         connection.check(&arm.task)?;
         experiment.study.trials = test_episodes.div_ceil(arm.task.split(Split::Train).len() as u32);
@@ -53,9 +61,17 @@ impl RobotRun {
         arm.name = ARM.into();
         arm.spec.episode.measures.clear();
         arm.spec.episode.success = None;
-        arm.spec.instances.retain(|instance| instance.split == Split::Train);
-        let source = Source { name: "the experiment, as run on a robot".into(), text: experiment.to_toml() };
-        Ok(Self { experiment: Layers::from_source(experiment.host, source, "".into())?.experiment()?, connection })
+        arm.spec
+            .instances
+            .retain(|instance| instance.split == Split::Train);
+        let source = Source {
+            name: "the experiment, as run on a robot".into(),
+            text: experiment.to_toml(),
+        };
+        Ok(Self {
+            experiment: Layers::from_source(experiment.host, source, "".into())?.experiment()?,
+            connection,
+        })
     }
 
     /// Learns, or goes on learning, and stores the run. The period is `None` if nothing was left to do.
@@ -65,26 +81,56 @@ impl RobotRun {
         replace: bool,
         operator: &'a dyn Operator,
     ) -> Result<(Study<'a>, Option<Period>)> {
-        let study = Study::begin(self.experiment, folder, Start { shard: None, replace, on_robot: true }, operator)?;
+        let study = Study::begin(
+            self.experiment,
+            folder,
+            Start {
+                shard: None,
+                replace,
+                on_robot: true,
+            },
+            operator,
+        )?;
         if study.to_do.is_empty() {
             return Ok((study, None));
         }
-        let (arm, trials) = (&study.experiment.arms[0], study.experiment.study.trials as usize);
+        let (arm, trials) = (
+            &study.experiment.arms[0],
+            study.experiment.study.trials as usize,
+        );
         let mut job = study.store.resume(arm, study.experiment.study.first_seed)?;
-        let (budget, tests) = (arm.plan.limits.budget.unwrap_or(0), trials * arm.task.instances.len());
+        let (budget, tests) = (
+            arm.plan.limits.budget.unwrap_or(0),
+            trials * arm.task.instances.len(),
+        );
         let steps_left = |job: &Job| if job.is_done() { 0 } else { budget - job.steps() } + (tests - job.tested.len()) as u64 * u64::from(arm.task.steps);
         let (steps, resets) = (
             steps_left(&job),
-            if arm.task.reset { ", plus your time to put the robot back before each episode" } else { "" },
+            if arm.task.reset {
+                ", plus your time to put the robot back before each episode"
+            } else {
+                ""
+            },
         );
         operator.tell(&format!(
             "This takes up to {:.1} robot minutes ({steps} steps){resets}.",
             steps as f64 * arm.task.step_ms / 60_000.0
         ));
 
-        self.connection.advice(&arm.task).inspect(|advice| operator.tell(advice));
-        let robot = SerialRobot::connect(&arm.task, &self.connection, &folder.join("log.csv"), operator)?;
-        let mut session = Session { arm, robot, operator };
+        self.connection
+            .advice(&arm.task)
+            .inspect(|advice| operator.tell(advice));
+        let robot = SerialRobot::connect(
+            &arm.task,
+            &self.connection,
+            &folder.join("log.csv"),
+            operator,
+        )?;
+        let mut session = Session {
+            arm,
+            robot,
+            operator,
+        };
         while !job.is_done() || job.tested.len() < tests {
             if let Err(error) = session.advance(&mut job, budget) {
                 drop(session);
@@ -101,13 +147,23 @@ impl RobotRun {
                 best,
             });
         }
-        let on_instance = |instance: usize| job.tested.iter().skip(instance).step_by(arm.task.instances.len()).copied();
+        let on_instance = |instance: usize| {
+            job.tested
+                .iter()
+                .skip(instance)
+                .step_by(arm.task.instances.len())
+                .copied()
+        };
         let scores = Scores {
-            fitness: (0..arm.task.instances.len()).map(|instance| finite_mean(on_instance(instance))).collect(),
+            fitness: (0..arm.task.instances.len())
+                .map(|instance| finite_mean(on_instance(instance)))
+                .collect(),
             non_finite: job.tested.iter().filter(|score| score.is_none()).count() as u64,
             ..Scores::default()
         };
-        study.store.save_run(arm, &job.record(arm, study.store.origin(arm), &scores))?;
+        study
+            .store
+            .save_run(arm, &job.record(arm, study.store.origin(arm), &scores))?;
         let period = session.robot.period();
         drop(session);
         Ok((study, Some(period)))
@@ -135,10 +191,17 @@ impl Session<'_> {
             )?;
             job.receive(self.arm, [finish]);
         } else {
-            let (champion, instance): (Genome, _) =
-                (job.champion(task).expect("a finished search has one"), job.tested.len() % task.instances.len());
+            let (champion, instance): (Genome, _) = (
+                job.champion(task).expect("a finished search has one"),
+                job.tested.len() % task.instances.len(),
+            );
             let fitness = self
-                .episode(instance, scoring::fresh_episode(task, &champion, instance, 0, 0), false, u64::MAX)?
+                .episode(
+                    instance,
+                    scoring::fresh_episode(task, &champion, instance, 0, 0),
+                    false,
+                    u64::MAX,
+                )?
                 .outcome
                 .fitness;
             job.tested.push(fitness);
@@ -146,7 +209,13 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn episode(&mut self, instance: usize, episode: Episode, must_restart: bool, spare_steps: u64) -> Result<Finish> {
+    fn episode(
+        &mut self,
+        instance: usize,
+        episode: Episode,
+        must_restart: bool,
+        spare_steps: u64,
+    ) -> Result<Finish> {
         let task = &self.arm.task;
         if task.reset || must_restart {
             self.operator.put_at(&task.instances[instance])?;
@@ -154,7 +223,8 @@ impl Session<'_> {
         if self.operator.wants_to_stop() {
             return Err(Error::Interrupted);
         }
-        let mut finish = rollout::run_on(task, &mut self.robot, &[episode], None, &())?.swap_remove(0);
+        let mut finish =
+            rollout::run_on(task, &mut self.robot, &[episode], None, &())?.swap_remove(0);
         if !task.reset {
             finish.outcome.steps += self.robot.back_out(spare_steps)?;
         }

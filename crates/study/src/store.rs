@@ -54,7 +54,9 @@ impl<T> Found<T> {
     pub fn for_reading(self, monitor: &dyn Monitor) -> Option<T> {
         match self {
             Self::Own(content) => return Some(content),
-            Self::Damaged(why) | Self::Foreign(why) => monitor.warn(&format!("{why}, so that run counts as not done")),
+            Self::Damaged(why) | Self::Foreign(why) => {
+                monitor.warn(&format!("{why}, so that run counts as not done"))
+            }
             Self::Nothing => {}
         }
         None
@@ -63,8 +65,17 @@ impl<T> Found<T> {
 
 impl Store {
     pub(crate) fn new(folder: Folder, experiment: &Experiment) -> Self {
-        let origins = experiment.arms.iter().map(|arm| (arm.name.clone(), Origin::of(experiment, arm))).collect();
-        Self { folder, origins, accepted: Mutex::default(), running: None }
+        let origins = experiment
+            .arms
+            .iter()
+            .map(|arm| (arm.name.clone(), Origin::of(experiment, arm)))
+            .collect();
+        Self {
+            folder,
+            origins,
+            accepted: Mutex::default(),
+            running: None,
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -72,7 +83,12 @@ impl Store {
     }
 
     pub fn origin(&self, arm: &Arm) -> &Origin {
-        &self.origins.iter().find(|(name, _)| *name == arm.name).expect("the arm is of this study").1
+        &self
+            .origins
+            .iter()
+            .find(|(name, _)| *name == arm.name)
+            .expect("the arm is of this study")
+            .1
     }
 
     /// Refuses to go on writing into a folder that is no longer the one that the study began in.
@@ -80,11 +96,19 @@ impl Store {
         if self.running.as_ref().is_none_or(Lock::is_in_place) {
             return Ok(());
         }
-        Err(Error::Failure(format!("{} was removed or moved while its study was running", self.folder().display())))
+        Err(Error::Failure(format!(
+            "{} was removed or moved while its study was running",
+            self.folder().display()
+        )))
     }
 
     /// Why a run with this origin, arm and seed is not the one that is wanted.
-    pub(crate) fn mismatch(&self, arm: &Arm, seed: u64, found: (&Origin, &str, u64)) -> Option<String> {
+    pub(crate) fn mismatch(
+        &self,
+        arm: &Arm,
+        seed: u64,
+        found: (&Origin, &str, u64),
+    ) -> Option<String> {
         let wanted = self.origin(arm);
         match found {
             (origin, ..) if origin.numerics != wanted.numerics => Some(format!(
@@ -106,15 +130,22 @@ impl Store {
     ) -> Result<Found<T>> {
         let bytes = match fs::read(path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Found::Nothing),
-            read => read.map_err(|cause| Error::Failure(Error::cannot_read(path, cause).to_string()))?,
-        };
-        Ok(match Envelope::open(&bytes).and_then(|envelope| read(&envelope)) {
-            Ok(Ok(content)) => Found::Own(content),
-            Ok(Err(why)) | Err(Unreadable::TooNew(why)) => {
-                Found::Foreign(format!("{} does not belong to this study: {why}", path.display()))
+            read => {
+                read.map_err(|cause| Error::Failure(Error::cannot_read(path, cause).to_string()))?
             }
-            Err(Unreadable::Damaged(why)) => Found::Damaged(format!("{} is damaged ({why})", path.display())),
-        })
+        };
+        Ok(
+            match Envelope::open(&bytes).and_then(|envelope| read(&envelope)) {
+                Ok(Ok(content)) => Found::Own(content),
+                Ok(Err(why)) | Err(Unreadable::TooNew(why)) => Found::Foreign(format!(
+                    "{} does not belong to this study: {why}",
+                    path.display()
+                )),
+                Err(Unreadable::Damaged(why)) => {
+                    Found::Damaged(format!("{} is damaged ({why})", path.display()))
+                }
+            },
+        )
     }
 
     pub fn has_run(&self, arm: &Arm, seed: u64) -> bool {
@@ -124,10 +155,14 @@ impl Store {
     pub(crate) fn find_run(&self, arm: &Arm, seed: u64) -> Result<Found<RunRecord>> {
         self.find(&self.folder.run(arm, seed).join(RECORD), |envelope| {
             let record: RunRecord = envelope.content()?;
-            let has_other_instances = record.evaluation.scores.len() != arm.scoring_task.instances.len();
+            let has_other_instances =
+                record.evaluation.scores.len() != arm.scoring_task.instances.len();
             let mismatch = self.mismatch(arm, seed, (&record.origin, &record.arm, record.seed));
-            let mismatch = mismatch.or(has_other_instances.then(|| "it has other instances".into()));
-            Ok(mismatch.or_else(|| self.mismatch_of_format_1(arm, &record)).map_or(Ok(record), Err))
+            let mismatch =
+                mismatch.or(has_other_instances.then(|| "it has other instances".into()));
+            Ok(mismatch
+                .or_else(|| self.mismatch_of_format_1(arm, &record))
+                .map_or(Ok(record), Err))
         })
     }
 
@@ -136,15 +171,25 @@ impl Store {
         if record.origin.numerics != NUMERICS_OF_FORMAT_1 {
             return None;
         }
-        let file = ControllerFile::open(&*self.folder.host, &self.folder.run(arm, record.seed).join(CHAMPION)).ok()?;
-        let champion = file.champion().filter(|champion| champion.controller == record.controller)?;
+        let file = ControllerFile::open(
+            &*self.folder.host,
+            &self.folder.run(arm, record.seed).join(CHAMPION),
+        )
+        .ok()?;
+        let champion = file
+            .champion()
+            .filter(|champion| champion.controller == record.controller)?;
         let mut accepted = self.accepted.lock().ok()?;
         if accepted.get(&arm.name) == Some(&champion.experiment) {
             return None;
         }
-        let own = Layers::from_table(self.folder.host.clone(), String::new(), champion.experiment.clone())
-            .stored_experiment()
-            .ok()?;
+        let own = Layers::from_table(
+            self.folder.host.clone(),
+            String::new(),
+            champion.experiment.clone(),
+        )
+        .stored_experiment()
+        .ok()?;
         if own.arms[0].spec.identity() != arm.spec.identity() {
             return Some("it is a run of another experiment".into());
         }
@@ -159,7 +204,9 @@ impl Store {
     pub(crate) fn find_best_so_far(&self, arm: &Arm, seed: u64) -> Result<Found<BestSoFar>> {
         self.find(&self.checkpoint_path(arm, seed), |envelope| {
             let run = BestSoFar::read(envelope)?;
-            Ok(self.mismatch(arm, seed, (&run.origin, &run.arm, run.seed)).map_or(Ok(run), Err))
+            Ok(self
+                .mismatch(arm, seed, (&run.origin, &run.arm, run.seed))
+                .map_or(Ok(run), Err))
         })
     }
 
@@ -167,10 +214,14 @@ impl Store {
     pub fn resume(&self, arm: &Arm, seed: u64) -> Result<Job> {
         let found = self.find(&self.checkpoint_path(arm, seed), |envelope| {
             let Checkpoint { run, state } = envelope.content()?;
-            Ok(self.mismatch(arm, seed, (&run.origin, &run.arm, run.seed)).map_or(Ok(state), Err))
+            Ok(self
+                .mismatch(arm, seed, (&run.origin, &run.arm, run.seed))
+                .map_or(Ok(state), Err))
         })?;
         // Damage was named when the study began.
-        Ok(found.for_running(&())?.unwrap_or_else(|| Job::new(arm, seed)))
+        Ok(found
+            .for_running(&())?
+            .unwrap_or_else(|| Job::new(arm, seed)))
     }
 
     pub fn checkpoint(&self, arm: &Arm, job: &Job) -> Result<()> {
@@ -192,18 +243,28 @@ impl Store {
     }
 
     /// Writes a finished run's champion again if its file is missing, cut short or another run's.
-    pub(crate) fn repair_champion(&self, arm: &Arm, record: &RunRecord, monitor: &dyn Monitor) -> Result<()> {
+    pub(crate) fn repair_champion(
+        &self,
+        arm: &Arm,
+        record: &RunRecord,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
         #[derive(serde::Deserialize)]
         struct Found {
             controller: StoredController,
         }
         let path = self.folder.run(arm, record.seed).join(CHAMPION);
-        let found = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
+        let found = fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
         if found.is_some_and(|found| found.controller == record.controller) {
             return Ok(());
         }
         let fault = "was missing, damaged or another run's";
-        monitor.warn(&format!("{} {fault}, and is made again from its run's record", path.display()));
+        monitor.warn(&format!(
+            "{} {fault}, and is made again from its run's record",
+            path.display()
+        ));
         files::write(&path, record.own_champion(arm).to_json())
     }
 }

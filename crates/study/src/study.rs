@@ -26,10 +26,12 @@ impl std::str::FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parts = text
-            .split_once('/')
-            .and_then(|(index, count)| Some((index.trim().parse().ok()?, count.trim().parse().ok()?)));
-        let shard = parts.filter(|(index, count)| index < count).map(|(index, count)| Self { index, count });
+        let parts = text.split_once('/').and_then(|(index, count)| {
+            Some((index.trim().parse().ok()?, count.trim().parse().ok()?))
+        });
+        let shard = parts
+            .filter(|(index, count)| index < count)
+            .map(|(index, count)| Self { index, count });
         shard.ok_or_else(|| "write I/N with I from 0 to N - 1, as in 0/4".into())
     }
 }
@@ -58,19 +60,33 @@ pub struct Study<'a> {
 
 impl<'a> Study<'a> {
     /// Starts a study in a folder, or picks up the one that is there. If it is refused, nothing has changed.
-    pub fn begin(mut experiment: Experiment, path: &Path, start: Start, monitor: &'a dyn Monitor) -> Result<Self> {
+    pub fn begin(
+        mut experiment: Experiment,
+        path: &Path,
+        start: Start,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
         if experiment.study.on_robot && !start.on_robot {
-            let help =
-                "give --port to go on with it. To simulate it, use another folder and --set study.on_robot=false";
-            return Err(Error::Input(format!("this experiment is a real robot's: {help}")));
+            let help = "give --port to go on with it. To simulate it, use another folder and --set study.on_robot=false";
+            return Err(Error::Input(format!(
+                "this experiment is a real robot's: {help}"
+            )));
         }
         let folder = Folder::new(path, experiment.host.clone());
         folder.check_is_free()?;
         let _writing = folder.lock_for_writing(monitor)?;
-        let stored = if start.replace { Stored::default() } else { folder.stored(monitor)? };
+        let stored = if start.replace {
+            Stored::default()
+        } else {
+            folder.stored(monitor)?
+        };
         let is_unchanged = check_growth(&folder, &experiment, &stored)?;
         let needs_writing = !is_unchanged || stored.experiments.len() < 2;
-        let older = stored.experiments.into_iter().next_back().filter(|stored| stored.numerics != Some(NUMERICS));
+        let older = stored
+            .experiments
+            .into_iter()
+            .next_back()
+            .filter(|stored| stored.numerics != Some(NUMERICS));
         let is_older = older.is_some();
         if !is_older {
             experiment.renew()?;
@@ -84,8 +100,7 @@ impl<'a> Study<'a> {
         study.store.running = Some(running);
         study.to_do = study.runs_to_do(start.shard.unwrap_or(Shard { index: 0, count: 1 }))?;
         if is_older && (!is_unchanged || !study.to_do.is_empty()) {
-            let why =
-                "holds runs of another version of dungbeetle, whose results differ, so none can be added or finished";
+            let why = "holds runs of another version of dungbeetle, whose results differ, so none can be added or finished";
             return Err(refusal(&study.store.folder, why));
         }
         if needs_writing && !is_older {
@@ -97,11 +112,18 @@ impl<'a> Study<'a> {
     /// Opens a stored study, to report on it.
     pub fn open(host: Arc<dyn Host>, path: &Path, monitor: &'a dyn Monitor) -> Result<Self> {
         let folder = Folder::new(path, host);
-        let mut stored = if folder.holds_a_study() { folder.stored(monitor)? } else { Stored::default() };
+        let mut stored = if folder.holds_a_study() {
+            folder.stored(monitor)?
+        } else {
+            Stored::default()
+        };
         let experiment = stored.experiments.pop();
-        let experiment =
-            experiment.ok_or_else(|| folder.refusal("holds no study: `dungbeetle run --out` makes one"))?;
-        Ok(Self { repairs: stored.repairs, ..Self::new(experiment, folder, monitor) })
+        let experiment = experiment
+            .ok_or_else(|| folder.refusal("holds no study: `dungbeetle run --out` makes one"))?;
+        Ok(Self {
+            repairs: stored.repairs,
+            ..Self::new(experiment, folder, monitor)
+        })
     }
 
     fn new(experiment: Experiment, folder: Folder, monitor: &'a dyn Monitor) -> Self {
@@ -118,7 +140,9 @@ impl<'a> Study<'a> {
     /// Seed by seed, so that a study which is cut short has equally many runs of each arm.
     pub(crate) fn runs(&self) -> impl Iterator<Item = RunId> + use<> {
         let arms = self.experiment.arms.len();
-        self.experiment.seeds().flat_map(move |seed| (0..arms).map(move |arm| (arm, seed)))
+        self.experiment
+            .seeds()
+            .flat_map(move |seed| (0..arms).map(move |arm| (arm, seed)))
     }
 
     fn runs_to_do(&self, shard: Shard) -> Result<Vec<RunId>> {
@@ -126,8 +150,15 @@ impl<'a> Study<'a> {
         for (position, seed) in self.runs().skip(shard.index).step_by(shard.count) {
             self.monitor.carry_on()?;
             let arm = &self.experiment.arms[position];
-            if self.store.find_run(arm, seed)?.for_running(self.monitor)?.is_none() {
-                self.store.find_best_so_far(arm, seed)?.for_running(self.monitor)?;
+            if self
+                .store
+                .find_run(arm, seed)?
+                .for_running(self.monitor)?
+                .is_none()
+            {
+                self.store
+                    .find_best_so_far(arm, seed)?
+                    .for_running(self.monitor)?;
                 to_do.push((position, seed));
             }
         }
@@ -136,8 +167,14 @@ impl<'a> Study<'a> {
 
     /// Does the runs that are left, on the threads of the current rayon pool.
     pub fn run(&self) -> Result<()> {
-        let outcome =
-            pool::Pool::new(&self.experiment, &self.store, self.monitor, self.checkpoint_every, &self.to_do).run();
+        let outcome = pool::Pool::new(
+            &self.experiment,
+            &self.store,
+            self.monitor,
+            self.checkpoint_every,
+            &self.to_do,
+        )
+        .run();
         if outcome == Err(Error::Interrupted) {
             self.save_best_so_far()?;
         }
@@ -146,20 +183,28 @@ impl<'a> Study<'a> {
 
     /// Whether all shards have stored all their runs.
     pub fn is_complete(&self) -> bool {
-        self.runs().all(|(arm, seed)| self.store.has_run(&self.experiment.arms[arm], seed))
+        self.runs()
+            .all(|(arm, seed)| self.store.has_run(&self.experiment.arms[arm], seed))
     }
 }
 
 /// Refuses an experiment that is not the stored one with more seeds or arms. Returns whether it has no more.
 fn check_growth(folder: &Folder, experiment: &Experiment, stored: &Stored) -> Result<bool> {
-    if let Some(conflict) = stored.experiments.iter().find_map(|stored| experiment.conflict_with(stored)) {
+    if let Some(conflict) = stored
+        .experiments
+        .iter()
+        .find_map(|stored| experiment.conflict_with(stored))
+    {
         return Err(refusal(
             folder,
-            &format!("holds a different experiment: {conflict}. Only seeds and arms can be added to it"),
+            &format!(
+                "holds a different experiment: {conflict}. Only seeds and arms can be added to it"
+            ),
         ));
     }
-    let has_same_runs =
-        |stored: &Experiment| stored.seeds() == experiment.seeds() && stored.arms.len() == experiment.arms.len();
+    let has_same_runs = |stored: &Experiment| {
+        stored.seeds() == experiment.seeds() && stored.arms.len() == experiment.arms.len()
+    };
     Ok(stored.experiments.iter().all(has_same_runs))
 }
 

@@ -16,7 +16,8 @@ impl Tables {
         let mut tables = Vec::new();
         for kind in [TableKind::Results, TableKind::History] {
             let path = folder.join(kind.file_name());
-            let table = Table::new(kind, Draft::new(&path)?).map_err(|cause| Error::cannot_write(&path, cause))?;
+            let table = Table::new(kind, Draft::new(&path)?)
+                .map_err(|cause| Error::cannot_write(&path, cause))?;
             tables.push((path, table));
         }
         Ok(Self(tables))
@@ -24,7 +25,9 @@ impl Tables {
 
     pub fn add(&mut self, arm: &Arm, run: &RunRecord) -> Result<()> {
         for (path, table) in &mut self.0 {
-            table.add(arm, run).map_err(|cause| Error::cannot_write(path, cause))?;
+            table
+                .add(arm, run)
+                .map_err(|cause| Error::cannot_write(path, cause))?;
         }
         Ok(())
     }
@@ -33,7 +36,11 @@ impl Tables {
     pub fn commit(self) -> Result<()> {
         let mut drafts = Vec::new();
         for (path, table) in self.0 {
-            drafts.push(table.finish().map_err(|cause| Error::cannot_write(&path, cause))?);
+            drafts.push(
+                table
+                    .finish()
+                    .map_err(|cause| Error::cannot_write(&path, cause))?,
+            );
         }
         drafts.into_iter().try_for_each(Draft::commit)
     }

@@ -44,10 +44,15 @@ impl Champion {
     pub fn to_json(&self) -> String {
         // One line a key: the weights and a map's outlines would take thousands if they were laid out.
         let text = serde_json::to_string(self).expect("a champion is plain data");
-        let mut keys: Vec<(String, Box<RawValue>)> =
-            serde_json::from_str::<BTreeMap<_, _>>(&text).expect("it was just written").into_iter().collect();
+        let mut keys: Vec<(String, Box<RawValue>)> = serde_json::from_str::<BTreeMap<_, _>>(&text)
+            .expect("it was just written")
+            .into_iter()
+            .collect();
         keys.sort_by_key(|(key, value)| (value.get().starts_with('{'), key.clone()));
-        let lines: Vec<_> = keys.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();
+        let lines: Vec<_> = keys
+            .iter()
+            .map(|(key, value)| format!("  \"{key}\": {value}"))
+            .collect();
         format!("{{\n{}\n}}\n", lines.join(",\n"))
     }
 }
@@ -61,13 +66,26 @@ pub struct ControllerFile {
 impl ControllerFile {
     /// A study's folder stands for its champion.
     pub fn open(host: &dyn Host, path: &Path) -> Result<Self> {
-        let path = &if host.is_folder(path) { path.join("champion.json") } else { path.into() };
-        Self::from_source(Source { name: path.display().to_string(), text: host.read_text(path, MAX_BYTES)? })
+        let path = &if host.is_folder(path) {
+            path.join("champion.json")
+        } else {
+            path.into()
+        };
+        Self::from_source(Source {
+            name: path.display().to_string(),
+            text: host.read_text(path, MAX_BYTES)?,
+        })
     }
 
     /// For a champion that has no file of its own. Messages call it by `name`.
     pub fn of_champion(name: String, champion: Champion) -> Self {
-        Self { source: Source { name, text: String::new() }, champion: Some(champion) }
+        Self {
+            source: Source {
+                name,
+                text: String::new(),
+            },
+            champion: Some(champion),
+        }
     }
 
     /// Returns what messages call it.
@@ -87,27 +105,47 @@ impl ControllerFile {
         }
         let path = Path::new(&source.name);
         if host::extension(path) != "json" && !source.text.trim_start().starts_with('{') {
-            return Ok(Self { source, champion: None });
+            return Ok(Self {
+                source,
+                champion: None,
+            });
         }
-        let unreadable = |cause| Error::cannot_read(path, format!("it is not a whole champion file: {cause}"));
-        if let Some(why) = newer_format(serde_json::from_str::<Versioned>(&source.text).map_err(unreadable)?.format) {
+        let unreadable =
+            |cause| Error::cannot_read(path, format!("it is not a whole champion file: {cause}"));
+        if let Some(why) = newer_format(
+            serde_json::from_str::<Versioned>(&source.text)
+                .map_err(unreadable)?
+                .format,
+        ) {
             return Err(Error::cannot_read(path, why));
         }
         let mut champion: Champion = serde_json::from_str(&source.text).map_err(unreadable)?;
         if champion.format == 1 {
             format_1::migrate(&mut champion.experiment);
         }
-        Ok(Self { champion: Some(champion), source })
+        Ok(Self {
+            champion: Some(champion),
+            source,
+        })
     }
 
     /// For another experiment, where the weights must mean what they meant in their own run.
     pub fn genome_for(&self, design: &Design, spec: &impl Serialize) -> Result<Genome> {
         let genome = self.genome(design)?;
-        let own = self.champion.as_ref().and_then(|champion| champion.experiment.get("controller"));
+        let own = self
+            .champion
+            .as_ref()
+            .and_then(|champion| champion.experiment.get("controller"));
         let wanted = toml::Table::try_from(spec).expect("a controller is a table");
-        let differs =
-            |(key, value): &(&String, &toml::Value)| own.and_then(|own| own.get(key)).is_some_and(|own| own != *value);
-        match wanted.iter().find(differs).filter(|_| matches!(genome, Genome::Network(_))) {
+        let differs = |(key, value): &(&String, &toml::Value)| {
+            own.and_then(|own| own.get(key))
+                .is_some_and(|own| own != *value)
+        };
+        match wanted
+            .iter()
+            .find(differs)
+            .filter(|_| matches!(genome, Genome::Network(_)))
+        {
             Some((key, value)) => Err(Error::Input(format!(
                 "the network in {} differs from this experiment's, whose `controller.{key}` is {value}",
                 self.source.name
@@ -121,19 +159,30 @@ impl ControllerFile {
         let unfit = |why| Error::Input(format!("{} does not fit: {why}", self.source.name));
         match (&self.champion, design) {
             (Some(champion), _) => design.genome(&champion.controller).map_err(unfit),
-            (None, Design::Network(_) | Design::Plugin(_)) => {
-                design.genome(&StoredController::Program { program: String::new() }).map_err(unfit)
-            }
-            (None, Design::Program(design)) => {
-                design.language.parse(&self.source.text).map(Genome::Program).map_err(|error| {
-                    let names = design.language.primitives.iter().map(|primitive| primitive.name.as_str());
+            (None, Design::Network(_) | Design::Plugin(_)) => design
+                .genome(&StoredController::Program {
+                    program: String::new(),
+                })
+                .map_err(unfit),
+            (None, Design::Program(design)) => design
+                .language
+                .parse(&self.source.text)
+                .map(Genome::Program)
+                .map_err(|error| {
+                    let names = design
+                        .language
+                        .primitives
+                        .iter()
+                        .map(|primitive| primitive.name.as_str());
                     self.source.error(
                         error.span,
                         &error.message,
-                        &error.unknown_name.map(|name| suggestion(&name, names)).unwrap_or_default(),
+                        &error
+                            .unknown_name
+                            .map(|name| suggestion(&name, names))
+                            .unwrap_or_default(),
                     )
-                })
-            }
+                }),
         }
     }
 }

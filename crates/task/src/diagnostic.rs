@@ -20,8 +20,13 @@ impl Source {
         let quoted = self.text.get(span.clone()).unwrap_or_default();
         let start = span.start.min(self.text.len());
         let span = start..start + quoted.find(['\r', '\n']).unwrap_or(quoted.len());
-        let snippet = Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span));
-        let mut report = Level::ERROR.no_name().primary_title(message).element(snippet);
+        let snippet = Snippet::source(&self.text)
+            .path(&self.name)
+            .annotation(AnnotationKind::Primary.span(span));
+        let mut report = Level::ERROR
+            .no_name()
+            .primary_title(message)
+            .element(snippet);
         if !help.is_empty() {
             report = report.element(Level::HELP.message(help));
         }

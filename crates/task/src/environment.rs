@@ -62,12 +62,20 @@ impl Arena {
             .into_iter()
             .enumerate()
             .filter(|(index, _)| task.design.reads_any(*index..index + 1));
-        Self { blocks: (0..robots).step_by(LANES).map(block).collect(), observed: observed.collect(), pool, task }
+        Self {
+            blocks: (0..robots).step_by(LANES).map(block).collect(),
+            observed: observed.collect(),
+            pool,
+            task,
+        }
     }
 
     /// The readings that the task's controller reads.
     pub fn observation_names(&self) -> Vec<String> {
-        self.observed.iter().map(|(_, channel)| channel.name()).collect()
+        self.observed
+            .iter()
+            .map(|(_, channel)| channel.name())
+            .collect()
     }
 
     /// Starts an episode for each robot in `robots`, on `instance` or on one drawn from the pool.
@@ -78,10 +86,15 @@ impl Arena {
         for &(robot, seed) in robots {
             lanes[robot / LANES] |= 1 << (robot % LANES);
             if let Some(seed) = seed {
-                self.blocks[robot / LANES].seats[robot % LANES] = Seat { seed, ..Seat::default() };
+                self.blocks[robot / LANES].seats[robot % LANES] = Seat {
+                    seed,
+                    ..Seat::default()
+                };
             }
         }
-        let pool = instance.as_ref().map_or(&self.pool[..], std::slice::from_ref);
+        let pool = instance
+            .as_ref()
+            .map_or(&self.pool[..], std::slice::from_ref);
         for (block, lanes) in self.blocks.iter_mut().zip(lanes) {
             block.ended &= !lanes;
             block.restart(&self.task, pool, lanes);
@@ -95,7 +108,8 @@ impl Arena {
         for (block, actions) in self.blocks.iter_mut().zip(actions.chunks(LANES)) {
             let mut wheels = Wheels::default();
             for (lane, action) in actions.iter().enumerate() {
-                [wheels.left[lane], wheels.right[lane]] = action.map(|share| share * task.robot.max_speed as f32);
+                [wheels.left[lane], wheels.right[lane]] =
+                    action.map(|share| share * task.robot.max_speed as f32);
             }
             block.simulator.drive(&wheels);
             block.simulator.sense();
@@ -109,10 +123,21 @@ impl Arena {
                 let (terminated, fitness) = (until >> lane & 1 == 1, f64::from(fitness[lane]));
                 let truncated = !terminated && state.steps[lane] >= task.steps as f32;
                 // A fitness that is not finite in mid-episode may recover, so it is held back until the end.
-                let due = if fitness.is_finite() || terminated || truncated { fitness } else { seat.paid };
-                let transition =
-                    Transition { reward: due - std::mem::replace(&mut seat.paid, due), terminated, truncated };
-                transitions.push(if restarting >> lane & 1 == 1 { Transition::default() } else { transition });
+                let due = if fitness.is_finite() || terminated || truncated {
+                    fitness
+                } else {
+                    seat.paid
+                };
+                let transition = Transition {
+                    reward: due - std::mem::replace(&mut seat.paid, due),
+                    terminated,
+                    truncated,
+                };
+                transitions.push(if restarting >> lane & 1 == 1 {
+                    Transition::default()
+                } else {
+                    transition
+                });
                 block.ended |= u64::from(terminated || truncated) << lane & !restarting;
             }
             block.restart(task, &self.pool, restarting);
@@ -124,12 +149,18 @@ impl Arena {
     pub fn observations(&self) -> Vec<f32> {
         let width = self.observed.len();
         let mut rows = vec![0.0; self.instances().count() * width];
-        for (block, rows) in self.blocks.iter().zip(rows.chunks_mut(LANES * width.max(1))) {
+        for (block, rows) in self
+            .blocks
+            .iter()
+            .zip(rows.chunks_mut(LANES * width.max(1)))
+        {
             for (column, (index, channel)) in self.observed.iter().enumerate() {
                 let (idle, scale) = (channel.idle as f32, channel.scale());
-                let scaled =
-                    block.simulator.state().readings[*index].map(|raw| ((raw - idle) * scale).clamp(-1.0, 1.0));
-                rows.chunks_exact_mut(width).zip(&scaled).for_each(|(row, &value)| row[column] = value);
+                let scaled = block.simulator.state().readings[*index]
+                    .map(|raw| ((raw - idle) * scale).clamp(-1.0, 1.0));
+                rows.chunks_exact_mut(width)
+                    .zip(&scaled)
+                    .for_each(|(row, &value)| row[column] = value);
             }
         }
         rows
@@ -137,11 +168,17 @@ impl Arena {
 
     /// Each robot's instance.
     pub fn instances(&self) -> impl Iterator<Item = usize> {
-        self.blocks.iter().flat_map(|block| &block.seats).map(|seat| seat.instance)
+        self.blocks
+            .iter()
+            .flat_map(|block| &block.seats)
+            .map(|seat| seat.instance)
     }
 
     pub fn placement(&self, robot: usize) -> Placement {
-        self.blocks[robot / LANES].simulator.state().placement(robot % LANES)
+        self.blocks[robot / LANES]
+            .simulator
+            .state()
+            .placement(robot % LANES)
     }
 }
 
@@ -152,11 +189,22 @@ impl Block {
         }
         for lane in lanes_in(lanes) {
             let Seat { seed, episodes, .. } = self.seats[lane];
-            let instance = instances[(derive_seed(seed, &[episodes.into()]) % instances.len() as u64) as usize];
-            self.simulator.place(lane, &task.instances[instance].placement, fresh_seed(seed, instance, episodes));
-            self.seats[lane] = Seat { seed, episodes: episodes.wrapping_add(1), instance, paid: 0.0 };
+            let instance = instances
+                [(derive_seed(seed, &[episodes.into()]) % instances.len() as u64) as usize];
+            self.simulator.place(
+                lane,
+                &task.instances[instance].placement,
+                fresh_seed(seed, instance, episodes),
+            );
+            self.seats[lane] = Seat {
+                seed,
+                episodes: episodes.wrapping_add(1),
+                instance,
+                paid: 0.0,
+            };
         }
         self.simulator.sense();
-        self.evaluator.begin(&task.formulas, self.simulator.state(), lanes);
+        self.evaluator
+            .begin(&task.formulas, self.simulator.state(), lanes);
     }
 }

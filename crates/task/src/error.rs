@@ -53,12 +53,18 @@ impl Error {
 
     /// Makes an [`Error::Read`].
     pub fn cannot_read(path: &Path, cause: impl Display) -> Self {
-        Self::Read { path: path.into(), cause: cause.to_string() }
+        Self::Read {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
     }
 
     /// Makes an [`Error::Write`].
     pub fn cannot_write(path: &Path, cause: impl Display) -> Self {
-        Self::Write { path: path.into(), cause: cause.to_string() }
+        Self::Write {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
     }
 }
 
@@ -67,8 +73,10 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     const LISTED: usize = 24;
     let known: Vec<_> = known.into_iter().collect();
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-    let closest =
-        known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|closest| likeness(closest) > 0.8);
+    let closest = known
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .filter(|closest| likeness(closest) > 0.8);
     match closest {
         Some(closest) => format!("did you mean `{closest}`?"),
         None if known.len() > LISTED => format!("use one of: {}, ...", known[..LISTED].join(", ")),

@@ -29,9 +29,19 @@ impl Problem for &Task {
 fn outcomes(task: &Task, batch: &Batch<Genome>, monitor: &dyn Monitor) -> Result<Vec<Outcome>> {
     let episodes = batch.trials.iter().map(|trial| {
         let start = task.instances[task.split(Split::Train)[trial.instance]].placement;
-        Episode { genome: &batch.genomes[trial.genome], start, seed: trial.seed, floors: &batch.extras.stop_below }
+        Episode {
+            genome: &batch.genomes[trial.genome],
+            start,
+            seed: trial.seed,
+            floors: &batch.extras.stop_below,
+        }
     });
-    let finishes = rollout::simulate(task, &episodes.collect::<Vec<_>>(), task.readings_in_search(), monitor)?;
+    let finishes = rollout::simulate(
+        task,
+        &episodes.collect::<Vec<_>>(),
+        task.readings_in_search(),
+        monitor,
+    )?;
     Ok(finishes.into_iter().map(|finish| finish.outcome).collect())
 }
 
@@ -59,13 +69,30 @@ pub struct Hardness {
 
 impl Hardness {
     /// Evolves `repeats` specialists with the arm's method on each of up to `sample` training instances.
-    pub fn measure(arm: &Arm, sample: usize, repeats: usize, seed: u64, monitor: &dyn Monitor) -> Result<Self> {
+    pub fn measure(
+        arm: &Arm,
+        sample: usize,
+        repeats: usize,
+        seed: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
         let (task, training) = (&*arm.task, arm.task.split(Split::Train));
         let places = evenly(&(0..training.len()).collect::<Vec<_>>(), sample);
-        let wanted: Vec<_> = places.iter().flat_map(|&place| std::iter::repeat_n(place, repeats)).collect();
-        let scope =
-            Scope { budget: Some(wanted.len() as u64 * EPISODES * u64::from(task.steps)), ..arm.plan.scope(seed) };
-        let mut specialists = Specialists::new(arm.plan.specialist_settings.start(scope), scope, &wanted, u32::MAX, 1);
+        let wanted: Vec<_> = places
+            .iter()
+            .flat_map(|&place| std::iter::repeat_n(place, repeats))
+            .collect();
+        let scope = Scope {
+            budget: Some(wanted.len() as u64 * EPISODES * u64::from(task.steps)),
+            ..arm.plan.scope(seed)
+        };
+        let mut specialists = Specialists::new(
+            arm.plan.specialist_settings.start(scope),
+            scope,
+            &wanted,
+            u32::MAX,
+            1,
+        );
         let mut steps = 0;
         while let Some(batch) = specialists.ask() {
             let outcomes = outcomes(task, &batch, monitor)?;
@@ -82,17 +109,40 @@ impl Hardness {
         }
 
         let groups: Vec<_> = specialists.results().chunks(repeats).collect();
-        let learning = |group: usize| finite_mean(groups[group].iter().map(|specialist| specialist.learning));
+        let learning =
+            |group: usize| finite_mean(groups[group].iter().map(|specialist| specialist.learning));
         let mut order: Vec<_> = (0..groups.len()).collect();
-        order.sort_by(|&a, &b| learning(a).partial_cmp(&learning(b)).expect("both are finite or missing"));
+        order.sort_by(|&a, &b| {
+            learning(a)
+                .partial_cmp(&learning(b))
+                .expect("both are finite or missing")
+        });
         let ranked: Vec<_> = order.iter().map(|&group| training[places[group]]).collect();
         let mut instances = Vec::new();
         for (rank, &group) in order.iter().enumerate() {
-            let champions: Vec<_> = groups[group].iter().flat_map(|specialist| specialist.elite.clone()).collect();
-            let scores = scoring::score_unless_stopped(task, &champions, &ranked, TRANSFER_TRIALS, seed, monitor)?;
+            let champions: Vec<_> = groups[group]
+                .iter()
+                .flat_map(|specialist| specialist.elite.clone())
+                .collect();
+            let scores = scoring::score_unless_stopped(
+                task,
+                &champions,
+                &ranked,
+                TRANSFER_TRIALS,
+                seed,
+                monitor,
+            )?;
             steps += scores.steps;
-            let column =
-                |instance: usize| finite_mean(scores.fitness.iter().skip(instance).step_by(ranked.len()).copied());
+            let column = |instance: usize| {
+                finite_mean(
+                    scores
+                        .fitness
+                        .iter()
+                        .skip(instance)
+                        .step_by(ranked.len())
+                        .copied(),
+                )
+            };
             let on_each: Vec<_> = (0..ranked.len()).map(column).collect();
             instances.push(Rank {
                 name: task.instances[ranked[rank]].name.clone(),

@@ -27,7 +27,11 @@ pub trait Monitor: Sync {
 
     /// Fails once the work should stop.
     fn carry_on(&self) -> Result<()> {
-        if self.wants_to_stop() { Err(Error::Interrupted) } else { Ok(()) }
+        if self.wants_to_stop() {
+            Err(Error::Interrupted)
+        } else {
+            Ok(())
+        }
     }
 }
 

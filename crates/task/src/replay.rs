@@ -30,8 +30,10 @@ pub struct Replay {
 pub fn record(task: &Task, genome: &Genome, instances: &[usize], seed: u64) -> Vec<Replay> {
     let mut replays = Vec::new();
     for instances in instances.chunks(LANES) {
-        let episodes: Vec<_> =
-            instances.iter().map(|&instance| fresh_episode(task, genome, instance, seed, 0)).collect();
+        let episodes: Vec<_> = instances
+            .iter()
+            .map(|&instance| fresh_episode(task, genome, instance, seed, 0))
+            .collect();
         let mut recordings = vec![Vec::new(); instances.len()];
         let mut record = |state: &State, wheels: &Wheels| {
             for (lane, frames) in recordings.iter_mut().enumerate() {
@@ -43,7 +45,13 @@ pub fn record(task: &Task, genome: &Genome, instances: &[usize], seed: u64) -> V
                 });
             }
         };
-        let Ok(finishes) = run_on(task, &mut task.simulator(Readings::Intact), &episodes, Some(&mut record), &());
+        let Ok(finishes) = run_on(
+            task,
+            &mut task.simulator(Readings::Intact),
+            &episodes,
+            Some(&mut record),
+            &(),
+        );
         for ((&instance, mut frames), finish) in instances.iter().zip(recordings).zip(finishes) {
             frames.truncate(finish.outcome.steps as usize + 1);
             replays.push(Replay {
@@ -68,27 +76,51 @@ impl Replay {
         let mut table = csv::Writer::from_writer(out);
         let pose = ["step", "x", "y", "heading", "left", "right"].map(String::from);
         let pushable = ["box_x", "box_y", "box_heading"].map(String::from);
-        let sensors = task.robot.channel_list().into_iter().map(|channel| channel.name());
-        table
-            .write_record(pose.into_iter().chain(sensors).chain(pushable.into_iter().take(2 + usize::from(square))))?;
-        for (step, Frame { placement: Placement { robot, box_pose: pushable, .. }, readings, wheels }) in
-            self.frames.iter().enumerate()
+        let sensors = task
+            .robot
+            .channel_list()
+            .into_iter()
+            .map(|channel| channel.name());
+        table.write_record(
+            pose.into_iter()
+                .chain(sensors)
+                .chain(pushable.into_iter().take(2 + usize::from(square))),
+        )?;
+        for (
+            step,
+            Frame {
+                placement:
+                    Placement {
+                        robot,
+                        box_pose: pushable,
+                        ..
+                    },
+                readings,
+                wheels,
+            },
+        ) in self.frames.iter().enumerate()
         {
-            let known = [step as f32, robot.at[0], robot.at[1], robot.degrees(), wheels[0], wheels[1]]
-                .into_iter()
-                .chain(readings.iter().copied());
+            let known = [
+                step as f32,
+                robot.at[0],
+                robot.at[1],
+                robot.degrees(),
+                wheels[0],
+                wheels[1],
+            ]
+            .into_iter()
+            .chain(readings.iter().copied());
             let of_box = pushable
                 .at
                 .into_iter()
                 .chain(square.then(|| pushable.degrees()))
                 .map(|value| task.world.box_shape.map(|_| value));
             // Adding 0 turns -0 into 0.
-            table.write_record(
-                known
-                    .map(Some)
-                    .chain(of_box)
-                    .map(|value| value.map(|value| (value + 0.0).to_string()).unwrap_or_default()),
-            )?;
+            table.write_record(known.map(Some).chain(of_box).map(|value| {
+                value
+                    .map(|value| (value + 0.0).to_string())
+                    .unwrap_or_default()
+            }))?;
         }
         table.flush()
     }

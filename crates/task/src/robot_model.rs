@@ -28,8 +28,15 @@ impl Copied {
 pub(crate) fn copy_model(section: &mut Table, mut model: Table) {
     move_sensors(&mut model, section.get("radius"));
     model.retain(|key, _| !section.contains_key(key));
-    let name = section.get("model").and_then(Value::as_str).unwrap_or_default().into();
-    let copied = Copied { model: name, keys: model.keys().cloned().collect() };
+    let name = section
+        .get("model")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .into();
+    let copied = Copied {
+        model: name,
+        keys: model.keys().cloned().collect(),
+    };
     section.extend(model);
     copied.store(section);
 }
@@ -39,11 +46,15 @@ pub(crate) fn make_way(section: &mut Table, keys: &Table) {
     if keys.contains_key(COPIED) {
         return section.clear();
     }
-    let Some(mut copied) = section.get(COPIED).and_then(|copied| copied.clone().try_into::<Copied>().ok()) else {
+    let Some(mut copied) = section
+        .get(COPIED)
+        .and_then(|copied| copied.clone().try_into::<Copied>().ok())
+    else {
         return;
     };
     if keys.contains_key("model") {
-        return section.retain(|key, _| key != COPIED && !copied.keys.iter().any(|copy| copy == key));
+        return section
+            .retain(|key, _| key != COPIED && !copied.keys.iter().any(|copy| copy == key));
     }
     copied.keys.retain(|key| !keys.contains_key(key));
     if copied.keys.iter().any(|key| key == "ir") {
@@ -55,9 +66,21 @@ pub(crate) fn make_way(section: &mut Table, keys: &Table) {
 /// A model's sensors keep their places on a body of another radius.
 fn move_sensors(robot: &mut Table, radius: Option<&Value>) {
     let number = |value: &Value| value.clone().try_into::<f64>().ok();
-    let Some((new, old)) = radius.and_then(number).zip(robot.get("radius").and_then(number)) else { return };
-    let mounts = robot.get_mut("ir").and_then(Value::as_array_mut).into_iter().flatten();
-    for part in mounts.filter_map(|mount| mount.get_mut("at")?.as_array_mut()).flatten() {
+    let Some((new, old)) = radius
+        .and_then(number)
+        .zip(robot.get("radius").and_then(number))
+    else {
+        return;
+    };
+    let mounts = robot
+        .get_mut("ir")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten();
+    for part in mounts
+        .filter_map(|mount| mount.get_mut("at")?.as_array_mut())
+        .flatten()
+    {
         if let Some(length) = number(part) {
             *part = (length * (new / old)).into();
         }

@@ -142,8 +142,13 @@ pub fn run_on<B: Body>(
         if filled != 0 || !senses_last {
             rollout.body.sense()?;
         }
-        rollout.evaluator.begin(&task.formulas, rollout.body.state(), filled);
-        let deadline = rollout.deadlines.into_iter().fold(rollout.tick + TICKS_BETWEEN_CHECKS, u64::min);
+        rollout
+            .evaluator
+            .begin(&task.formulas, rollout.body.state(), filled);
+        let deadline = rollout
+            .deadlines
+            .into_iter()
+            .fold(rollout.tick + TICKS_BETWEEN_CHECKS, u64::min);
         loop {
             rollout.controller.act(rollout.body.state(), &mut wheels);
             if let Some(observe) = &mut observer {
@@ -154,7 +159,10 @@ pub fn run_on<B: Body>(
                 rollout.body.sense()?;
             }
             rollout.tick += 1;
-            let ended = rollout.evaluator.advance(&task.formulas, rollout.body.state()) & rollout.live;
+            let ended = rollout
+                .evaluator
+                .advance(&task.formulas, rollout.body.state())
+                & rollout.live;
             if ended != 0 || rollout.tick >= deadline {
                 break rollout.judge(ended, rollout.tick >= deadline);
             } else if !senses_last {
@@ -170,8 +178,16 @@ pub fn run_on<B: Body>(
 }
 
 /// Lets a controller drive the first lane of a body, which must have been started, with nothing scored.
-pub fn drive<B: Body>(task: &Task, body: &mut B, genome: &Genome, steps: u64) -> Result<(), B::Error> {
-    let (mut controller, mut wheels) = (task.design.controller(task.model.instruction_set()), Wheels::default());
+pub fn drive<B: Body>(
+    task: &Task,
+    body: &mut B,
+    genome: &Genome,
+    steps: u64,
+) -> Result<(), B::Error> {
+    let (mut controller, mut wheels) = (
+        task.design.controller(task.model.instruction_set()),
+        Wheels::default(),
+    );
     controller.load(1, genome);
     body.rest(!1);
     body.sense()?;
@@ -190,15 +206,28 @@ pub fn simulate(
     monitor: &dyn Monitor,
 ) -> crate::error::Result<Vec<Finish>> {
     let on_this_thread = |episodes: &[Episode]| {
-        let Ok(finishes) = run_on(task, &mut task.lean_simulator(readings), episodes, None, monitor);
+        let Ok(finishes) = run_on(
+            task,
+            &mut task.lean_simulator(readings),
+            episodes,
+            None,
+            monitor,
+        );
         finishes
     };
-    let shares = (episodes.len() * task.steps as usize / STEPS_WORTH_A_THREAD).min(rayon::current_num_threads());
-    let share = episodes.len().div_ceil(shares.max(1)).next_multiple_of(VECTOR);
+    let shares = (episodes.len() * task.steps as usize / STEPS_WORTH_A_THREAD)
+        .min(rayon::current_num_threads());
+    let share = episodes
+        .len()
+        .div_ceil(shares.max(1))
+        .next_multiple_of(VECTOR);
     let finishes = if share >= episodes.len() {
         on_this_thread(episodes)
     } else {
-        episodes.par_chunks(share.min(1024)).flat_map_iter(on_this_thread).collect()
+        episodes
+            .par_chunks(share.min(1024))
+            .flat_map_iter(on_this_thread)
+            .collect()
     };
     monitor.carry_on().map(|()| finishes)
 }
@@ -214,11 +243,21 @@ impl<B: Body> Rollout<'_, B> {
     fn fill_lanes(&mut self) -> Result<u64, B::Error> {
         let free = lanes_in(!self.live & u64::MAX >> (64 - B::LANES));
         let (mut filled, mut same_genome) = (0, 0);
-        let mut arrivals = free.zip(self.finishes.len()..self.episodes.len()).peekable();
+        let mut arrivals = free
+            .zip(self.finishes.len()..self.episodes.len())
+            .peekable();
         while let Some((lane, index)) = arrivals.next() {
-            let Episode { genome, start, seed, .. } = &self.episodes[index];
+            let Episode {
+                genome,
+                start,
+                seed,
+                ..
+            } = &self.episodes[index];
             self.body.start(lane, start, *seed)?;
-            self.seats[lane] = Seat { episode: index, began: self.tick };
+            self.seats[lane] = Seat {
+                episode: index,
+                began: self.tick,
+            };
             self.finishes.push(Finish {
                 outcome: Outcome::default(),
                 end: *start,
@@ -227,8 +266,12 @@ impl<B: Body> Rollout<'_, B> {
             });
             self.set_deadline(lane);
             (filled, same_genome) = (filled | 1 << lane, same_genome | 1 << lane);
-            if arrivals.peek().is_none_or(|&(_, next)| !std::ptr::eq(self.episodes[next].genome, *genome)) {
-                self.controller.load(std::mem::take(&mut same_genome), genome);
+            if arrivals
+                .peek()
+                .is_none_or(|&(_, next)| !std::ptr::eq(self.episodes[next].genome, *genome))
+            {
+                self.controller
+                    .load(std::mem::take(&mut same_genome), genome);
             }
         }
         self.live |= filled;
@@ -244,9 +287,11 @@ impl<B: Body> Rollout<'_, B> {
 
     /// Scores the lanes that have met their end condition or their deadline.
     fn judge(&mut self, ended: u64, any_deadline: bool) {
-        let late = lanes_in(if any_deadline { self.live } else { 0 }).filter(|&lane| self.deadlines[lane] <= self.tick);
+        let late = lanes_in(if any_deadline { self.live } else { 0 })
+            .filter(|&lane| self.deadlines[lane] <= self.tick);
         let due = late.fold(ended, |due, lane| due | 1 << lane);
-        self.evaluator.finish(&self.task.formulas, self.body.state(), due);
+        self.evaluator
+            .finish(&self.task.formulas, self.body.state(), due);
         for lane in lanes_in(due) {
             while self.judge_lane(lane, ended >> lane & 1 == 1) {}
         }
@@ -255,14 +300,18 @@ impl<B: Body> Rollout<'_, B> {
     /// Returns whether the lane has met its next deadline too, as it does when an episode has more floors than steps.
     fn judge_lane(&mut self, lane: usize, ended: bool) -> bool {
         let Seat { episode, began } = self.seats[lane];
-        let (Episode { genome, floors, .. }, finish) = (&self.episodes[episode], &mut self.finishes[episode]);
+        let (Episode { genome, floors, .. }, finish) =
+            (&self.episodes[episode], &mut self.finishes[episode]);
         let (outcome, formulas) = (&mut finish.outcome, &self.task.formulas);
         outcome.fitness = finite(self.evaluator.fitness(formulas)[lane].into());
         outcome.steps = self.tick - began;
         if !ended && outcome.steps < self.task.steps.into() {
             // A fitness that is not finite in mid-episode may recover, so it abandons nothing.
             let floor = floors[outcome.extras.interim.len()];
-            outcome.extras.abandoned = outcome.fitness.zip(floor).is_some_and(|(fitness, floor)| fitness < floor);
+            outcome.extras.abandoned = outcome
+                .fitness
+                .zip(floor)
+                .is_some_and(|(fitness, floor)| fitness < floor);
             outcome.extras.interim.push(outcome.fitness);
             if !outcome.extras.abandoned {
                 self.set_deadline(lane);
@@ -271,7 +320,11 @@ impl<B: Body> Rollout<'_, B> {
         }
         outcome.extras.usage = self.controller.usage(lane, genome);
         finish.end = self.body.state().placement(lane);
-        finish.measures = self.evaluator.measures(formulas).map(|measure| measure[lane]).collect();
+        finish.measures = self
+            .evaluator
+            .measures(formulas)
+            .map(|measure| measure[lane])
+            .collect();
         finish.is_success = self.evaluator.is_success(formulas, lane);
         (self.live, self.deadlines[lane]) = (self.live & !(1 << lane), u64::MAX);
         false

@@ -43,13 +43,26 @@ impl Evaluation {
     /// From the scores of one genome on every instance.
     pub fn new(task: &Task, scores: &Scores) -> Self {
         let measure = |split: Split, measure: usize| {
-            finite_mean(task.split(split).iter().map(|&index| scores.measures[index * task.measures.len() + measure]))
+            finite_mean(
+                task.split(split)
+                    .iter()
+                    .map(|&index| scores.measures[index * task.measures.len() + measure]),
+            )
         };
-        let success =
-            |split: Split| finite_mean(task.split(split).iter().map(|&index| scores.success.get(index).copied()));
+        let success = |split: Split| {
+            finite_mean(
+                task.split(split)
+                    .iter()
+                    .map(|&index| scores.success.get(index).copied()),
+            )
+        };
         Self {
             scores: scores.fitness.clone(),
-            measures: Split::ALL.map(|split| (0..task.measures.len()).map(|index| measure(split, index)).collect()),
+            measures: Split::ALL.map(|split| {
+                (0..task.measures.len())
+                    .map(|index| measure(split, index))
+                    .collect()
+            }),
             success: Split::ALL.map(success),
         }
     }
@@ -89,7 +102,14 @@ impl Scoring<'_> {
         let sums = Scores {
             fitness: vec![Some(0.0); self.pairs()],
             measures: vec![Some(0.0); self.pairs() * self.task.measures.len()],
-            success: vec![0.0; if self.task.formulas.has_success() { self.pairs() } else { 0 }],
+            success: vec![
+                0.0;
+                if self.task.formulas.has_success() {
+                    self.pairs()
+                } else {
+                    0
+                }
+            ],
             ..Scores::default()
         };
         Tally { sums, episodes: 0 }
@@ -101,13 +121,26 @@ impl Scoring<'_> {
 
     /// Adds one chunk of episodes to the tally.
     pub fn advance(&self, tally: &mut Tally, monitor: &dyn Monitor) -> Result<()> {
-        let Self { task, genomes, instances, seed, .. } = self;
+        let Self {
+            task,
+            genomes,
+            instances,
+            seed,
+            ..
+        } = self;
         let trials = self.trials as usize;
-        let numbers = tally.episodes..(self.pairs() * trials).min(tally.episodes + rollout::episodes_at_once(task));
+        let numbers = tally.episodes
+            ..(self.pairs() * trials).min(tally.episodes + rollout::episodes_at_once(task));
         let episode = |number: usize| {
             let pair = number / trials;
             let genome = &genomes[pair / instances.len()];
-            fresh_episode(task, genome, instances[pair % instances.len()], *seed, (number % trials) as u32)
+            fresh_episode(
+                task,
+                genome,
+                instances[pair % instances.len()],
+                *seed,
+                (number % trials) as u32,
+            )
         };
         let episodes: Vec<_> = numbers.clone().map(episode).collect();
         let finishes = rollout::simulate(task, &episodes, Readings::Intact, monitor)?;
@@ -115,7 +148,10 @@ impl Scoring<'_> {
         for (finish, number) in finishes.into_iter().zip(numbers) {
             let pair = number / trials;
             add(&mut sums.fitness[pair], finish.outcome.fitness);
-            for (sum, value) in sums.measures[pair * task.measures.len()..].iter_mut().zip(finish.measures) {
+            for (sum, value) in sums.measures[pair * task.measures.len()..]
+                .iter_mut()
+                .zip(finish.measures)
+            {
                 add(sum, finite(value.into()));
             }
             if finish.is_success {
@@ -131,19 +167,42 @@ impl Scoring<'_> {
     /// Of a tally that is done.
     pub fn means(&self, tally: Tally) -> Scores {
         let mut scores = tally.sums;
-        let sums = scores.fitness.iter_mut().chain(&mut scores.measures).flatten().chain(&mut scores.success);
+        let sums = scores
+            .fitness
+            .iter_mut()
+            .chain(&mut scores.measures)
+            .flatten()
+            .chain(&mut scores.success);
         sums.for_each(|sum| *sum /= f64::from(self.trials));
         scores
     }
 }
 
 /// The episode that `eval` and the final scoring run as trial number `trial`. A replay is trial 0.
-pub fn fresh_episode<'a>(task: &Task, genome: &'a Genome, instance: usize, seed: u64, trial: u32) -> Episode<'a> {
-    Episode { genome, start: task.instances[instance].placement, seed: fresh_seed(seed, instance, trial), floors: &[] }
+pub fn fresh_episode<'a>(
+    task: &Task,
+    genome: &'a Genome,
+    instance: usize,
+    seed: u64,
+    trial: u32,
+) -> Episode<'a> {
+    Episode {
+        genome,
+        start: task.instances[instance].placement,
+        seed: fresh_seed(seed, instance, trial),
+        floors: &[],
+    }
 }
 
-pub fn score(task: &Task, genomes: &[Genome], instances: &[usize], trials: u32, seed: u64) -> Scores {
-    score_unless_stopped(task, genomes, instances, trials, seed, &()).expect("nothing asks it to stop")
+pub fn score(
+    task: &Task,
+    genomes: &[Genome],
+    instances: &[usize],
+    trials: u32,
+    seed: u64,
+) -> Scores {
+    score_unless_stopped(task, genomes, instances, trials, seed, &())
+        .expect("nothing asks it to stop")
 }
 
 pub fn score_unless_stopped(
@@ -154,7 +213,13 @@ pub fn score_unless_stopped(
     seed: u64,
     monitor: &dyn Monitor,
 ) -> Result<Scores> {
-    let scoring = Scoring { task, genomes: genomes.into(), instances: instances.into(), trials, seed };
+    let scoring = Scoring {
+        task,
+        genomes: genomes.into(),
+        instances: instances.into(),
+        trials,
+        seed,
+    };
     let mut tally = scoring.begin();
     while !scoring.is_done(&tally) {
         scoring.advance(&mut tally, monitor)?;
@@ -164,5 +229,12 @@ pub fn score_unless_stopped(
 
 /// The noise of one trial of one instance.
 pub fn fresh_seed(seed: u64, instance: usize, trial: u32) -> u64 {
-    derive_seed(seed, &[const { seed_from_name("fresh") }, instance as u64, trial.into()])
+    derive_seed(
+        seed,
+        &[
+            const { seed_from_name("fresh") },
+            instance as u64,
+            trial.into(),
+        ],
+    )
 }

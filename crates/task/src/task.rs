@@ -58,14 +58,21 @@ impl Task {
 
     pub fn instance_named(&self, name: &str) -> Result<usize> {
         let names = || self.instances.iter().map(|instance| instance.name.as_str());
-        names()
-            .position(|known| known == name)
-            .ok_or_else(|| Error::Input(format!("there is no instance `{name}`: {}", suggestion(name, names()))))
+        names().position(|known| known == name).ok_or_else(|| {
+            Error::Input(format!(
+                "there is no instance `{name}`: {}",
+                suggestion(name, names())
+            ))
+        })
     }
 
     pub fn brief(&self) -> Brief {
         Brief {
-            instances: self.split(Split::Train).iter().map(|&index| self.instances[index].name.clone()).collect(),
+            instances: self
+                .split(Split::Train)
+                .iter()
+                .map(|&index| self.instances[index].name.clone())
+                .collect(),
             steps_per_trial: self.steps.into(),
             noisy: self.noisy,
             genomes: match &self.design {
@@ -78,35 +85,55 @@ impl Task {
 
     /// Whether the controller or a formula reads this kind of sensor.
     pub fn reads(&self, sense: Sense) -> bool {
-        self.formulas.reads_any(self.robot.channels(sense)) || self.design.reads_any(self.robot.channels(sense))
+        self.formulas.reads_any(self.robot.channels(sense))
+            || self.design.reads_any(self.robot.channels(sense))
     }
 
     /// The same task for another controller.
     pub(crate) fn with_design(self, design: Design) -> Self {
         let task = Self { design, ..self };
-        Self { needs_light: task.reads(Sense::Light), ..task }
+        Self {
+            needs_light: task.reads(Sense::Light),
+            ..task
+        }
     }
 
     /// A search for programs stands for one that runs on the robot.
     pub fn readings_in_search(&self) -> Readings {
-        if matches!(self.design, Design::Program(_)) { Readings::OnBoard } else { Readings::Intact }
+        if matches!(self.design, Design::Program(_)) {
+            Readings::OnBoard
+        } else {
+            Readings::Intact
+        }
     }
 
     pub(crate) fn simulator(&self, readings: Readings) -> Simulator {
         let simulator = Simulator::new(self.model.clone());
-        let needs_intact =
-            readings == Readings::Intact && self.formulas.reads_any(self.robot.channels(Sense::Infrared));
-        if needs_intact { simulator.with_intact_ir() } else { simulator }
+        let needs_intact = readings == Readings::Intact
+            && self
+                .formulas
+                .reads_any(self.robot.channels(Sense::Infrared));
+        if needs_intact {
+            simulator.with_intact_ir()
+        } else {
+            simulator
+        }
     }
 
     /// One that skips the sensors which neither the controller nor a formula reads.
     pub(crate) fn lean_simulator(&self, readings: Readings) -> Simulator {
         let simulator = self.simulator(readings);
-        if self.needs_light { simulator } else { simulator.without_light() }
+        if self.needs_light {
+            simulator
+        } else {
+            simulator.without_light()
+        }
     }
 }
 
 /// At most `limit` of `items`, evenly spaced.
 pub fn evenly<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
-    dungbeetle_evolve::evenly_spaced(items.len(), limit).map(|index| items[index]).collect()
+    dungbeetle_evolve::evenly_spaced(items.len(), limit)
+        .map(|index| items[index])
+        .collect()
 }

@@ -10,6 +10,9 @@ pub const NUMERICS_OF_FORMAT_1: u32 = 1;
 
 /// Says why a file of this format cannot be read, if it is newer than ours.
 pub(crate) fn newer_format(format: u32) -> Option<String> {
-    (format > FORMAT)
-        .then(|| format!("it has format {format}, and this version of dungbeetle reads up to format {FORMAT}"))
+    (format > FORMAT).then(|| {
+        format!(
+            "it has format {format}, and this version of dungbeetle reads up to format {FORMAT}"
+        )
+    })
 }

@@ -13,7 +13,10 @@ use dungbeetle_task::run::{ArmResults, Findings, Job, Origin, Table, TableKind, 
 use dungbeetle_task::version::NUMERICS;
 
 /// The pins of each numerics version, from 1 on.
-const PINS: [&str; NUMERICS as usize] = [include_str!("pinned/numerics-1.txt"), include_str!("pinned/numerics-2.txt")];
+const PINS: [&str; NUMERICS as usize] = [
+    include_str!("pinned/numerics-1.txt"),
+    include_str!("pinned/numerics-2.txt"),
+];
 
 /// What no preset uses. Settings are separated by semicolons.
 const OTHER_CASES: [&str; 8] = [
@@ -43,7 +46,10 @@ fn cases() -> Vec<String> {
                 _ => &["network"],
             };
             for kind in kinds {
-                cases.push(format!("{}; controller.kind={kind}; search.method={method}", preset.name));
+                cases.push(format!(
+                    "{}; controller.kind={kind}; search.method={method}",
+                    preset.name
+                ));
             }
         }
     }
@@ -55,17 +61,23 @@ fn checksum(case: &str) -> String {
     let preset = parts.next().unwrap();
     let mut settings: Vec<_> = parts.chain(["study.seeds=1", "study.trials=2"]).collect();
     let load = |settings: &[&str]| {
-        let experiment = Layers::open(Arc::new(NoFiles), preset).and_then(|layers| layers.with(settings)?.experiment());
+        let experiment = Layers::open(Arc::new(NoFiles), preset)
+            .and_then(|layers| layers.with(settings)?.experiment());
         experiment.unwrap_or_else(|error| panic!("{case}: {error}"))
     };
     let is_on_line = load(&settings).arms[0].plan.is_on_line();
-    settings.push(if is_on_line { "search.budget=15000" } else { "search.budget=400000" });
+    settings.push(if is_on_line {
+        "search.budget=15000"
+    } else {
+        "search.budget=400000"
+    });
     format!("{:08x}", crc32fast::hash(&outputs(&load(&settings))))
 }
 
 /// Runs each arm from seed 0, and returns both tables and the champion's controller.
 fn outputs(experiment: &Experiment) -> Vec<u8> {
-    let mut tables = [TableKind::Results, TableKind::History].map(|kind| Table::new(kind, Vec::new()).unwrap());
+    let mut tables =
+        [TableKind::Results, TableKind::History].map(|kind| Table::new(kind, Vec::new()).unwrap());
     let mut arms = Vec::new();
     for arm in &experiment.arms {
         let mut job = Job::new(arm, 0);
@@ -73,41 +85,85 @@ fn outputs(experiment: &Experiment) -> Vec<u8> {
             advance_together(&mut [(arm, &mut job)], &()).unwrap();
         }
         let origin = Origin::of(experiment, arm);
-        let mut scoring = std::iter::repeat_with(|| job.score_further(arm, &origin, experiment.study.trials, &()));
+        let mut scoring = std::iter::repeat_with(|| {
+            job.score_further(arm, &origin, experiment.study.trials, &())
+        });
         let record = scoring.find_map(Result::unwrap).unwrap();
-        tables.iter_mut().for_each(|table| table.add(arm, &record).unwrap());
+        tables
+            .iter_mut()
+            .for_each(|table| table.add(arm, &record).unwrap());
         let mut results = ArmResults::default();
         results.add(arm, record);
         arms.push(results);
     }
-    let champion = Findings::new(experiment, arms).best.unwrap().champion(experiment);
+    let champion = Findings::new(experiment, arms)
+        .best
+        .unwrap()
+        .champion(experiment);
     let champion: serde_json::Value = serde_json::from_str(&champion.to_json()).unwrap();
     let [results, history] = tables.map(|table| table.finish().unwrap());
-    [results, history, champion["controller"].to_string().into_bytes()].concat()
+    [
+        results,
+        history,
+        champion["controller"].to_string().into_bytes(),
+    ]
+    .concat()
 }
 
 /// The checksum of each case.
 fn pins(numerics: u32) -> BTreeMap<String, String> {
-    let lines = PINS[numerics as usize - 1].lines().map(|line| line.split_once(' ').unwrap());
-    lines.map(|(checksum, case)| (case.into(), checksum.into())).collect()
+    let lines = PINS[numerics as usize - 1]
+        .lines()
+        .map(|line| line.split_once(' ').unwrap());
+    lines
+        .map(|(checksum, case)| (case.into(), checksum.into()))
+        .collect()
 }
 
 /// Results must change exactly when the numerics version does.
 fn main() {
-    let found: BTreeMap<_, _> = cases().into_iter().map(|case| (case.clone(), checksum(&case))).collect();
+    let found: BTreeMap<_, _> = cases()
+        .into_iter()
+        .map(|case| (case.clone(), checksum(&case)))
+        .collect();
     let changed_since = |numerics: u32| -> Vec<String> {
-        let differs = |(case, pinned): &(String, String)| found.get(case).is_some_and(|found| found != pinned);
-        pins(numerics).into_iter().filter(differs).map(|(case, _)| case).collect()
+        let differs = |(case, pinned): &(String, String)| {
+            found.get(case).is_some_and(|found| found != pinned)
+        };
+        pins(numerics)
+            .into_iter()
+            .filter(differs)
+            .map(|(case, _)| case)
+            .collect()
     };
     let changed = changed_since(NUMERICS);
-    assert!(changed.is_empty(), "results have changed, so NUMERICS must be raised: {changed:#?}");
-    assert!(NUMERICS == 1 || !changed_since(NUMERICS - 1).is_empty(), "NUMERICS was raised, but no result has changed");
+    assert!(
+        changed.is_empty(),
+        "results have changed, so NUMERICS must be raised: {changed:#?}"
+    );
+    assert!(
+        NUMERICS == 1 || !changed_since(NUMERICS - 1).is_empty(),
+        "NUMERICS was raised, but no result has changed"
+    );
 
     if std::env::var_os("ADD_PINS").is_some() {
-        let lines: String = found.iter().map(|(case, checksum)| format!("{checksum} {case}\n")).collect();
-        let path = format!("{}/tests/pinned/numerics-{NUMERICS}.txt", env!("CARGO_MANIFEST_DIR"));
+        let lines: String = found
+            .iter()
+            .map(|(case, checksum)| format!("{checksum} {case}\n"))
+            .collect();
+        let path = format!(
+            "{}/tests/pinned/numerics-{NUMERICS}.txt",
+            env!("CARGO_MANIFEST_DIR")
+        );
         return std::fs::write(path, lines).unwrap();
     }
-    assert!(pins(NUMERICS).keys().eq(found.keys()), "the pinned cases are not those that ran: set ADD_PINS=1");
-    println!("{} pinned runs have their bytes, on {}", found.len(), dungbeetle_sim::InstructionSet::best().name());
+    assert!(
+        pins(NUMERICS).keys().eq(found.keys()),
+        "the pinned cases are not those that ran: set ADD_PINS=1"
+    );
+    println!(
+        "{} pinned runs have their bytes, on {}",
+        found.len(),
+        dungbeetle_sim::InstructionSet::best().name()
+    );
 }

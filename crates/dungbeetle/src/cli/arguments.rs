@@ -84,7 +84,11 @@ pub struct ExperimentArguments {
 
 impl ExperimentArguments {
     pub fn default_folder(&self, suffix: &str) -> PathBuf {
-        let name = self.experiment.file_stem().unwrap_or_default().to_string_lossy();
+        let name = self
+            .experiment
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         ["runs", &format!("{name}{suffix}")].iter().collect()
     }
 
@@ -106,7 +110,10 @@ pub struct ControllerArguments {
 
 impl ControllerArguments {
     pub fn load(&self) -> Result<(Task, Genome)> {
-        let terminal = Terminal::new(Output { json: false, quiet: true });
+        let terminal = Terminal::new(Output {
+            json: false,
+            quiet: true,
+        });
         let file = open_controller(&self.controller, &terminal)?;
         if let Some(champion) = file.champion().filter(|champion| champion.unfinished) {
             terminal.warn(&format!(
@@ -170,10 +177,20 @@ pub struct Run {
     #[arg(long, conflicts_with = "shard")]
     pub replace: bool,
     /// How often each unfinished run is saved
-    #[arg(long, value_name = "SECONDS", default_value_t = 20, conflicts_with = "port")]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 20,
+        conflicts_with = "port"
+    )]
     pub checkpoint_every: u64,
     /// Learn on the real robot at this serial port
-    #[arg(long, value_name = "DEVICE", conflicts_with = "shard", help_heading = "Real robot")]
+    #[arg(
+        long,
+        value_name = "DEVICE",
+        conflicts_with = "shard",
+        help_heading = "Real robot"
+    )]
     pub port: Option<String>,
     #[command(flatten)]
     pub line: Line,

@@ -26,23 +26,53 @@ const KEYS_OF_A_RUN: [&str; 8] = [
 
 pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
     let layers = arguments.experiment.layers()?;
-    layers
-        .refuse_settings(&KEYS_OF_A_RUN, "by `dungbeetle run`. Here each specialist has a fixed number of episodes")?;
+    layers.refuse_settings(
+        &KEYS_OF_A_RUN,
+        "by `dungbeetle run`. Here each specialist has a fixed number of episodes",
+    )?;
     let experiment = layers.experiment()?;
     super::inspect::print_notes(&experiment);
     let (arm, terminal) = (&experiment.arms[0], Terminal::new(output));
-    let hardness = Hardness::measure(arm, arguments.sample.into(), arguments.seeds.into(), arguments.seed, &terminal)?;
+    let hardness = Hardness::measure(
+        arm,
+        arguments.sample.into(),
+        arguments.seeds.into(),
+        arguments.seed,
+        &terminal,
+    )?;
     terminal.clear();
 
     let (ranks, folder) = (
         &hardness.instances,
-        arguments.out.clone().unwrap_or_else(|| arguments.experiment.default_folder("-hardness")),
+        arguments
+            .out
+            .clone()
+            .unwrap_or_else(|| arguments.experiment.default_folder("-hardness")),
     );
     let (map, table) = (folder.join("hardness.svg"), folder.join("transfer.svg"));
     let names: Vec<_> = ranks.iter().map(|rank| rank.name.as_str()).collect();
-    let rows: Vec<_> = ranks.iter().map(|rank| Row { name: &rank.name, values: rank.on_each.clone() }).collect();
-    files::write(&map, picture::hardness_map(&arm.task, &ranks.iter().map(|rank| rank.instance).collect::<Vec<_>>()))?;
-    files::write(&table, picture::heat_map(&rows, &names, "Each row's specialists on each column's instance"))?;
+    let rows: Vec<_> = ranks
+        .iter()
+        .map(|rank| Row {
+            name: &rank.name,
+            values: rank.on_each.clone(),
+        })
+        .collect();
+    files::write(
+        &map,
+        picture::hardness_map(
+            &arm.task,
+            &ranks.iter().map(|rank| rank.instance).collect::<Vec<_>>(),
+        ),
+    )?;
+    files::write(
+        &table,
+        picture::heat_map(
+            &rows,
+            &names,
+            "Each row's specialists on each column's instance",
+        ),
+    )?;
 
     output.print(&hardness, || {
         let heading = ["instance", "rank", "learning", "specialist", "transfer"].map(String::from);

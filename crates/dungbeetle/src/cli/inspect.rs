@@ -13,9 +13,16 @@ use serde_json::json;
 use super::arguments::{Check, Output};
 
 pub fn list(output: Output) -> Result<()> {
-    let data: Vec<_> =
-        PRESETS.iter().map(|preset| json!({ "name": preset.name, "summary": preset.summary() })).collect();
-    output.print(&data, || PRESETS.iter().map(|preset| format!("{:<21}{}\n", preset.name, preset.summary())).collect())
+    let data: Vec<_> = PRESETS
+        .iter()
+        .map(|preset| json!({ "name": preset.name, "summary": preset.summary() }))
+        .collect();
+    output.print(&data, || {
+        PRESETS
+            .iter()
+            .map(|preset| format!("{:<21}{}\n", preset.name, preset.summary()))
+            .collect()
+    })
 }
 
 pub fn init(name: &str, output: Output) -> Result<()> {
@@ -25,18 +32,37 @@ pub fn init(name: &str, output: Output) -> Result<()> {
             suggestion(name, PRESETS.iter().map(|preset| preset.name))
         ))
     };
-    let preset = PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
-    output.print(&preset.text.parse::<toml::Table>().expect("presets are valid TOML"), || preset.text.into())
+    let preset = PRESETS
+        .iter()
+        .find(|preset| preset.name.eq_ignore_ascii_case(name))
+        .ok_or_else(unknown)?;
+    output.print(
+        &preset
+            .text
+            .parse::<toml::Table>()
+            .expect("presets are valid TOML"),
+        || preset.text.into(),
+    )
 }
 
 pub fn schema(output: Output) -> Result<()> {
-    Output { json: true, ..output }.print(&experiment::schema(), String::new)
+    Output {
+        json: true,
+        ..output
+    }
+    .print(&experiment::schema(), String::new)
 }
 
 /// On standard error, even when progress is not shown.
 pub fn print_notes(experiment: &Experiment) {
-    let output = Output { json: false, quiet: false };
-    experiment.notes.iter().for_each(|note| output.note(&format!("note: {note}")));
+    let output = Output {
+        json: false,
+        quiet: false,
+    };
+    experiment
+        .notes
+        .iter()
+        .for_each(|note| output.note(&format!("note: {note}")));
 }
 
 pub fn check(arguments: &Check, output: Output) -> Result<()> {
@@ -44,11 +70,16 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let experiment = layers.experiment();
     if let Some(path) = &arguments.preview {
         let is_map = |task: &Task| {
-            task.map_picture.as_ref().is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
+            task.map_picture
+                .as_ref()
+                .is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
         };
         let draw = |task: &Task| match host::extension(path).as_str() {
             _ if is_map(task)
-                || experiment.iter().flat_map(|experiment| &experiment.arms).any(|arm| is_map(&arm.task)) =>
+                || experiment
+                    .iter()
+                    .flat_map(|experiment| &experiment.arms)
+                    .any(|arm| is_map(&arm.task)) =>
             {
                 Err(Error::Input(format!(
                     "{} is the experiment's own map: give the preview another name",
@@ -74,7 +105,10 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let task = &experiment.arms[0].task;
     let (world, arms, seeds) = (&task.world, experiment.arms.len(), experiment.study.seeds);
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
-    let (segments, simd) = (world.segments().count(), task.model.instruction_set().name());
+    let (segments, simd) = (
+        world.segments().count(),
+        task.model.instruction_set().name(),
+    );
     let data = json!({
         "size": world.size, "origin": world.origin, "segments": segments, "lights": world.lights.len(),
         "instances": task.instances.len(), "train": train, "test": test, "arms": arms, "seeds": seeds, "simd": simd,
@@ -82,15 +116,26 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     output.print(&data, || {
         let controller = match &task.design {
             Design::Network(design) => {
-                format!("a network with {} inputs and {} weights", design.topology.inputs, design.topology.genes())
+                format!(
+                    "a network with {} inputs and {} weights",
+                    design.topology.inputs,
+                    design.topology.genes()
+                )
             }
             Design::Program(_) => "a program".into(),
             Design::Plugin(design) => format!("the plug-in `{}`", design.name),
         };
         let lines = [
             format!("{} is valid.", arguments.experiment.experiment.display()),
-            format!("  world       {} x {} mm, {segments} wall segments", world.size[0], world.size[1]),
-            format!("  robot       radius {} mm, {} readings", task.robot.radius, task.robot.channel_list().len()),
+            format!(
+                "  world       {} x {} mm, {segments} wall segments",
+                world.size[0], world.size[1]
+            ),
+            format!(
+                "  robot       radius {} mm, {} readings",
+                task.robot.radius,
+                task.robot.channel_list().len()
+            ),
             format!("  instances   {train} train, {test} test"),
             format!("  episode     {} steps of {} ms", task.steps, task.step_ms),
             format!("  controller  {controller}"),

@@ -34,14 +34,25 @@ pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Cl
             return usage.exit_code() as u8;
         }
     };
-    let Err(error) = execute(arguments) else { return 0 };
-    let advice =
-        if error == Error::Interrupted { ". The work so far is saved: the same command goes on from here" } else { "" };
+    let Err(error) = execute(arguments) else {
+        return 0;
+    };
+    let advice = if error == Error::Interrupted {
+        ". The work so far is saved: the same command goes on from here"
+    } else {
+        ""
+    };
     writeln!(std::io::stderr(), "error: {error}{advice}").ok();
     if error.is_bad_input() { 2 } else { 1 }
 }
 
-fn execute(Arguments { command, output, threads }: Arguments) -> Result<()> {
+fn execute(
+    Arguments {
+        command,
+        output,
+        threads,
+    }: Arguments,
+) -> Result<()> {
     dungbeetle_study::thread_pool(threads.map_or(0, usize::from))?.install(|| match command {
         Command::List => inspect::list(output),
         Command::Init { preset } => inspect::init(&preset, output),

@@ -35,7 +35,9 @@ impl Operator for Terminal {
         ));
         // Reading blocks, so it gets a thread, and this one stays able to notice a signal.
         let (sender, receiver) = mpsc::channel();
-        std::thread::spawn(move || sender.send(std::io::stdin().read_line(&mut String::new()).unwrap_or(0)));
+        std::thread::spawn(move || {
+            sender.send(std::io::stdin().read_line(&mut String::new()).unwrap_or(0))
+        });
         while !self.wants_to_stop() {
             match receiver.recv_timeout(Duration::from_millis(50)) {
                 Err(RecvTimeoutError::Timeout) => {}
@@ -59,13 +61,19 @@ pub fn learn<'a>(
     folder: &Path,
     terminal: &'a Terminal,
 ) -> Result<Study<'a>> {
-    let lesson = RobotRun::new(experiment, arguments.line.connection(port), arguments.test_episodes)?;
-    let (study, period) = lesson.run(folder, arguments.replace, terminal).map_err(|error| match error {
-        Error::Failure(why) => {
-            Error::Failure(format!("{why}\nEvery finished episode is saved: the same command goes on from there"))
-        }
-        other => other,
-    })?;
+    let lesson = RobotRun::new(
+        experiment,
+        arguments.line.connection(port),
+        arguments.test_episodes,
+    )?;
+    let (study, period) = lesson
+        .run(folder, arguments.replace, terminal)
+        .map_err(|error| match error {
+            Error::Failure(why) => Error::Failure(format!(
+                "{why}\nEvery finished episode is saved: the same command goes on from there"
+            )),
+            other => other,
+        })?;
     terminal.clear();
     period.inspect(|period| terminal.say(&period.to_string()));
     Ok(study)
@@ -75,29 +83,44 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
     let (steps, terminal) = (
         arguments.steps.unwrap_or(task.steps.into()),
-        Terminal::new(Output { quiet: true, ..output }).catching_signals()?,
+        Terminal::new(Output {
+            quiet: true,
+            ..output
+        })
+        .catching_signals()?,
     );
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-    let log = arguments.log.clone().unwrap_or_else(|| format!("runs/drive-{now}.csv").into());
+    let now = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_millis();
+    let log = arguments
+        .log
+        .clone()
+        .unwrap_or_else(|| format!("runs/drive-{now}.csv").into());
     let connection = arguments.line.connection(&arguments.port);
     connection.check(&task)?;
     if let Some(advice) = connection.advice(&task) {
         output.note(advice);
     }
-    let mut robot = SerialRobot::connect(&task, &connection, &log, &terminal).map_err(|error| match error {
-        Error::Interrupted => Error::Failure("interrupted before the first step".into()),
-        other => other,
-    })?;
-    output.note(&format!("Driving for {:.1} s. Ctrl-C stops the robot.", steps as f64 * task.step_ms / 1000.0));
+    let mut robot =
+        SerialRobot::connect(&task, &connection, &log, &terminal).map_err(|error| match error {
+            Error::Interrupted => Error::Failure("interrupted before the first step".into()),
+            other => other,
+        })?;
+    output.note(&format!(
+        "Driving for {:.1} s. Ctrl-C stops the robot.",
+        steps as f64 * task.step_ms / 1000.0
+    ));
     let driven = rollout::drive(&task, &mut robot, &genome, steps).and_then(|()| robot.stop());
     let (period, done) = (robot.period(), robot.state().steps[0]);
     drop(robot);
     match driven {
         Err(Error::Interrupted) => Err(Error::Failure(format!("interrupted after {done} steps"))),
         driven => driven.and_then(|()| {
-            output.print(&json!({ "steps": steps, "period": period, "log": log.to_string_lossy() }), || {
-                format!("{period}\nLog  {}", log.display())
-            })
+            output.print(
+                &json!({ "steps": steps, "period": period, "log": log.to_string_lossy() }),
+                || format!("{period}\nLog  {}", log.display()),
+            )
         }),
     }
 }
@@ -105,34 +128,57 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
 #[cfg(unix)]
 pub fn emulate(arguments: &Emulate, output: Output) -> Result<()> {
     let experiment = arguments.experiment.layers()?.experiment()?;
-    let (arm, terminal) = (&experiment.arms[0], Terminal::new(Output { quiet: true, ..output }).catching_signals()?);
+    let (arm, terminal) = (
+        &experiment.arms[0],
+        Terminal::new(Output {
+            quiet: true,
+            ..output
+        })
+        .catching_signals()?,
+    );
     let instance = arguments
         .instance
         .as_ref()
-        .map_or(Ok(arm.task.split(Split::Train)[0]), |name| arm.task.instance_named(name))?;
+        .map_or(Ok(arm.task.split(Split::Train)[0]), |name| {
+            arm.task.instance_named(name)
+        })?;
     let announce = |path: &str| {
         let printed = writeln!(
             std::io::stdout(),
             "{}",
-            if output.json { json!({ "port": path }).to_string() } else { path.into() }
+            if output.json {
+                json!({ "port": path }).to_string()
+            } else {
+                path.into()
+            }
         );
         output.note("Answering on that port. Ctrl-C ends it.");
         printed.map_err(|error| Error::Failure(format!("cannot print the port: {error}")))
     };
-    dungbeetle_link::Emulator::new(arm, instance, arguments.seed, arguments.protocol, arguments.lock_step)
-        .serve(announce, &terminal)
+    dungbeetle_link::Emulator::new(
+        arm,
+        instance,
+        arguments.seed,
+        arguments.protocol,
+        arguments.lock_step,
+    )
+    .serve(announce, &terminal)
 }
 
 #[cfg(not(unix))]
 pub fn emulate(_: &Emulate, _: Output) -> Result<()> {
-    Err(Error::Failure("the emulator needs a pseudo-terminal, which this system does not have".into()))
+    Err(Error::Failure(
+        "the emulator needs a pseudo-terminal, which this system does not have".into(),
+    ))
 }
 
 pub fn export(arguments: &Export, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
     let sources = dungbeetle_report::export::to_c(&task, &genome);
     let written = sources.each_ref().map(|(name, _)| arguments.out.join(name));
-    let is_ours = |path| files::read_text(path).is_ok_and(|text| dungbeetle_report::export::is_exported(&text));
+    let is_ours = |path| {
+        files::read_text(path).is_ok_and(|text| dungbeetle_report::export::is_exported(&text))
+    };
     if let Some(path) = written.iter().find(|path| path.exists() && !is_ours(path)) {
         let why = "was not written by dungbeetle, so it stays: choose another folder";
         return Err(Error::Input(format!("{} {why}", path.display())));
@@ -140,8 +186,16 @@ pub fn export(arguments: &Export, output: Output) -> Result<()> {
     for (path, (_, text)) in written.iter().zip(sources) {
         files::write(path, text)?;
     }
-    let names: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
+    let names: Vec<_> = written
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
     output.print(&json!({ "files": names }), || {
-        format!("Wrote {}.\nTest them with: cc -std=c99 {} {} && ./a.out", names.join(", "), names[1], names[2])
+        format!(
+            "Wrote {}.\nTest them with: cc -std=c99 {} {} && ./a.out",
+            names.join(", "),
+            names[1],
+            names[2]
+        )
     })
 }

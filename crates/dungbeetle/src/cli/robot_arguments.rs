@@ -18,7 +18,12 @@ pub struct Line {
     #[arg(long, value_name = "ROBOT", value_parser = dialect, requires = "port", help_heading = "Real robot")]
     protocol: Option<&'static Dialect>,
     /// The rate that is set on the robot [default: 38400 for khepera, 57600 for khepera-2, 115200 for e-puck]
-    #[arg(long, value_name = "RATE", requires = "port", help_heading = "Real robot")]
+    #[arg(
+        long,
+        value_name = "RATE",
+        requires = "port",
+        help_heading = "Real robot"
+    )]
     baud: Option<u32>,
     /// Do not wait for the control period. Only for `emulate --lock-step`
     #[arg(long, requires = "port", help_heading = "Real robot")]
@@ -27,7 +32,12 @@ pub struct Line {
 
 impl Line {
     pub fn connection(&self, port: &str) -> Connection {
-        Connection { port: port.into(), dialect: self.protocol, baud: self.baud, lock_step: self.lock_step }
+        Connection {
+            port: port.into(),
+            dialect: self.protocol,
+            baud: self.baud,
+            lock_step: self.lock_step,
+        }
     }
 }
 

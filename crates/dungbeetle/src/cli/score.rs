@@ -15,10 +15,19 @@ use super::tables;
 
 pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
-    let scores = scoring::score(&task, &[genome], &task.all_instances(), arguments.trials, arguments.seed);
+    let scores = scoring::score(
+        &task,
+        &[genome],
+        &task.all_instances(),
+        arguments.trials,
+        arguments.seed,
+    );
     let evaluation = Evaluation::new(&task, &scores);
     let instances = task.instances.iter().zip(&evaluation.scores);
-    let measures = task.measures.iter().zip(&evaluation.measures[Split::Train as usize]);
+    let measures = task
+        .measures
+        .iter()
+        .zip(&evaluation.measures[Split::Train as usize]);
     let data = json!({
         "fitness": evaluation.mean(&task, Split::Train),
         "test": evaluation.mean(&task, Split::Test),
@@ -30,7 +39,10 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
         "non_finite": scores.non_finite,
     });
     if scores.non_finite > 0 {
-        eprintln!("warning: {} episodes had a fitness that is not finite", scores.non_finite);
+        eprintln!(
+            "warning: {} episodes had a fitness that is not finite",
+            scores.non_finite
+        );
     }
     output.print(&data, || {
         let table = tables::fitness_per_instance(&task, &evaluation);
@@ -55,12 +67,26 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
         }
     };
     let (task, genome) = arguments.controller.load()?;
-    let named = arguments.instance.iter().map(|name| task.instance_named(name)).collect::<Result<Vec<_>>>()?;
-    let limit = if format == "csv" { 1 } else { page::SHOWN_INSTANCES };
+    let named = arguments
+        .instance
+        .iter()
+        .map(|name| task.instance_named(name))
+        .collect::<Result<Vec<_>>>()?;
+    let limit = if format == "csv" {
+        1
+    } else {
+        page::SHOWN_INSTANCES
+    };
     if named.len() > limit {
-        return Err(Error::Input(format!("a .{format} file holds at most {limit} of the instances")));
+        return Err(Error::Input(format!(
+            "a .{format} file holds at most {limit} of the instances"
+        )));
     }
-    let instances = if named.is_empty() { evenly(task.split(Split::Train), at_most) } else { named };
+    let instances = if named.is_empty() {
+        evenly(task.split(Split::Train), at_most)
+    } else {
+        named
+    };
     let replays = replay::record(&task, &genome, &instances, arguments.seed);
     match format.as_str() {
         "csv" => files::write_with(path, |out| replays[0].write_csv(&task, out)),
@@ -68,9 +94,15 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
         "svg" => files::write(path, picture::trajectories(&task, &replays)),
         _ => files::write(path, page::replay(&task, &genome, &replays)),
     }?;
-    let names = || replays.iter().map(|replay| task.instances[replay.instance].name.clone());
+    let names = || {
+        replays
+            .iter()
+            .map(|replay| task.instances[replay.instance].name.clone())
+    };
     let fitness: Vec<_> = replays.iter().map(|replay| replay.fitness).collect();
-    let instances: Map<_, _> = names().zip(fitness.iter().map(|&fitness| fitness.into())).collect();
+    let instances: Map<_, _> = names()
+        .zip(fitness.iter().map(|&fitness| fitness.into()))
+        .collect();
     output.print(
         &json!({ "file": path.to_string_lossy(), "fitness": finite_mean(fitness.clone()), "instances": instances }),
         || {

@@ -13,7 +13,10 @@ const LISTED_INSTANCES: usize = 30;
 pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).add_rows(rows);
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table
+        .column_iter_mut()
+        .skip(1)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     table.trim_fmt() + "\n"
 }
 
@@ -23,17 +26,38 @@ pub fn fitness_per_instance(task: &Task, evaluation: &Evaluation) -> String {
     let mut rows = vec![vec!["instance".into(), "fitness".into()]];
     if task.split(Split::Train).len() <= LISTED_INSTANCES {
         rows.extend(
-            task.split(Split::Train).iter().map(|&index| row(&task.instances[index].name, evaluation.scores[index])),
+            task.split(Split::Train)
+                .iter()
+                .map(|&index| row(&task.instances[index].name, evaluation.scores[index])),
         );
     }
     let mut measures = String::new();
-    for split in Split::ALL.into_iter().filter(|&split| !task.split(split).is_empty()) {
-        rows.push(row(&format!("mean of {} {}", task.split(split).len(), split.name()), evaluation.mean(task, split)));
+    for split in Split::ALL
+        .into_iter()
+        .filter(|&split| !task.split(split).is_empty())
+    {
+        rows.push(row(
+            &format!("mean of {} {}", task.split(split).len(), split.name()),
+            evaluation.mean(task, split),
+        ));
         if let success @ Some(_) = evaluation.success[split as usize] {
-            measures += &format!(" {}: success in {} of the episodes\n", split.name(), numbers::percent(success));
+            measures += &format!(
+                " {}: success in {} of the episodes\n",
+                split.name(),
+                numbers::percent(success)
+            );
         }
-        for (formula, &value) in task.measures.iter().zip(&evaluation.measures[split as usize]) {
-            measures += &format!(" {}: {} = {}\n", split.name(), formula.trim(), numbers::fitness(value));
+        for (formula, &value) in task
+            .measures
+            .iter()
+            .zip(&evaluation.measures[split as usize])
+        {
+            measures += &format!(
+                " {}: {} = {}\n",
+                split.name(),
+                formula.trim(),
+                numbers::fitness(value)
+            );
         }
     }
     table(rows) + if measures.is_empty() { "" } else { "\n" } + &measures

@@ -17,8 +17,11 @@ const TICKS: u64 = 100_000;
 impl Output {
     /// Prints the result in the form that was asked for.
     pub fn print(self, data: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let result =
-            if self.json { serde_json::to_string_pretty(data).expect("results are plain data") } else { text() };
+        let result = if self.json {
+            serde_json::to_string_pretty(data).expect("results are plain data")
+        } else {
+            text()
+        };
         match writeln!(std::io::stdout(), "{}", result.trim_end()) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::Failure(format!("cannot print the result: {error}")))
@@ -42,10 +45,19 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(output: Output) -> Self {
-        let style = ProgressStyle::with_template("{bar:30.cyan/blue} {percent:>3}%  {eta} left  {wide_msg}")
-            .expect("the template is valid");
-        let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(TICKS).with_style(style) };
-        Self { bar, started: Instant::now() }
+        let style = ProgressStyle::with_template(
+            "{bar:30.cyan/blue} {percent:>3}%  {eta} left  {wide_msg}",
+        )
+        .expect("the template is valid");
+        let bar = if output.quiet {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(TICKS).with_style(style)
+        };
+        Self {
+            bar,
+            started: Instant::now(),
+        }
     }
 
     /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it. A second Ctrl-C does.
@@ -55,7 +67,8 @@ impl Terminal {
 
     /// On standard error, even when progress is not shown.
     pub fn say(&self, message: &str) {
-        self.bar.suspend(|| writeln!(std::io::stderr(), "{message}").ok());
+        self.bar
+            .suspend(|| writeln!(std::io::stderr(), "{message}").ok());
     }
 
     pub fn clear(&self) {
@@ -64,11 +77,26 @@ impl Terminal {
 }
 
 impl Monitor for Terminal {
-    fn progress(&self, Progress { finished, runs, share, steps, best }: Progress) {
+    fn progress(
+        &self,
+        Progress {
+            finished,
+            runs,
+            share,
+            steps,
+            best,
+        }: Progress,
+    ) {
         let rate = numbers::steps(Some(steps as f64 / self.started.elapsed().as_secs_f64()));
-        let standing =
-            if runs == 1 { format!("best {}", numbers::fitness(best)) } else { format!("{finished} of {runs} runs") };
-        self.bar.set_message(format!("{standing}, {} steps, {rate} a second", numbers::steps(Some(steps as f64))));
+        let standing = if runs == 1 {
+            format!("best {}", numbers::fitness(best))
+        } else {
+            format!("{finished} of {runs} runs")
+        };
+        self.bar.set_message(format!(
+            "{standing}, {} steps, {rate} a second",
+            numbers::steps(Some(steps as f64))
+        ));
         self.bar.set_position((share * TICKS as f64) as u64);
     }
 

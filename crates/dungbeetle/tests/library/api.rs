@@ -32,7 +32,10 @@ struct Coordinates {
 }
 
 fn coordinates(genes: usize, _seed: u64) -> Coordinates {
-    Coordinates { point: vec![0.0; genes], generation: 0 }
+    Coordinates {
+        point: vec![0.0; genes],
+        generation: 0,
+    }
 }
 
 impl Coordinates {
@@ -50,7 +53,11 @@ impl Search for Coordinates {
     }
 
     fn tell(&mut self, fitness: &[f64]) {
-        self.point = self.moved(if fitness[0] >= fitness[1] { 0.125 } else { -0.125 });
+        self.point = self.moved(if fitness[0] >= fitness[1] {
+            0.125
+        } else {
+            -0.125
+        });
     }
 
     fn champion(&self) -> Vec<f32> {
@@ -60,8 +67,13 @@ impl Search for Coordinates {
 
 /// At full speed the robot covers 5 mm a step.
 fn corridor() -> Builder {
-    let world = Builder::new().size([1000.0, 200.0]).robot("khepera").set("robot.noise", 0);
-    world.start(Split::Train, [500.0, 100.0, 0.0]).episode(30, "x(robot) - 500")
+    let world = Builder::new()
+        .size([1000.0, 200.0])
+        .robot("khepera")
+        .set("robot.noise", 0);
+    world
+        .start(Split::Train, [500.0, 100.0, 0.0])
+        .episode(30, "x(robot) - 500")
 }
 
 fn tables(folder: &Path) -> [String; 2] {
@@ -70,23 +82,44 @@ fn tables(folder: &Path) -> [String; 2] {
 
 #[test]
 fn a_plugged_in_controller_drives_as_far_as_arithmetic_says() {
-    let task = corridor().controller("sprint", Sprint).build().unwrap().task();
+    let task = corridor()
+        .controller("sprint", Sprint)
+        .build()
+        .unwrap()
+        .task();
     // More episodes than lanes, so that each lane's memory must be cleared.
     let genomes = [[1.0], [-0.5], [0.0], [7.0]].repeat(30);
     let scores = task.score(&genomes, Split::Train, 1, 0).unwrap();
-    assert_eq!(scores.fitness, [50.0, -25.0, 0.0, 50.0].map(Some).repeat(30));
-    assert!(matches!(task.score(&[[1.0, 2.0]], Split::Train, 1, 0), Err(Error::Input(_))));
+    assert_eq!(
+        scores.fitness,
+        [50.0, -25.0, 0.0, 50.0].map(Some).repeat(30)
+    );
+    assert!(matches!(
+        task.score(&[[1.0, 2.0]], Split::Train, 1, 0),
+        Err(Error::Input(_))
+    ));
 }
 
 #[test]
 fn plug_ins_run_in_a_study_whose_champion_opens_only_with_them() {
     let folder = tempfile::tempdir().unwrap();
-    let study = corridor().controller("sprint", Sprint).set("search.budget", 30_000).seeds(2);
+    let study = corridor()
+        .controller("sprint", Sprint)
+        .set("search.budget", 30_000)
+        .seeds(2);
     let study = study.arm("own", |arm| arm.search("coordinates", coordinates));
-    let study = study.arm("ga", |arm| arm.set("search.method", "ga")).arm("auto", |arm| arm).build().unwrap();
+    let study = study
+        .arm("ga", |arm| arm.set("search.method", "ga"))
+        .arm("auto", |arm| arm)
+        .build()
+        .unwrap();
     for _ in 0..2 {
         let summary = study.run(folder.path()).unwrap();
-        let means: Vec<_> = summary.arms.iter().map(|arm| arm.scores.train.as_ref().unwrap().mean).collect();
+        let means: Vec<_> = summary
+            .arms
+            .iter()
+            .map(|arm| arm.scores.train.as_ref().unwrap().mean)
+            .collect();
         assert_eq!(means, [Some(50.0); 3]);
     }
     assert!(study.champion(folder.path()).unwrap().weights().unwrap()[0] >= 0.95);
@@ -97,10 +130,15 @@ fn plug_ins_run_in_a_study_whose_champion_opens_only_with_them() {
 #[test]
 fn a_plugged_in_search_goes_on_from_a_checkpoint_as_if_it_had_never_stopped() {
     let mut host = Disk::default();
-    host.searches.insert("coordinates".into(), SearchFactory::new(coordinates));
+    host.searches
+        .insert("coordinates".into(), SearchFactory::new(coordinates));
     let settings = ["search.plugin=coordinates", "search.budget=100000"];
-    let experiment =
-        Layers::open(Arc::new(host), "box-pushing").unwrap().with(&settings).unwrap().experiment().unwrap();
+    let experiment = Layers::open(Arc::new(host), "box-pushing")
+        .unwrap()
+        .with(&settings)
+        .unwrap()
+        .experiment()
+        .unwrap();
     let arm = &experiment.arms[0];
     let finish = |is_saved: bool| {
         let mut job = Job::new(arm, 3);
@@ -126,12 +164,31 @@ fn a_built_experiment_gives_the_bytes_of_the_same_file() {
         [world]\nsize = [400, 300]\nwalls = [{ points = [[0, 170], [200, 190]] }]\nlights = [{ at = [9, 9] }]";
     std::fs::write(&file, text).unwrap();
     let [by_file, built] = ["by-file", "built"].map(|name| folder.path().join(name));
-    let command = ["dungbeetle", "run", "--quiet", file.to_str().unwrap(), "--out", by_file.to_str().unwrap()];
+    let command = [
+        "dungbeetle",
+        "run",
+        "--quiet",
+        file.to_str().unwrap(),
+        "--out",
+        by_file.to_str().unwrap(),
+    ];
     assert_eq!(dungbeetle::command_line(command), 0);
 
-    let world = Builder::new().size([400.0, 300.0]).wall(&[[0.0, 170.0], [200.0, 190.0]]).light([9.0, 9.0]);
-    let starts = world.robot("khepera").start(Split::Train, [100.0, 100.0, 90.0]).random_starts(Split::Test, 3);
-    starts.episode(20, "y(robot)").set("search.budget", 20_000).build().unwrap().run(&built).unwrap();
+    let world = Builder::new()
+        .size([400.0, 300.0])
+        .wall(&[[0.0, 170.0], [200.0, 190.0]])
+        .light([9.0, 9.0]);
+    let starts = world
+        .robot("khepera")
+        .start(Split::Train, [100.0, 100.0, 90.0])
+        .random_starts(Split::Test, 3);
+    starts
+        .episode(20, "y(robot)")
+        .set("search.budget", 20_000)
+        .build()
+        .unwrap()
+        .run(&built)
+        .unwrap();
     assert_eq!(tables(&built), tables(&by_file));
 }
 
@@ -142,9 +199,28 @@ fn what_a_plug_in_would_ignore_is_refused() {
         other => panic!("{:?}", other.err()),
     };
     let own_search = || corridor().search("coordinates", coordinates);
-    assert_eq!(refused(corridor().controller("sprint", Sprint).set("controller.hidden", 3)), "controller.hidden");
-    assert_eq!(refused(own_search().set("search.infuse", "all")), "search.infuse");
-    assert_eq!(refused(own_search().set("search.method", "ga")), "search.plugin");
-    assert_eq!(refused(own_search().arm("a", |arm| arm.search("coordinates", coordinates))), "study.arms");
-    assert_eq!(refused(corridor().post([f64::NAN, 0.0], 5.0)), "world.posts");
+    assert_eq!(
+        refused(
+            corridor()
+                .controller("sprint", Sprint)
+                .set("controller.hidden", 3)
+        ),
+        "controller.hidden"
+    );
+    assert_eq!(
+        refused(own_search().set("search.infuse", "all")),
+        "search.infuse"
+    );
+    assert_eq!(
+        refused(own_search().set("search.method", "ga")),
+        "search.plugin"
+    );
+    assert_eq!(
+        refused(own_search().arm("a", |arm| arm.search("coordinates", coordinates))),
+        "study.arms"
+    );
+    assert_eq!(
+        refused(corridor().post([f64::NAN, 0.0], 5.0)),
+        "world.posts"
+    );
 }

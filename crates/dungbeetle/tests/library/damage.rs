@@ -41,37 +41,69 @@ fn survives(text: &str, count: usize, mut read: impl FnMut(&str) -> bool) {
     for _ in 0..count {
         let mut letters: Vec<_> = text.chars().collect();
         let start = random.random_range(0..letters.len());
-        let length = if random.random_bool(0.1) { letters.len() } else { random.random_range(0..4) };
-        letters.splice(start..letters.len().min(start + length), SCRAPS.choose(&mut random).unwrap().chars());
+        let length = if random.random_bool(0.1) {
+            letters.len()
+        } else {
+            random.random_range(0..4)
+        };
+        letters.splice(
+            start..letters.len().min(start + length),
+            SCRAPS.choose(&mut random).unwrap().chars(),
+        );
         refused += usize::from(!read(&letters.into_iter().collect::<String>()));
     }
-    assert!((count / 50..count).contains(&refused), "{refused} of {count} were refused: {text:.200}");
+    assert!(
+        (count / 50..count).contains(&refused),
+        "{refused} of {count} were refused: {text:.200}"
+    );
 }
 
 #[test]
 fn experiments_and_their_formulas() {
     for preset in &PRESETS[..4] {
-        let text: Vec<_> = preset.text.lines().filter_map(|line| line.split('#').next()).collect();
-        survives(&text.join("\n").replace("count = ", "count = 1 #"), 700, |text| {
-            let experiment =
-                Layers::from_source(Disk::host(), Source { name: "damaged".into(), text: text.into() }, "".into())
-                    .and_then(|layers| layers.experiment());
-            // Whatever is accepted must also run.
-            experiment
-                .map(|experiment| {
-                    replay::record(
-                        &experiment.arms[0].task,
-                        &crate::random_genome(&experiment.arms[0].task, 0),
-                        &[0],
-                        0,
-                    )
-                })
-                .is_ok()
-        });
+        let text: Vec<_> = preset
+            .text
+            .lines()
+            .filter_map(|line| line.split('#').next())
+            .collect();
+        survives(
+            &text.join("\n").replace("count = ", "count = 1 #"),
+            700,
+            |text| {
+                let experiment = Layers::from_source(
+                    Disk::host(),
+                    Source {
+                        name: "damaged".into(),
+                        text: text.into(),
+                    },
+                    "".into(),
+                )
+                .and_then(|layers| layers.experiment());
+                // Whatever is accepted must also run.
+                experiment
+                    .map(|experiment| {
+                        replay::record(
+                            &experiment.arms[0].task,
+                            &crate::random_genome(&experiment.arms[0].task, 0),
+                            &[0],
+                            0,
+                        )
+                    })
+                    .is_ok()
+            },
+        );
     }
-    survives("-sum(max(ir[2], 1.5e2) * (not bumped or left^2 <= x(start(box))))", 1500, |text| {
-        crate::try_task("box-pushing", &[&format!("episode.fitness={text}"), "instances.9.count=1"]).is_ok()
-    });
+    survives(
+        "-sum(max(ir[2], 1.5e2) * (not bumped or left^2 <= x(start(box))))",
+        1500,
+        |text| {
+            crate::try_task(
+                "box-pushing",
+                &[&format!("episode.fitness={text}"), "instances.9.count=1"],
+            )
+            .is_ok()
+        },
+    );
 }
 
 #[test]
@@ -80,9 +112,17 @@ fn programs() {
         "(if-front ; near\n (wheels 10 -4.5) (prog3 forward (if-light-left left right) right-round))",
         500,
         |text| {
-            let file = ControllerFile::from_source(Source { name: "damaged.prog".into(), text: text.into() });
+            let file = ControllerFile::from_source(Source {
+                name: "damaged.prog".into(),
+                text: text.into(),
+            });
             file.and_then(|file| {
-                dungbeetle_task::experiment::task_for(&file, Disk::host(), Some(Disk::open("maze")?), &[""; 0])
+                dungbeetle_task::experiment::task_for(
+                    &file,
+                    Disk::host(),
+                    Some(Disk::open("maze")?),
+                    &[""; 0],
+                )
             })
             .is_ok()
         },
@@ -99,9 +139,24 @@ fn maps() {
         "0,".repeat(7000) + &"ff00,".repeat(1000)
     );
     let samples = [
-        ("m.txt", "# walls\n2\n3 4\n90\n8 9\n0 0 10 0\n10 0 10 10\n", None, 500),
-        ("mouse.txt", "o---o---o\n| G     |\no---o   o\n| S     |\no---o---o\n", None, 500),
-        ("m.map", "type octile\nheight 2\nwidth 3\nmap\n.@.\n..T\n", Some(100.0), 500),
+        (
+            "m.txt",
+            "# walls\n2\n3 4\n90\n8 9\n0 0 10 0\n10 0 10 10\n",
+            None,
+            500,
+        ),
+        (
+            "mouse.txt",
+            "o---o---o\n| G     |\no---o   o\n| S     |\no---o---o\n",
+            None,
+            500,
+        ),
+        (
+            "m.map",
+            "type octile\nheight 2\nwidth 3\nmap\n.@.\n..T\n",
+            Some(100.0),
+            500,
+        ),
         ("m.world", &world, None, 60),
         ("m.pgm", picture, Some(10.0), 500),
         (
@@ -113,8 +168,13 @@ fn maps() {
     ];
     for (name, text, scale, count) in samples {
         let path = folder.path().join(name);
-        let options = dungbeetle_task::map::MapOptions { mm_per_unit: scale, ..Default::default() };
-        survives(text, count, |text| std::fs::write(&path, text).is_ok() && maps::load(&path, &options).is_ok());
+        let options = dungbeetle_task::map::MapOptions {
+            mm_per_unit: scale,
+            ..Default::default()
+        };
+        survives(text, count, |text| {
+            std::fs::write(&path, text).is_ok() && maps::load(&path, &options).is_ok()
+        });
     }
 }
 
@@ -123,6 +183,10 @@ fn serial_commands() {
     let experiment = Disk::load("obstacle-avoidance", &[""; 0]).unwrap();
     let mut emulator = Emulator::new(&experiment.arms[0], 0, 0, None, true);
     for command in ["D,10,-10", "G,2147483647,0", "L,1,1"] {
-        survives(command, 300, |text| emulator.answer(text).is_some_and(|reply| !reply.starts_with('z')));
+        survives(command, 300, |text| {
+            emulator
+                .answer(text)
+                .is_some_and(|reply| !reply.starts_with('z'))
+        });
     }
 }

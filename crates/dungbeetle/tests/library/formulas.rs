@@ -6,9 +6,19 @@ use crate::{program, task, try_task};
 fn replay(fitness: &str) -> Replay {
     let task = task(
         "light-pushing",
-        &[&format!("episode.fitness='{fitness}'"), "instances.0.goal=[100, 200]", "instances.1.goal=[9, 9]"],
+        &[
+            &format!("episode.fitness='{fitness}'"),
+            "instances.0.goal=[100, 200]",
+            "instances.1.goal=[9, 9]",
+        ],
     );
-    replay::record(&task, &program(&task, "(prog3 forward (wheels 9 4) (wheels 5 10))"), &[0], 3).remove(0)
+    replay::record(
+        &task,
+        &program(&task, "(prog3 forward (wheels 9 4) (wheels 5 10))"),
+        &[0],
+        3,
+    )
+    .remove(0)
 }
 
 #[test]
@@ -39,22 +49,43 @@ fn names_mean_what_the_replay_shows() {
     // Step k sees the state after it, and the command that was given before it.
     let sum = |term: &dyn Fn(usize) -> f32| (1..=60).map(term).sum::<f32>();
     let cases = [
-        ("distance(box, start(box))", apart(frames[60].placement.box_pose.at, frames[0].placement.box_pose.at)),
-        ("sum(left * step - right)", sum(&|k| frames[k - 1].wheels[0] * k as f32 - frames[k - 1].wheels[1])),
+        (
+            "distance(box, start(box))",
+            apart(
+                frames[60].placement.box_pose.at,
+                frames[0].placement.box_pose.at,
+            ),
+        ),
+        (
+            "sum(left * step - right)",
+            sum(&|k| frames[k - 1].wheels[0] * k as f32 - frames[k - 1].wheels[1]),
+        ),
         (
             "mean(max(ir) - lux[2])",
-            sum(&|k| frames[k].readings[..8].iter().copied().fold(0.0, f32::max) - frames[k].readings[10]) / 60.0,
+            sum(&|k| {
+                frames[k].readings[..8].iter().copied().fold(0.0, f32::max) - frames[k].readings[10]
+            }) / 60.0,
         ),
-        ("sum(pushing)", sum(&|k| (frames[k].placement.box_pose.at != frames[k - 1].placement.box_pose.at).into())),
+        (
+            "sum(pushing)",
+            sum(&|k| {
+                (frames[k].placement.box_pose.at != frames[k - 1].placement.box_pose.at).into()
+            }),
+        ),
         (
             "sum(distance(robot, start(robot))) + start(ir[2])",
-            sum(&|k| apart(frames[k].placement.robot.at, frames[0].placement.robot.at)) + frames[0].readings[2],
+            sum(&|k| apart(frames[k].placement.robot.at, frames[0].placement.robot.at))
+                + frames[0].readings[2],
         ),
-        ("distance(robot, goal)", apart(frames[60].placement.robot.at, [100.0, 200.0])),
+        (
+            "distance(robot, goal)",
+            apart(frames[60].placement.robot.at, [100.0, 200.0]),
+        ),
     ];
     for (formula, expected) in cases {
         assert!(
-            expected != 0.0 && (replay(formula).fitness.unwrap() as f32 / expected - 1.0).abs() < 1e-5,
+            expected != 0.0
+                && (replay(formula).fitness.unwrap() as f32 / expected - 1.0).abs() < 1e-5,
             "{formula}"
         );
     }
@@ -84,7 +115,9 @@ fn a_broken_formula_is_refused_with_a_remedy() {
         (&long, "limit is 1000"),
     ];
     for (formula, remedy) in cases {
-        let error = try_task("box-pushing", &[&format!("episode.fitness='{formula}'")]).unwrap_err().to_string();
+        let error = try_task("box-pushing", &[&format!("episode.fitness='{formula}'")])
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(remedy), "{formula:.40}: {error:.400}");
     }
     assert_eq!(replay(&format!("{}1", "-".repeat(998))).fitness, Some(1.0));

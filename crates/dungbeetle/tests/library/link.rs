@@ -10,10 +10,19 @@ use serialport::{SerialPort, TTYPort};
 fn a_panic_stops_the_wheels() {
     let (mut robots_end, hosts_end) = TTYPort::pair().unwrap();
     robots_end.set_timeout(Duration::from_secs(10)).unwrap();
-    let connection = Connection { port: hosts_end.name().unwrap(), dialect: None, baud: None, lock_step: true };
+    let connection = Connection {
+        port: hosts_end.name().unwrap(),
+        dialect: None,
+        baud: None,
+        lock_step: true,
+    };
     let host = std::thread::spawn(move || {
-        let (task, folder) = (crate::task("obstacle-avoidance", &[]), tempfile::tempdir().unwrap());
-        let mut robot = SerialRobot::connect(&task, &connection, &folder.path().join("log.csv"), &()).unwrap();
+        let (task, folder) = (
+            crate::task("obstacle-avoidance", &[]),
+            tempfile::tempdir().unwrap(),
+        );
+        let mut robot =
+            SerialRobot::connect(&task, &connection, &folder.path().join("log.csv"), &()).unwrap();
         robot.drive(&Wheels::splat(7.0, -3.0)).unwrap();
         panic!("a fault in mid-episode");
     });
@@ -38,15 +47,24 @@ fn every_model_notices_a_wall_at_every_heading_and_backs_out() {
             let at_the_west_wall = Pose::new([task.robot.radius, 200.0], heading.into());
             simulator.place(0, &Placement::of_robot(at_the_west_wall), heading.into());
             simulator.sense();
-            assert!(escape.is_touching(&simulator.state().readings), "{model} misses the wall at {heading}");
+            assert!(
+                escape.is_touching(&simulator.state().readings),
+                "{model} misses the wall at {heading}"
+            );
             for wheels in escape.moves(&simulator.state().readings) {
                 (0..Escape::STEPS_PER_MOVE).for_each(|_| simulator.drive(&wheels));
             }
             simulator.sense();
             let end = simulator.state().placement(0).robot;
             let gap = f64::from(end.at[0]) - task.robot.radius;
-            assert!(gap > 20.0 && end.heading[0] > 0.0, "{model} gets from {heading} to {end:?}");
-            assert!(!escape.is_touching(&simulator.state().readings), "{model} is still stuck from {heading}");
+            assert!(
+                gap > 20.0 && end.heading[0] > 0.0,
+                "{model} gets from {heading} to {end:?}"
+            );
+            assert!(
+                !escape.is_touching(&simulator.state().readings),
+                "{model} is still stuck from {heading}"
+            );
         }
     }
 }

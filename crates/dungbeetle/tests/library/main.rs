@@ -30,11 +30,19 @@ fn random_genome(task: &Task, seed: u64) -> Genome {
     let random = &mut rand_chacha::ChaCha8Rng::seed_from_u64(seed);
     match &task.design {
         Design::Network(design) => Genome::Network(Network::random(&design.topology, random)),
-        Design::Program(design) => Genome::Program(design.language.ramped_tree(5, TreeLimits::default(), random)),
+        Design::Program(design) => Genome::Program(design.language.ramped_tree(
+            5,
+            TreeLimits::default(),
+            random,
+        )),
         Design::Plugin(_) => unreachable!("no preset has one"),
     }
 }
 
 fn program(task: &Task, text: &str) -> Genome {
-    task.design.genome(&dungbeetle_task::controller::StoredController::Program { program: text.into() }).unwrap()
+    task.design
+        .genome(&dungbeetle_task::controller::StoredController::Program {
+            program: text.into(),
+        })
+        .unwrap()
 }

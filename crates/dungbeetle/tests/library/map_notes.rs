@@ -6,7 +6,9 @@ use image::GrayImage;
 
 fn notes(settings: &[&str]) -> String {
     let defaults = ["world.blocks=[]", "instances=[{count=3}]"];
-    crate::task("obstacle-avoidance", &[&defaults, settings].concat()).notes.join("\n")
+    crate::task("obstacle-avoidance", &[&defaults, settings].concat())
+        .notes
+        .join("\n")
 }
 
 fn map_notes(file: &Path, keys: &str) -> String {
@@ -15,8 +17,16 @@ fn map_notes(file: &Path, keys: &str) -> String {
 
 /// Nested squares, each given by half its side and its tone, from the innermost.
 fn squares(path: &Path, rings: &[(u32, u8)]) {
-    let tone = |x: u32, y: u32| rings.iter().find(|&&(half, _)| x.abs_diff(50).max(y.abs_diff(50)) <= half).unwrap().1;
-    GrayImage::from_fn(101, 101, |x, y| [tone(x, y)].into()).save(path).unwrap();
+    let tone = |x: u32, y: u32| {
+        rings
+            .iter()
+            .find(|&&(half, _)| x.abs_diff(50).max(y.abs_diff(50)) <= half)
+            .unwrap()
+            .1
+    };
+    GrayImage::from_fn(101, 101, |x, y| [tone(x, y)].into())
+        .save(path)
+        .unwrap();
 }
 
 #[test]
@@ -30,7 +40,10 @@ fn a_doubtful_picture_gets_a_note_with_a_remedy() {
         (&[(50, 255)], "no wall"),
     ] {
         squares(&path, rings);
-        assert!(map_notes(&path, ",mm_per_unit=20").contains(remedy), "{rings:?}");
+        assert!(
+            map_notes(&path, ",mm_per_unit=20").contains(remedy),
+            "{rings:?}"
+        );
     }
     squares(&path, &[(38, 255), (40, 0), (50, 255)]);
     assert_eq!(map_notes(&path, ",mm_per_unit=20"), "");
@@ -42,8 +55,11 @@ fn a_mended_ros_map_says_what_was_mended() {
     let path = folder.path().join("hall.yaml");
     squares(&folder.path().join("hall.png"), &[(30, 254), (50, 205)]);
     let read = |image: &str, yaw: &str| {
-        std::fs::write(&path, format!("image: {image}\nresolution: 0.02\norigin: [0, 0, {yaw}]\nfree_thresh: 0.2"))
-            .unwrap();
+        std::fs::write(
+            &path,
+            format!("image: {image}\nresolution: 0.02\norigin: [0, 0, {yaw}]\nfree_thresh: 0.2"),
+        )
+        .unwrap();
         map_notes(&path, "")
     };
     assert!(read("/no/such/hall.png", "0").contains("/no/such/hall.png does not exist"));
@@ -57,8 +73,11 @@ fn a_drawing_says_when_its_scale_is_assumed() {
     let path = folder.path().join("plan.svg");
     for (unit, is_noted) in [("px", true), ("mm", false)] {
         let size = format!(r#"width="2000{unit}" height="500{unit}""#);
-        std::fs::write(&path, format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size}><circle r="50"/></svg>"#))
-            .unwrap();
+        std::fs::write(
+            &path,
+            format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size}><circle r="50"/></svg>"#),
+        )
+        .unwrap();
         assert_eq!(map_notes(&path, "").contains("96 to the inch"), is_noted);
     }
 }
@@ -68,6 +87,12 @@ fn a_rival_region_and_a_goal_out_of_reach_are_named() {
     let halved = "world.walls=[{points=[[500,0],[500,900]]}]";
     assert!(notes(&[halved]).contains("world.inside"));
     assert_eq!(notes(&[halved, "world.inside=[100,100]"]), "");
-    assert!(notes(&[halved, "instances=[{robot=[100,100,0],goal=[900,100]}]"]).contains("cannot reach the goal"));
-    assert_eq!(notes(&[halved, "instances=[{robot=[100,100,0],goal=[495,100]}]"]), "");
+    assert!(
+        notes(&[halved, "instances=[{robot=[100,100,0],goal=[900,100]}]"])
+            .contains("cannot reach the goal")
+    );
+    assert_eq!(
+        notes(&[halved, "instances=[{robot=[100,100,0],goal=[495,100]}]"]),
+        ""
+    );
 }

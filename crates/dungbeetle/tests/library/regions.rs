@@ -15,14 +15,27 @@ fn cluttered(seed: u64) -> World {
     let mut world = World::empty([SIDE as f64; 2]);
     // Round coordinates make walls meet, overlap and line up.
     let step = [0.001, 20.0][seed as usize % 2];
-    let mut point = || [0; 2].map(|_| (random.random_range(0.0..SIDE as f64) / step).round() * step);
+    let mut point =
+        || [0; 2].map(|_| (random.random_range(0.0..SIDE as f64) / step).round() * step);
     for pieces in [1, 1, 1, 1, 1, 1, 1, 1, 40, 90] {
         let [from, to] = [point(), point()];
-        let at =
-            |piece: u32| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * f64::from(piece) / f64::from(pieces));
-        world.walls.push(Outline { points: (0..=pieces).map(at).collect(), friction: 0.0 });
+        let at = |piece: u32| {
+            [0, 1].map(|axis| {
+                from[axis] + (to[axis] - from[axis]) * f64::from(piece) / f64::from(pieces)
+            })
+        };
+        world.walls.push(Outline {
+            points: (0..=pieces).map(at).collect(),
+            friction: 0.0,
+        });
     }
-    world.posts = (1..12).map(|radius| Post { at: point(), radius: radius.into(), friction: 0.0 }).collect();
+    world.posts = (1..12)
+        .map(|radius| Post {
+            at: point(),
+            radius: radius.into(),
+            friction: 0.0,
+        })
+        .collect();
     world
 }
 
@@ -51,9 +64,14 @@ fn regions_lie_between_the_flood_fills_of_a_wider_and_a_narrower_robot() {
         let world = cluttered(seed);
         let segments: Vec<_> = world.segments().collect();
         let room = |cell: usize| {
-            let posts =
-                world.posts.iter().map(|post| dungbeetle_sim::geometry::distance(post.at, centre(cell)) - post.radius);
-            segments.iter().map(|wall| wall.distance_to(centre(cell))).chain(posts).fold(f64::MAX, f64::min)
+            let posts = world.posts.iter().map(|post| {
+                dungbeetle_sim::geometry::distance(post.at, centre(cell)) - post.radius
+            });
+            segments
+                .iter()
+                .map(|wall| wall.distance_to(centre(cell)))
+                .chain(posts)
+                .fold(f64::MAX, f64::min)
         };
         let rooms: Vec<_> = (0..SIDE * SIDE).map(room).collect();
         let wider = flood(&rooms, RADIUS + 0.1);
@@ -64,13 +82,24 @@ fn regions_lie_between_the_flood_fills_of_a_wider_and_a_narrower_robot() {
         for cell in (0..rooms.len()).filter(|&cell| wider[cell].is_some()) {
             let place = centre(cell);
             let region = regions.at(place).unwrap();
-            assert_eq!(*of_wider.entry(wider[cell]).or_insert(region), region, "seed {seed}: split at {place:?}");
-            let (label, [low, high]) =
-                *of_region.entry(region).or_insert_with(|| (narrower[cell], regions.bounds((region, place))));
+            assert_eq!(
+                *of_wider.entry(wider[cell]).or_insert(region),
+                region,
+                "seed {seed}: split at {place:?}"
+            );
+            let (label, [low, high]) = *of_region
+                .entry(region)
+                .or_insert_with(|| (narrower[cell], regions.bounds((region, place))));
             assert_eq!(label, narrower[cell], "seed {seed}: leak at {place:?}");
-            assert!((0..2).all(|axis| (low[axis]..=high[axis]).contains(&place[axis])), "seed {seed}: {place:?}");
+            assert!(
+                (0..2).all(|axis| (low[axis]..=high[axis]).contains(&place[axis])),
+                "seed {seed}: {place:?}"
+            );
         }
-        assert!(of_region.len() >= 2, "seed {seed} has too few regions to test anything");
+        assert!(
+            of_region.len() >= 2,
+            "seed {seed} has too few regions to test anything"
+        );
     }
 }
 
@@ -79,9 +108,20 @@ fn a_door_is_judged_to_a_tenth_of_a_millimetre_in_the_largest_world() {
     for (door, is_open) in [(55.1, true), (54.9, false)] {
         let mut world = World::empty([500_000.0; 2]);
         let step = door / 2f64.sqrt();
-        let halves = [vec![[0.0; 2], [400_000.0; 2]], vec![[400_000.0 + step; 2], [500_000.0; 2]]];
-        world.walls = halves.map(|points| Outline { points, friction: 0.0 }).into();
+        let halves = [
+            vec![[0.0; 2], [400_000.0; 2]],
+            vec![[400_000.0 + step; 2], [500_000.0; 2]],
+        ];
+        world.walls = halves
+            .map(|points| Outline {
+                points,
+                friction: 0.0,
+            })
+            .into();
         let regions = Regions::new(&world, 27.5).unwrap();
-        assert_eq!(regions.at([100.0, 900.0]).unwrap() == regions.at([900.0, 100.0]).unwrap(), is_open);
+        assert_eq!(
+            regions.at([100.0, 900.0]).unwrap() == regions.at([900.0, 100.0]).unwrap(),
+            is_open
+        );
     }
 }

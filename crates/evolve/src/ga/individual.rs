@@ -21,7 +21,13 @@ pub(super) struct Individual<G> {
 
 impl<G: Clone> Individual<G> {
     pub fn new(genome: G, instances: usize, trials_wanted: u32) -> Self {
-        Self { genome, scores: vec![0.0; instances], fitness: 0.0, trials_done: 0, trials_wanted }
+        Self {
+            genome,
+            scores: vec![0.0; instances],
+            fitness: 0.0,
+            trials_done: 0,
+            trials_wanted,
+        }
     }
 
     /// Raises the number of trials that it should have on each instance to at least `trials`.

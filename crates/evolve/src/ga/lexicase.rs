@@ -19,10 +19,15 @@ pub fn select(scores: &[&[f64]], random: &mut impl Rng) -> usize {
         }
         let column: Vec<_> = scores.iter().map(|row| row[instance]).collect();
         let epsilon = median_absolute_deviation(&column);
-        let best = pool.iter().map(|&member| column[member]).fold(f64::MIN, f64::max);
+        let best = pool
+            .iter()
+            .map(|&member| column[member])
+            .fold(f64::MIN, f64::max);
         pool.retain(|&member| column[member] >= best - epsilon);
     }
-    *pool.choose(random).expect("the best of a pool always stays")
+    *pool
+        .choose(random)
+        .expect("the best of a pool always stays")
 }
 
 fn median_absolute_deviation(values: &[f64]) -> f64 {
@@ -38,8 +43,15 @@ mod tests {
     #[test]
     fn it_picks_the_specialists_and_never_the_better_all_rounder() {
         // Epsilon is 2 on both instances, so only the fourth is within reach of the first.
-        let scores: [&[f64]; 7] =
-            [&[20.0, 0.0], &[0.0, 20.0], &[12.0, 12.0], &[19.0, 1.0], &[2.0, 2.0], &[1.0, 3.0], &[0.0, 0.0]];
+        let scores: [&[f64]; 7] = [
+            &[20.0, 0.0],
+            &[0.0, 20.0],
+            &[12.0, 12.0],
+            &[19.0, 1.0],
+            &[2.0, 2.0],
+            &[1.0, 3.0],
+            &[0.0, 0.0],
+        ];
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
         let mut counts = [0; 7];
         (0..4000).for_each(|_| counts[super::select(&scores, &mut random)] += 1);

@@ -40,12 +40,18 @@ pub struct Ga<V: Variation> {
 impl<V: Variation> Ga<V> {
     /// Starts a search whose first population is the infused genomes, filled up with random ones.
     pub fn new(settings: GaSettings, variation: V, scope: Scope) -> Self {
-        Self { state: SteadyState::new(settings, variation, scope), births: OverlappingBirths::new() }
+        Self {
+            state: SteadyState::new(settings, variation, scope),
+            births: OverlappingBirths::new(),
+        }
     }
 
     /// Returns every member with its estimated fitness.
     pub fn population(&self) -> impl Iterator<Item = (&V::Genome, f64)> {
-        self.state.population.iter().map(|member| (&member.genome, member.fitness))
+        self.state
+            .population
+            .iter()
+            .map(|member| (&member.genome, member.fitness))
     }
 }
 
@@ -77,9 +83,15 @@ impl<V: Variation> Search for Ga<V> {
 
     fn elite(&self, count: usize) -> Vec<V::Genome> {
         let fitnesses: Vec<_> = self.population().map(|(_, fitness)| fitness).collect();
-        let others = best_first(&fitnesses).into_iter().filter(|&member| member != self.state.best);
+        let others = best_first(&fitnesses)
+            .into_iter()
+            .filter(|&member| member != self.state.best);
         let others = others.map(|member| self.state.population[member].genome.clone());
-        self.champion().into_iter().chain(others).take(count).collect()
+        self.champion()
+            .into_iter()
+            .chain(others)
+            .take(count)
+            .collect()
     }
 
     fn standing(&self) -> Standing {
@@ -87,6 +99,10 @@ impl<V: Variation> Search for Ga<V> {
     }
 
     fn restarted(&self, scope: Scope) -> Self {
-        Self::new(self.state.settings.clone(), self.state.variation.clone(), scope)
+        Self::new(
+            self.state.settings.clone(),
+            self.state.variation.clone(),
+            scope,
+        )
     }
 }

@@ -34,7 +34,10 @@ pub(super) struct OverlappingBirths<G> {
 
 impl<G: Clone> OverlappingBirths<G> {
     pub fn new() -> Self {
-        Self { births: VecDeque::new(), asked: 0 }
+        Self {
+            births: VecDeque::new(),
+            asked: 0,
+        }
     }
 
     pub fn oldest(&self) -> Option<&Birth<G>> {
@@ -52,15 +55,18 @@ impl<G: Clone> OverlappingBirths<G> {
         self.asked = 0;
         while self.asked < max_births && batch.trials.len() < enough_trials {
             if self.asked == self.births.len() {
-                self.births.push_back(ga.begin_birth(ga.completed_births + self.asked));
+                self.births
+                    .push_back(ga.begin_birth(ga.completed_births + self.asked));
             }
             let birth = &mut self.births[self.asked];
             let can_breed = match ga.settings.selection {
                 // Lexicase selection looks at every member, so only the oldest birth can use it.
                 Selection::Lexicase => self.asked == 0,
-                Selection::Tournament | Selection::Saw => {
-                    !birth.tournaments.iter().flatten().any(|&member| at_risk[member])
-                }
+                Selection::Tournament | Selection::Saw => !birth
+                    .tournaments
+                    .iter()
+                    .flatten()
+                    .any(|&member| at_risk[member]),
             };
             if birth.children.is_empty() && can_breed {
                 ga.breed(birth);
@@ -78,7 +84,11 @@ impl<G: Clone> OverlappingBirths<G> {
     }
 
     /// Hands the outcomes to their births, and completes those that are ready, oldest first.
-    pub fn tell<V: Variation<Genome = G>>(&mut self, ga: &mut SteadyState<V>, outcomes: &[Outcome]) {
+    pub fn tell<V: Variation<Genome = G>>(
+        &mut self,
+        ga: &mut SteadyState<V>,
+        outcomes: &[Outcome],
+    ) {
         let mut outcomes = outcomes.iter();
         for birth in self.births.iter_mut().take(self.asked) {
             ga.tell_trials(birth, &mut outcomes);
@@ -98,7 +108,9 @@ impl<G: Clone> OverlappingBirths<G> {
 }
 
 fn trials_per_batch(scope: &Scope) -> usize {
-    let affordable = scope.budget.map_or(u64::MAX, |budget| budget / scope.steps_per_trial / MIN_BATCHES_PER_BUDGET);
+    let affordable = scope.budget.map_or(u64::MAX, |budget| {
+        budget / scope.steps_per_trial / MIN_BATCHES_PER_BUDGET
+    });
     affordable.clamp(1, MAX_TRIALS_PER_BATCH) as usize
 }
 
@@ -110,7 +122,10 @@ fn narrow_crowd<V: Variation>(birth: &mut Birth<V::Genome>, ga: &SteadyState<V>)
     if !would_shrink || birth.crowd.contains(&ga.best) {
         return;
     }
-    let replaced: Vec<_> =
-        birth.children.iter().map(|child| ga.member_to_replace(&birth.crowd, &child.genome)).collect();
+    let replaced: Vec<_> = birth
+        .children
+        .iter()
+        .map(|child| ga.member_to_replace(&birth.crowd, &child.genome))
+        .collect();
     birth.crowd.retain(|member| replaced.contains(member));
 }

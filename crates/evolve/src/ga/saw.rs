@@ -18,12 +18,22 @@ impl Weights {
 
     /// Returns the weighted mean of a member's scores on the instances.
     pub fn apply(&self, scores: &[f64]) -> f64 {
-        scores.iter().zip(&self.0).map(|(score, weight)| score * weight).sum::<f64>() / self.0.iter().sum::<f64>()
+        scores
+            .iter()
+            .zip(&self.0)
+            .map(|(score, weight)| score * weight)
+            .sum::<f64>()
+            / self.0.iter().sum::<f64>()
     }
 
     /// `scores` has a row for each member, with its mean on each instance.
     pub fn adapt(&mut self, scores: &[&[f64]]) {
-        let Some(best) = scores.iter().max_by(|a, b| self.apply(a).total_cmp(&self.apply(b))) else { return };
+        let Some(best) = scores
+            .iter()
+            .max_by(|a, b| self.apply(a).total_cmp(&self.apply(b)))
+        else {
+            return;
+        };
         let mean_of_best = mean(best);
         for (weight, &score) in self.0.iter_mut().zip(*best) {
             if score < mean_of_best {

@@ -87,9 +87,17 @@ impl<V: Variation> SteadyState<V> {
     pub fn begin_birth(&mut self, number: usize) -> Birth<V::Genome> {
         let mut random = ChaCha8Rng::seed_from_u64(derive_seed(self.scope.seed, &[number as u64]));
         let is_first_population = number < self.settings.population;
-        let members = if is_first_population { 0 } else { self.settings.population };
-        let mut draw = |count: usize| index::sample(&mut random, members, count.min(members)).into_vec();
-        let tournaments = [draw(self.settings.tournament), draw(self.settings.tournament)];
+        let members = if is_first_population {
+            0
+        } else {
+            self.settings.population
+        };
+        let mut draw =
+            |count: usize| index::sample(&mut random, members, count.min(members)).into_vec();
+        let tournaments = [
+            draw(self.settings.tournament),
+            draw(self.settings.tournament),
+        ];
         let crowd = draw(self.settings.crowding + 1);
 
         let mut children = Vec::new();
@@ -98,22 +106,37 @@ impl<V: Variation> SteadyState<V> {
         } else if is_first_population {
             children.push(self.new_individual(self.variation.random_genome(&mut random)));
         }
-        Birth { random, tournaments, crowd, children }
+        Birth {
+            random,
+            tournaments,
+            crowd,
+            children,
+        }
     }
 
     /// Step 1: selects a parent.
     fn select(&self, tournament: &[usize], random: &mut ChaCha8Rng) -> &V::Genome {
         let winner = match self.settings.selection {
             Selection::Tournament => self.tournament_winner(tournament, |member| member.fitness),
-            Selection::Saw => self.tournament_winner(tournament, |member| self.saw_weights.apply(&member.scores)),
+            Selection::Saw => {
+                self.tournament_winner(tournament, |member| self.saw_weights.apply(&member.scores))
+            }
             Selection::Lexicase => lexicase::select(&score_rows(&self.population), random),
         };
         &self.population[winner].genome
     }
 
-    fn tournament_winner(&self, tournament: &[usize], fitness: impl Fn(&Individual<V::Genome>) -> f64) -> usize {
+    fn tournament_winner(
+        &self,
+        tournament: &[usize],
+        fitness: impl Fn(&Individual<V::Genome>) -> f64,
+    ) -> usize {
         let fitness = |member: usize| fitness(&self.population[member]);
-        tournament.iter().copied().max_by(|&a, &b| fitness(a).total_cmp(&fitness(b))).unwrap_or(0)
+        tournament
+            .iter()
+            .copied()
+            .max_by(|&a, &b| fitness(a).total_cmp(&fitness(b)))
+            .unwrap_or(0)
     }
 
     /// Step 2: applies a genetic operator to two selected parents.
@@ -123,7 +146,10 @@ impl<V: Variation> SteadyState<V> {
         for genome in self.variation.offspring([first, second], &mut birth.random) {
             birth.children.push(self.new_individual(genome));
         }
-        assert!(!birth.children.is_empty(), "`Variation::offspring` must return at least one child");
+        assert!(
+            !birth.children.is_empty(),
+            "`Variation::offspring` must return at least one child"
+        );
     }
 
     /// Step 3, first half: asks for the trials that the children still need.
@@ -134,10 +160,22 @@ impl<V: Variation> SteadyState<V> {
     }
 
     /// Step 3, second half: takes their outcomes. A child above the threshold needs more trials.
-    pub fn tell_trials(&self, birth: &mut Birth<V::Genome>, outcomes: &mut std::slice::Iter<Outcome>) {
+    pub fn tell_trials(
+        &self,
+        birth: &mut Birth<V::Genome>,
+        outcomes: &mut std::slice::Iter<Outcome>,
+    ) {
         let [_, trials_above_threshold, _] = self.trials();
-        let threshold = self.settings.retest_above.or(self.last_mean).unwrap_or(f64::MAX);
-        for child in birth.children.iter_mut().filter(|child| child.needs_trials()) {
+        let threshold = self
+            .settings
+            .retest_above
+            .or(self.last_mean)
+            .unwrap_or(f64::MAX);
+        for child in birth
+            .children
+            .iter_mut()
+            .filter(|child| child.needs_trials())
+        {
             child.tell(outcomes, self.scope.objective);
             if child.fitness > threshold {
                 child.require_trials(trials_above_threshold);
@@ -148,7 +186,10 @@ impl<V: Variation> SteadyState<V> {
     /// Step 4: keeps only the better child. One that may be the new best needs more trials.
     pub fn keep_better_child(&self, birth: &mut Birth<V::Genome>) {
         let [_, _, trials_for_best] = self.trials();
-        let better = birth.children.drain(..).max_by(|a, b| a.fitness.total_cmp(&b.fitness));
+        let better = birth
+            .children
+            .drain(..)
+            .max_by(|a, b| a.fitness.total_cmp(&b.fitness));
         let mut child = better.expect("an evaluated birth has a child");
         if self.beats_best(&child) {
             child.require_trials(trials_for_best);
@@ -180,11 +221,18 @@ impl<V: Variation> SteadyState<V> {
     /// Crowding with elitism: chooses the member of `crowd` to give way to `child`, never the best.
     pub fn member_to_replace(&self, crowd: &[usize], child: &V::Genome) -> usize {
         let key = |member: usize| match self.settings.replacement {
-            Replacement::Similar => self.variation.distance(&self.population[member].genome, child),
+            Replacement::Similar => self
+                .variation
+                .distance(&self.population[member].genome, child),
             Replacement::Worst => self.population[member].fitness,
         };
-        let candidates = crowd.iter().filter(|&&member| member != self.best).take(self.settings.crowding);
-        let lowest = candidates.map(|&member| (key(member), member)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let candidates = crowd
+            .iter()
+            .filter(|&&member| member != self.best)
+            .take(self.settings.crowding);
+        let lowest = candidates
+            .map(|&member| (key(member), member))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
         lowest.expect("crowding draws at least one member").1
     }
 
@@ -206,7 +254,9 @@ impl<V: Variation> SteadyState<V> {
     }
 
     fn beats_best(&self, child: &Individual<V::Genome>) -> bool {
-        self.population.get(self.best).is_none_or(|best| child.fitness > best.fitness)
+        self.population
+            .get(self.best)
+            .is_none_or(|best| child.fitness > best.fitness)
     }
 
     fn new_individual(&self, genome: V::Genome) -> Individual<V::Genome> {
@@ -216,7 +266,11 @@ impl<V: Variation> SteadyState<V> {
 
     /// Returns [`GaSettings::trials`]. Without noise, further trials would only repeat the first.
     fn trials(&self) -> [u32; 3] {
-        if self.scope.noisy { self.settings.trials } else { [1; 3] }
+        if self.scope.noisy {
+            self.settings.trials
+        } else {
+            [1; 3]
+        }
     }
 }
 

@@ -18,6 +18,8 @@ impl CutCounts {
     }
 
     pub fn report(&self) -> StandingExtras {
-        StandingExtras { executed_cuts: (self.total > 0).then(|| self.executed as f64 / self.total as f64) }
+        StandingExtras {
+            executed_cuts: (self.total > 0).then(|| self.executed as f64 / self.total as f64),
+        }
     }
 }

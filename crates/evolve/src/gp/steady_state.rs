@@ -27,7 +27,11 @@ struct Member {
 
 impl Member {
     fn new(program: Program) -> Self {
-        Self { program, largest_usage: 0, score: None }
+        Self {
+            program,
+            largest_usage: 0,
+            score: None,
+        }
     }
 }
 
@@ -59,7 +63,8 @@ impl Gp {
         let mut random = ChaCha8Rng::seed_from_u64(scope.seed);
         let mut population = Vec::new();
         for _ in 0..settings.population {
-            let program = language.ramped_tree(settings.initial_depth, settings.limits, &mut random);
+            let program =
+                language.ramped_tree(settings.initial_depth, settings.limits, &mut random);
             population.push(Member::new(program));
         }
         Self {
@@ -88,7 +93,12 @@ impl Gp {
 
     /// Lets the children of the best two entrants replace the other two.
     fn breed(&mut self, outcomes: &[Outcome]) {
-        let GpSettings { crossover, mutation, limits, .. } = self.settings;
+        let GpSettings {
+            crossover,
+            mutation,
+            limits,
+            ..
+        } = self.settings;
         let scores: Vec<_> = outcomes.iter().map(Outcome::score).collect();
         let ranking = best_first(&scores);
         let (winners, losers) = ranking.split_at(2);
@@ -98,14 +108,22 @@ impl Gp {
             usage: &outcomes[entrant].extras.usage,
         };
         let parents = [parent(winners[0]), parent(winners[1])];
-        let largest_usage = self.population.iter().map(|member| member.largest_usage).max().unwrap_or(0);
-        let (children, executed_cuts) = crossover.apply(parents, largest_usage, limits, &mut self.random);
+        let largest_usage = self
+            .population
+            .iter()
+            .map(|member| member.largest_usage)
+            .max()
+            .unwrap_or(0);
+        let (children, executed_cuts) =
+            crossover.apply(parents, largest_usage, limits, &mut self.random);
         self.cuts.record(executed_cuts);
 
         for (mut child, &loser) in children.into_iter().zip(losers) {
             if self.random.random_bool(mutation) {
                 let root = self.random.random_range(0..child.nodes().len());
-                child = self.language.mutated(&child, root, limits, &mut self.random);
+                child = self
+                    .language
+                    .mutated(&child, root, limits, &mut self.random);
             }
             self.population[self.entrants[loser]] = Member::new(child);
         }
@@ -119,7 +137,9 @@ impl Search for Gp {
         self.entrants = if self.is_breeding() {
             index::sample(&mut self.random, self.population.len(), TOURNAMENT_SIZE).into_vec()
         } else {
-            (self.first_evaluations..self.population.len()).take(TOURNAMENT_SIZE).collect()
+            (self.first_evaluations..self.population.len())
+                .take(TOURNAMENT_SIZE)
+                .collect()
         };
         let mut batch = Batch::default();
         for &entrant in &self.entrants {
@@ -161,12 +181,20 @@ impl Search for Gp {
     }
 
     fn champion(&self) -> Option<Program> {
-        let scored = self.population.iter().filter_map(|member| Some((member.score?, &member.program)));
-        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, program)| program.clone())
+        let scored = self
+            .population
+            .iter()
+            .filter_map(|member| Some((member.score?, &member.program)));
+        scored
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, program)| program.clone())
     }
 
     fn standing(&self) -> Standing {
-        Standing { extras: self.cuts.report(), ..Standing::among(&self.scores) }
+        Standing {
+            extras: self.cuts.report(),
+            ..Standing::among(&self.scores)
+        }
     }
 
     fn restarted(&self, scope: Scope) -> Self {

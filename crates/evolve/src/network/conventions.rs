@@ -42,7 +42,8 @@ impl Network {
     fn reordered(&self, topology: &Topology, order: &[usize]) -> Self {
         let mut incoming_moved = self.clone();
         for (new, &old) in order.iter().enumerate() {
-            incoming_moved.genes[topology.incoming(new)].copy_from_slice(&self.genes[topology.incoming(old)]);
+            incoming_moved.genes[topology.incoming(new)]
+                .copy_from_slice(&self.genes[topology.incoming(old)]);
         }
         let mut all_moved = incoming_moved.clone();
         for (new, &old) in order.iter().enumerate() {
@@ -58,7 +59,11 @@ impl Network {
     fn sign_counts(&self, topology: &Topology, node: usize) -> SignCounts {
         let incoming = topology.genes_of(node);
         let mut counts = SignCounts::default();
-        for gene in incoming.from_inputs.chain([incoming.bias]).chain(topology.genes_to_outputs(node)) {
+        for gene in incoming
+            .from_inputs
+            .chain([incoming.bias])
+            .chain(topology.genes_to_outputs(node))
+        {
             let weight = self.genes[gene].effective();
             counts.positive += usize::from(weight > 0.0);
             counts.negative += usize::from(weight < 0.0);

@@ -44,7 +44,10 @@ impl From<Network> for StoredNetwork {
     fn from(Network { genes }: Network) -> Self {
         Self {
             weights: genes.iter().map(|gene| gene.weight).collect(),
-            present: genes.iter().map(|gene| if gene.present { '1' } else { '0' }).collect(),
+            present: genes
+                .iter()
+                .map(|gene| if gene.present { '1' } else { '0' })
+                .collect(),
         }
     }
 }
@@ -52,20 +55,40 @@ impl From<Network> for StoredNetwork {
 impl From<StoredNetwork> for Network {
     fn from(StoredNetwork { weights, present }: StoredNetwork) -> Self {
         let genes = weights.into_iter().zip(present.chars());
-        Self { genes: genes.map(|(weight, digit)| Gene { present: digit == '1', weight }).collect() }
+        Self {
+            genes: genes
+                .map(|(weight, digit)| Gene {
+                    present: digit == '1',
+                    weight,
+                })
+                .collect(),
+        }
     }
 }
 
 impl Network {
     /// Makes a network with about half of its connections, and weights uniform between -1 and 1.
     pub fn random(topology: &Topology, random: &mut impl Rng) -> Self {
-        let gene = |_| Gene { present: random.random_bool(CONNECTION_CHANCE), weight: random.random_range(-1.0..1.0) };
-        Self { genes: (0..topology.genes()).map(gene).collect() }
+        let gene = |_| Gene {
+            present: random.random_bool(CONNECTION_CHANCE),
+            weight: random.random_range(-1.0..1.0),
+        };
+        Self {
+            genes: (0..topology.genes()).map(gene).collect(),
+        }
     }
 
     /// Makes a network with these weights, in which a weight of 0 is an absent connection.
     pub fn from_weights(weights: impl IntoIterator<Item = f32>) -> Self {
-        Self { genes: weights.into_iter().map(|weight| Gene { present: weight != 0.0, weight }).collect() }
+        Self {
+            genes: weights
+                .into_iter()
+                .map(|weight| Gene {
+                    present: weight != 0.0,
+                    weight,
+                })
+                .collect(),
+        }
     }
 
     /// Returns the weight of each possible connection, with 0 for an absent one.

@@ -67,7 +67,12 @@ impl Operator {
     ];
 
     /// Returns the two children of a crossover, or a mutant of the first parent.
-    pub fn apply(self, topology: &Topology, parents: [&Network; 2], random: &mut impl Rng) -> Vec<Network> {
+    pub fn apply(
+        self,
+        topology: &Topology,
+        parents: [&Network; 2],
+        random: &mut impl Rng,
+    ) -> Vec<Network> {
         let copy = || parents[0].clone();
         match self {
             Self::UniformCrossover => uniform_crossover(topology, parents, random),
@@ -80,7 +85,11 @@ impl Operator {
     }
 }
 
-fn uniform_crossover(topology: &Topology, parents: [&Network; 2], random: &mut impl Rng) -> Vec<Network> {
+fn uniform_crossover(
+    topology: &Topology,
+    parents: [&Network; 2],
+    random: &mut impl Rng,
+) -> Vec<Network> {
     let genes = (0..topology.genes()).filter(|_| random.random_bool(GENE_SWAP_CHANCE));
     swap_genes(topology, parents, genes)
 }
@@ -94,7 +103,11 @@ fn biased_weight_mutation(mut network: Network, random: &mut impl Rng) -> Networ
     network
 }
 
-fn biased_node_mutation(topology: &Topology, mut network: Network, random: &mut impl Rng) -> Network {
+fn biased_node_mutation(
+    topology: &Topology,
+    mut network: Network,
+    random: &mut impl Rng,
+) -> Network {
     let node = random.random_range(0..topology.nodes());
     for gene in &mut network.genes[topology.incoming(node)] {
         perturb(gene, random);
@@ -102,12 +115,24 @@ fn biased_node_mutation(topology: &Topology, mut network: Network, random: &mut 
     network
 }
 
-fn node_crossover(topology: &Topology, parents: [&Network; 2], random: &mut impl Rng) -> Vec<Network> {
+fn node_crossover(
+    topology: &Topology,
+    parents: [&Network; 2],
+    random: &mut impl Rng,
+) -> Vec<Network> {
     let nodes = index::sample(random, topology.nodes(), topology.nodes() / 2);
-    swap_genes(topology, parents, nodes.into_iter().flat_map(|node| topology.incoming(node)))
+    swap_genes(
+        topology,
+        parents,
+        nodes.into_iter().flat_map(|node| topology.incoming(node)),
+    )
 }
 
-fn node_existence_mutation(topology: &Topology, mut network: Network, random: &mut impl Rng) -> Network {
+fn node_existence_mutation(
+    topology: &Topology,
+    mut network: Network,
+    random: &mut impl Rng,
+) -> Network {
     if topology.hidden == 0 {
         return network;
     }
@@ -133,7 +158,11 @@ fn perturb(gene: &mut Gene, random: &mut impl Rng) {
 }
 
 /// Puts both parents into the same convention, and exchanges these genes between them.
-fn swap_genes(topology: &Topology, parents: [&Network; 2], genes: impl Iterator<Item = usize>) -> Vec<Network> {
+fn swap_genes(
+    topology: &Topology,
+    parents: [&Network; 2],
+    genes: impl Iterator<Item = usize>,
+) -> Vec<Network> {
     let mut first = parents[0].canonical(topology);
     let mut second = parents[1].canonical(topology);
     for gene in genes {

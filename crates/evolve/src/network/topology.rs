@@ -36,7 +36,13 @@ pub struct NodeGenes {
 impl Topology {
     /// Returns a topology with a single node and this many genes, which must be at least 1.
     pub fn flat(genes: usize) -> Self {
-        Self { inputs: genes - 1, hidden: 0, outputs: 1, recurrent: false, odd_activation: false }
+        Self {
+            inputs: genes - 1,
+            hidden: 0,
+            outputs: 1,
+            recurrent: false,
+            odd_activation: false,
+        }
     }
 
     /// Returns the number of hidden nodes and outputs together.

@@ -49,8 +49,10 @@ struct Action {
 }
 
 fn hash_node(hash: u64, node: &Node) -> u64 {
-    let constants = u64::from(node.constants[0].to_bits()) << 32 | u64::from(node.constants[1].to_bits());
-    (hash.rotate_left(HASH_ROTATION) ^ constants ^ u64::from(node.symbol)).wrapping_mul(HASH_MULTIPLIER)
+    let constants =
+        u64::from(node.constants[0].to_bits()) << 32 | u64::from(node.constants[1].to_bits());
+    (hash.rotate_left(HASH_ROTATION) ^ constants ^ u64::from(node.symbol))
+        .wrapping_mul(HASH_MULTIPLIER)
 }
 
 impl Language {
@@ -60,7 +62,10 @@ impl Language {
     /// meet. Functions are opaque, so for a program with any of them it is a hash of the tree.
     pub fn behaviour(&self, program: &Program) -> u64 {
         let nodes = program.nodes();
-        if nodes.iter().any(|node| matches!(self.primitive(node).role, Role::Function { .. })) {
+        if nodes
+            .iter()
+            .any(|node| matches!(self.primitive(node).role, Role::Function { .. }))
+        {
             return nodes.iter().fold(HASH_SEED, hash_node);
         }
         let machine = Machine::new(self, program);
@@ -69,10 +74,19 @@ impl Language {
         for (node, (mask, targets)) in machine.table().enumerate() {
             let [if_clear, if_set] = targets.map(usize::from);
             if mask != 0 {
-                tests.push(Test { node, condition: mask.trailing_zeros() as usize, if_clear, if_set });
+                tests.push(Test {
+                    node,
+                    condition: mask.trailing_zeros() as usize,
+                    if_clear,
+                    if_set,
+                });
             } else if nodes[node].arity == 0 {
                 let hash = derive_seed(hash_node(HASH_SEED, &nodes[node]), &[]);
-                actions.push(Action { node, hash, next: if_clear });
+                actions.push(Action {
+                    node,
+                    hash,
+                    next: if_clear,
+                });
             }
         }
 

@@ -61,7 +61,8 @@ impl Crossover {
         let sorted = usage.map(sorted_by_count);
         let first_groups: Vec<_> = sorted[0].chunk_by(|a, b| a.count == b.count).collect();
         let second_groups: Vec<_> = sorted[1].chunk_by(|a, b| a.count == b.count).collect();
-        let rate = |group: &[NodeUsage]| f64::from(group[0].count) / f64::from(largest_count.max(1));
+        let rate =
+            |group: &[NodeUsage]| f64::from(group[0].count) / f64::from(largest_count.max(1));
         let mut weights = Vec::with_capacity(first_groups.len() * second_groups.len());
         for first in &first_groups {
             for second in &second_groups {
@@ -73,7 +74,10 @@ impl Crossover {
             return usage.map(|counts| random.random_range(0..counts.len()));
         };
         let slot = roulette.sample(random);
-        let groups = [first_groups[slot / second_groups.len()], second_groups[slot % second_groups.len()]];
+        let groups = [
+            first_groups[slot / second_groups.len()],
+            second_groups[slot % second_groups.len()],
+        ];
         groups.map(|group| group[random.random_range(0..group.len())].node)
     }
 
@@ -91,10 +95,17 @@ impl Crossover {
             let donor_program = parents[donor].program;
             let subtree = &donor_program.nodes[donor_program.subtree(cuts[donor])];
             let child = parents[receiver].program.grafted(cuts[receiver], subtree);
-            if limits.admit(&child) { child } else { parents[receiver].program.clone() }
+            if limits.admit(&child) {
+                child
+            } else {
+                parents[receiver].program.clone()
+            }
         };
         let was_executed = |parent: usize| u64::from(parents[parent].usage[cuts[parent]] > 0);
-        ([child(0, 1), child(1, 0)], was_executed(0) + was_executed(1))
+        (
+            [child(0, 1), child(1, 0)],
+            was_executed(0) + was_executed(1),
+        )
     }
 }
 
@@ -105,7 +116,11 @@ struct NodeUsage {
 }
 
 fn sorted_by_count(usage: &[u32]) -> Vec<NodeUsage> {
-    let mut nodes: Vec<_> = usage.iter().enumerate().map(|(node, &count)| NodeUsage { count, node }).collect();
+    let mut nodes: Vec<_> = usage
+        .iter()
+        .enumerate()
+        .map(|(node, &count)| NodeUsage { count, node })
+        .collect();
     nodes.sort_unstable();
     nodes
 }

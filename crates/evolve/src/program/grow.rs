@@ -22,7 +22,10 @@ pub struct TreeLimits {
 
 impl Default for TreeLimits {
     fn default() -> Self {
-        Self { max_nodes: 63, max_depth: 8 }
+        Self {
+            max_nodes: 63,
+            max_depth: 8,
+        }
     }
 }
 
@@ -36,10 +39,16 @@ impl TreeLimits {
 impl Language {
     /// Returns a node of a random evolved primitive whose arity fits, if there is one.
     fn random_node(&self, fits: impl Fn(usize) -> bool, random: &mut impl Rng) -> Option<Node> {
-        let candidates =
-            || self.primitives.iter().enumerate().filter(|(_, primitive)| primitive.evolved && fits(primitive.arity()));
+        let candidates = || {
+            self.primitives
+                .iter()
+                .enumerate()
+                .filter(|(_, primitive)| primitive.evolved && fits(primitive.arity()))
+        };
         let count = candidates().count();
-        candidates().nth(random.random_range(0..count.max(1))).map(|(symbol, _)| self.node(symbol))
+        candidates()
+            .nth(random.random_range(0..count.max(1)))
+            .map(|(symbol, _)| self.node(symbol))
     }
 
     /// Makes a tree by one of Koza's two methods. A `full` tree branches wherever the limits let
@@ -50,13 +59,16 @@ impl Language {
         let mut waiting = vec![1];
         while let Some(depth) = waiting.pop() {
             let room = if depth < limits.max_depth {
-                limits.max_nodes.saturating_sub(nodes.len() + waiting.len() + 1)
+                limits
+                    .max_nodes
+                    .saturating_sub(nodes.len() + waiting.len() + 1)
             } else {
                 0
             };
             let node = self.random_node(|arity| arity <= room && (arity > 0 || !full), random);
-            let node =
-                node.or_else(|| self.random_node(|arity| arity == 0, random)).expect("a language has a terminal");
+            let node = node
+                .or_else(|| self.random_node(|arity| arity == 0, random))
+                .expect("a language has a terminal");
             waiting.extend(std::iter::repeat_n(depth + 1, node.arity.into()));
             nodes.push(node);
         }
@@ -65,17 +77,36 @@ impl Language {
 
     /// Makes a tree by ramped half-and-half: full or grown, with a depth from 2 to `depth`.
     pub fn ramped_tree(&self, depth: usize, limits: TreeLimits, random: &mut impl Rng) -> Program {
-        let max_depth = random.random_range(SHALLOWEST_RAMP..=depth.max(SHALLOWEST_RAMP)).min(limits.max_depth);
+        let max_depth = random
+            .random_range(SHALLOWEST_RAMP..=depth.max(SHALLOWEST_RAMP))
+            .min(limits.max_depth);
         let full = random.random_bool(0.5);
-        self.random_tree(TreeLimits { max_depth, ..limits }, full, random)
+        self.random_tree(
+            TreeLimits {
+                max_depth,
+                ..limits
+            },
+            full,
+            random,
+        )
     }
 
     /// Replaces the subtree at `root` by a grown one that is at most three levels deep and fits the
     /// limits.
-    pub fn mutated(&self, program: &Program, root: usize, limits: TreeLimits, random: &mut impl Rng) -> Program {
+    pub fn mutated(
+        &self,
+        program: &Program,
+        root: usize,
+        limits: TreeLimits,
+        random: &mut impl Rng,
+    ) -> Program {
         let room = TreeLimits {
-            max_nodes: limits.max_nodes.saturating_sub(program.nodes.len() - program.subtree(root).len()),
-            max_depth: (limits.max_depth + 1).saturating_sub(program.depths()[root]).min(DEEPEST_MUTATION),
+            max_nodes: limits
+                .max_nodes
+                .saturating_sub(program.nodes.len() - program.subtree(root).len()),
+            max_depth: (limits.max_depth + 1)
+                .saturating_sub(program.depths()[root])
+                .min(DEEPEST_MUTATION),
         };
         program.grafted(root, &self.random_tree(room, false, random).nodes)
     }

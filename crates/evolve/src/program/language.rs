@@ -43,7 +43,11 @@ pub struct Primitive {
 impl Primitive {
     /// Makes a primitive, which random trees use unless it is a terminal with constants.
     pub fn new(name: impl Into<String>, role: Role) -> Self {
-        Self { name: name.into(), role, evolved: !matches!(role, Role::Terminal { constants: 1.. }) }
+        Self {
+            name: name.into(),
+            role,
+            evolved: !matches!(role, Role::Terminal { constants: 1.. }),
+        }
     }
 
     /// Returns the number of its arguments.
@@ -73,7 +77,10 @@ impl Language {
         }
         primitives.push(Primitive::new("prog3", Role::Sequence { arity: 3 }));
         for name in actions {
-            primitives.push(Primitive::new(name.as_ref(), Role::Terminal { constants: 0 }));
+            primitives.push(Primitive::new(
+                name.as_ref(),
+                Role::Terminal { constants: 0 },
+            ));
         }
         Self { primitives }
     }
@@ -85,6 +92,10 @@ impl Language {
 
     /// Makes a node of the primitive with this index.
     pub fn node(&self, symbol: usize) -> Node {
-        Node { symbol: symbol as u16, arity: self.primitives[symbol].arity() as u8, constants: [0.0; 2] }
+        Node {
+            symbol: symbol as u16,
+            arity: self.primitives[symbol].arity() as u8,
+            constants: [0.0; 2],
+        }
     }
 }

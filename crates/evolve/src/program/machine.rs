@@ -41,7 +41,9 @@ impl Machine {
         }
         // Entering a subtree leads to its first node that is a condition or a terminal.
         let entry = |jumps: &[Jump], node: usize| {
-            (node..).find(|&node| nodes[node].arity == 0 || jumps[node].mask != 0).unwrap_or(node) as u16
+            (node..)
+                .find(|&node| nodes[node].arity == 0 || jumps[node].mask != 0)
+                .unwrap_or(node) as u16
         };
         let start = entry(&jumps, 0);
         // Each node first learns from its parent what follows its subtree.
@@ -53,7 +55,11 @@ impl Machine {
             for argument in 1..=node.arity {
                 let next = usize::from(jumps[child].end);
                 let sequence_goes_on = mask == 0 && argument < node.arity;
-                jumps[child].to = if sequence_goes_on { [entry(&jumps, next); 2] } else { follower };
+                jumps[child].to = if sequence_goes_on {
+                    [entry(&jumps, next); 2]
+                } else {
+                    follower
+                };
                 child = next;
             }
             if mask != 0 {

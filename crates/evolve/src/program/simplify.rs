@@ -17,7 +17,10 @@ impl Known {
     }
 
     fn with(self, bit: u8, holds: bool) -> Self {
-        Self { tested: self.tested | 1 << bit, held: self.held | u32::from(holds) << bit }
+        Self {
+            tested: self.tested | 1 << bit,
+            held: self.held | u32::from(holds) << bit,
+        }
     }
 }
 
@@ -25,14 +28,24 @@ impl Language {
     /// Drops tests whose answer is already known or makes no difference. A branch that is merely
     /// rare stays.
     pub fn simplified(&self, program: &Program) -> Program {
-        let mut program = Program { nodes: self.reduced(program, 0, Known::default()) };
+        let mut program = Program {
+            nodes: self.reduced(program, 0, Known::default()),
+        };
         // The whole program repeats anyway.
-        while matches!(self.primitive(&program.nodes[0]).role, Role::Sequence { .. }) {
+        while matches!(
+            self.primitive(&program.nodes[0]).role,
+            Role::Sequence { .. }
+        ) {
             let first = &program.nodes[program.subtree(1)];
-            if program.children(0).any(|child| program.nodes[program.subtree(child)] != *first) {
+            if program
+                .children(0)
+                .any(|child| program.nodes[program.subtree(child)] != *first)
+            {
                 break;
             }
-            program = Program { nodes: first.to_vec() };
+            program = Program {
+                nodes: first.to_vec(),
+            };
         }
         program
     }
@@ -56,6 +69,10 @@ impl Language {
         }
         let if_true = self.reduced(program, children[0], known.with(bit, true));
         let if_false = self.reduced(program, children[1], known.with(bit, false));
-        if if_true == if_false { if_true } else { [vec![node], if_true, if_false].concat() }
+        if if_true == if_false {
+            if_true
+        } else {
+            [vec![node], if_true, if_false].concat()
+        }
     }
 }

@@ -36,16 +36,24 @@ impl<'a> Reader<'a> {
     fn token(&mut self) -> &'a str {
         let mut rest = self.text[self.span.end..].trim_start();
         while rest.starts_with(';') {
-            rest = rest.trim_start_matches(|letter| letter != '\n' && letter != '\r').trim_start();
+            rest = rest
+                .trim_start_matches(|letter| letter != '\n' && letter != '\r')
+                .trim_start();
         }
-        let word = rest.find(|letter: char| letter.is_whitespace() || "();".contains(letter)).unwrap_or(rest.len());
+        let word = rest
+            .find(|letter: char| letter.is_whitespace() || "();".contains(letter))
+            .unwrap_or(rest.len());
         let start = self.text.len() - rest.len();
         self.span = start..start + word.max(1).min(rest.len());
         &self.text[self.span.clone()]
     }
 
     fn fault(&self, message: impl Into<String>) -> ParseError {
-        ParseError { span: self.span.clone(), message: message.into(), unknown_name: None }
+        ParseError {
+            span: self.span.clone(),
+            message: message.into(),
+            unknown_name: None,
+        }
     }
 
     /// Reads one subtree. `wanted` gives the message for when there is none.
@@ -57,7 +65,11 @@ impl<'a> Reader<'a> {
             word = self.token();
         }
         if ["", "(", ")"].contains(&word) {
-            return Err(self.fault(if bracketed { "expected a name after `(`".into() } else { wanted() }));
+            return Err(self.fault(if bracketed {
+                "expected a name after `(`".into()
+            } else {
+                wanted()
+            }));
         }
         if depth > MAX_DEPTH || self.nodes.len() == MAX_NODES {
             return Err(self.fault(format!(
@@ -66,14 +78,29 @@ impl<'a> Reader<'a> {
         }
         let primitives = &self.language.primitives;
         let exact = primitives.iter().position(|known| known.name == word);
-        let Some(symbol) = exact.or_else(|| primitives.iter().position(|known| known.name.eq_ignore_ascii_case(word)))
-        else {
-            return Err(ParseError { unknown_name: Some(word.into()), ..self.fault(format!("unknown name `{word}`")) });
+        let Some(symbol) = exact.or_else(|| {
+            primitives
+                .iter()
+                .position(|known| known.name.eq_ignore_ascii_case(word))
+        }) else {
+            return Err(ParseError {
+                unknown_name: Some(word.into()),
+                ..self.fault(format!("unknown name `{word}`"))
+            });
         };
         let mut node = self.language.node(symbol);
         let constants = constants(self.language, &node);
         let count = constants + usize::from(node.arity);
-        let takes = || format!("`{word}` takes {count} {}", if constants > 0 { "numbers" } else { "arguments" });
+        let takes = || {
+            format!(
+                "`{word}` takes {count} {}",
+                if constants > 0 {
+                    "numbers"
+                } else {
+                    "arguments"
+                }
+            )
+        };
         if count > 0 && !bracketed {
             return Err(self.fault(format!("{}: write ({word} ...)", takes())));
         }
@@ -89,7 +116,10 @@ impl<'a> Reader<'a> {
         }
         match bracketed.then(|| self.token()) {
             None | Some(")") => Ok(()),
-            Some("") => Err(ParseError { span: opening, ..self.fault("this `(` is never closed") }),
+            Some("") => Err(ParseError {
+                span: opening,
+                ..self.fault("this `(` is never closed")
+            }),
             Some(_) => Err(self.fault(format!("{}: expected `)` here", takes()))),
         }
     }
@@ -105,10 +135,17 @@ fn constants(language: &Language, node: &Node) -> usize {
 impl Language {
     /// Reads a program such as `(if-front left (prog3 forward forward right))`.
     pub fn parse(&self, text: &str) -> Result<Program, ParseError> {
-        let mut reader = Reader { text, language: self, span: 0..0, nodes: Vec::new() };
+        let mut reader = Reader {
+            text,
+            language: self,
+            span: 0..0,
+            nodes: Vec::new(),
+        };
         reader.tree(1, &|| "expected a program".into())?;
         if reader.token().is_empty() {
-            Ok(Program { nodes: reader.nodes })
+            Ok(Program {
+                nodes: reader.nodes,
+            })
         } else {
             Err(reader.fault("text after the end of the program"))
         }
@@ -116,7 +153,9 @@ impl Language {
 
     /// Writes one node without its arguments, such as `if-front` or `wheels 10 -4`.
     pub fn label(&self, node: &Node) -> String {
-        let numbers = node.constants[..constants(self, node)].iter().map(|value| format!(" {value}"));
+        let numbers = node.constants[..constants(self, node)]
+            .iter()
+            .map(|value| format!(" {value}"));
         self.primitive(node).name.clone() + &numbers.collect::<String>()
     }
 
@@ -127,8 +166,10 @@ impl Language {
 
     fn print_from(&self, program: &Program, root: usize) -> String {
         let node = &program.nodes[root];
-        let arguments: String =
-            program.children(root).map(|child| format!(" {}", self.print_from(program, child))).collect();
+        let arguments: String = program
+            .children(root)
+            .map(|child| format!(" {}", self.print_from(program, child)))
+            .collect();
         if arguments.is_empty() && constants(self, node) == 0 {
             self.label(node)
         } else {

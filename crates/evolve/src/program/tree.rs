@@ -71,13 +71,19 @@ impl Program {
     /// Returns a copy with the subtree at `root` replaced by another whole subtree.
     pub fn grafted(&self, root: usize, subtree: &[Node]) -> Self {
         let cut = self.subtree(root);
-        Self { nodes: [&self.nodes[..cut.start], subtree, &self.nodes[cut.end..]].concat() }
+        Self {
+            nodes: [&self.nodes[..cut.start], subtree, &self.nodes[cut.end..]].concat(),
+        }
     }
 
     /// Computes the program's value lazily, and adds 1 to `usage` for each node that runs.
     ///
     /// `apply` gets a node, and a function that evaluates that node's `k`th argument on demand.
-    pub fn evaluate<T>(&self, usage: &mut [u32], apply: &impl Fn(&Node, &mut dyn FnMut(usize) -> T) -> T) -> T {
+    pub fn evaluate<T>(
+        &self,
+        usage: &mut [u32],
+        apply: &impl Fn(&Node, &mut dyn FnMut(usize) -> T) -> T,
+    ) -> T {
         self.evaluate_from(0, usage, apply)
     }
 
@@ -89,7 +95,13 @@ impl Program {
     ) -> T {
         usage[root] += 1;
         apply(&self.nodes[root], &mut |argument| {
-            self.evaluate_from(self.children(root).nth(argument).expect("the node has that argument"), usage, apply)
+            self.evaluate_from(
+                self.children(root)
+                    .nth(argument)
+                    .expect("the node has that argument"),
+                usage,
+                apply,
+            )
         })
     }
 }

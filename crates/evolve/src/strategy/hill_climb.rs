@@ -34,7 +34,14 @@ impl HillClimb {
     /// Starts at the best genome that is infused, or else at a random one of length `dimension`.
     pub fn new(settings: StrategySettings, dimension: usize, scope: Scope) -> Self {
         let random = ChaCha8Rng::seed_from_u64(scope.seed);
-        Self { settings, dimension, scope, random, genomes: Vec::new(), scores: Vec::new() }
+        Self {
+            settings,
+            dimension,
+            scope,
+            random,
+            genomes: Vec::new(),
+            scores: Vec::new(),
+        }
     }
 
     fn evaluation(&self) -> Evaluation {
@@ -58,7 +65,8 @@ impl Search for HillClimb {
 
     fn ask(&mut self) -> Batch<Vec<f32>> {
         if self.genomes.is_empty() {
-            self.genomes.push(random_start(self.dimension, &mut self.random));
+            self.genomes
+                .push(random_start(self.dimension, &mut self.random));
         }
         let incumbent = to_point(&self.genomes[self.genomes.len() - 1]);
         let mut neighbours = Vec::new();
@@ -83,7 +91,11 @@ impl Search for HillClimb {
     }
 
     fn champion(&self) -> Option<Vec<f32>> {
-        if self.scores.is_empty() { None } else { self.genomes.last().cloned() }
+        if self.scores.is_empty() {
+            None
+        } else {
+            self.genomes.last().cloned()
+        }
     }
 
     fn standing(&self) -> Standing {

@@ -30,7 +30,10 @@ pub(super) struct Scored {
 /// Puts a genome into `best` if that is empty or holds a lower score.
 pub(super) fn keep_if_better(best: &mut Option<Scored>, score: f64, genome: &[f32]) {
     if best.as_ref().is_none_or(|best| score > best.score) {
-        *best = Some(Scored { score, genome: genome.to_vec() });
+        *best = Some(Scored {
+            score,
+            genome: genome.to_vec(),
+        });
     }
 }
 
@@ -51,11 +54,23 @@ pub(super) struct IncumbentTracker {
 
 impl IncumbentTracker {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, asked: Vec::new(), scores: Vec::new(), best_sample: None, centre: None, earlier_centre: None }
+        Self {
+            scope,
+            asked: Vec::new(),
+            scores: Vec::new(),
+            best_sample: None,
+            centre: None,
+            earlier_centre: None,
+        }
     }
 
     /// Asks for one trial on every instance, for each sample and for the centre.
-    pub fn ask(&mut self, samples: Vec<Vec<f32>>, centre: Vec<f32>, random: &mut impl Rng) -> Batch<Vec<f32>> {
+    pub fn ask(
+        &mut self,
+        samples: Vec<Vec<f32>>,
+        centre: Vec<f32>,
+        random: &mut impl Rng,
+    ) -> Batch<Vec<f32>> {
         self.asked = samples;
         self.asked.push(centre);
         self.evaluation().batch(&self.asked, random)
@@ -69,8 +84,14 @@ impl IncumbentTracker {
 
         let genome = self.asked.pop().expect("the centre was asked for");
         let score = self.scores.pop().expect("the centre has a score");
-        let average = self.centre.as_ref().and_then(|centre| valid_score(centre.score));
-        self.centre = Some(Scored { score: moving_average(average, score), genome });
+        let average = self
+            .centre
+            .as_ref()
+            .and_then(|centre| valid_score(centre.score));
+        self.centre = Some(Scored {
+            score: moving_average(average, score),
+            genome,
+        });
         &self.scores
     }
 
@@ -91,7 +112,10 @@ impl IncumbentTracker {
     }
 
     pub fn standing(&self) -> Standing {
-        Standing::of(self.incumbent().map(|incumbent| incumbent.score), self.scores.iter().copied())
+        Standing::of(
+            self.incumbent().map(|incumbent| incumbent.score),
+            self.scores.iter().copied(),
+        )
     }
 
     fn evaluation(&self) -> Evaluation {
@@ -99,7 +123,11 @@ impl IncumbentTracker {
     }
 
     fn incumbent(&self) -> Option<&Scored> {
-        if self.scope.noisy { self.best_centre_or_sample() } else { self.best_sample.as_ref() }
+        if self.scope.noisy {
+            self.best_centre_or_sample()
+        } else {
+            self.best_sample.as_ref()
+        }
     }
 
     fn best_centre_or_sample(&self) -> Option<&Scored> {
@@ -107,6 +135,8 @@ impl IncumbentTracker {
             (Some(earlier), Some(latest)) if earlier.score > latest.score => Some(earlier),
             (earlier, latest) => latest.as_ref().or(earlier.as_ref()),
         };
-        best_centre.filter(|centre| valid_score(centre.score).is_some()).or(self.best_sample.as_ref())
+        best_centre
+            .filter(|centre| valid_score(centre.score).is_some())
+            .or(self.best_sample.as_ref())
     }
 }

@@ -36,7 +36,10 @@ impl OpenEs {
     /// Starts at the best genome that is infused, or else at a random point near the origin.
     pub fn new(settings: StrategySettings, dimension: usize, scope: Scope) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(scope.seed);
-        let centre = standard_normal(dimension, &mut random).iter().map(|draw| draw * settings.sigma).collect();
+        let centre = standard_normal(dimension, &mut random)
+            .iter()
+            .map(|draw| draw * settings.sigma)
+            .collect();
         Self {
             settings,
             dimension,
@@ -54,7 +57,9 @@ impl OpenEs {
         let mut gradient = Vec::with_capacity(self.dimension);
         for (index, coordinate) in self.centre.iter().enumerate() {
             let pairs = self.directions.iter().zip(ranks.chunks(2));
-            let sum: f64 = pairs.map(|(direction, pair)| (pair[0] - pair[1]) * direction[index]).sum();
+            let sum: f64 = pairs
+                .map(|(direction, pair)| (pair[0] - pair[1]) * direction[index])
+                .sum();
             gradient.push(sum / ranks.len() as f64 - WEIGHT_DECAY * coordinate);
         }
         gradient
@@ -64,7 +69,9 @@ impl OpenEs {
 /// Replaces the scores by evenly spaced values, from 0.5 for the best to -0.5 for the worst.
 fn centred_ranks(scores: &[f64]) -> Vec<f64> {
     let last_rank = scores.len() as f64 - 1.0;
-    let by_rank: Vec<_> = (0..scores.len()).map(|rank| 0.5 - rank as f64 / last_rank).collect();
+    let by_rank: Vec<_> = (0..scores.len())
+        .map(|rank| 0.5 - rank as f64 / last_rank)
+        .collect();
     utilities(scores, &by_rank)
 }
 
@@ -83,7 +90,8 @@ impl Search for OpenEs {
             samples.push(displaced(&self.centre, -self.settings.sigma, &direction));
             self.directions.push(direction);
         }
-        self.tracker.ask(samples, to_genome(&self.centre), &mut self.random)
+        self.tracker
+            .ask(samples, to_genome(&self.centre), &mut self.random)
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
@@ -93,7 +101,8 @@ impl Search for OpenEs {
         }
         let ranks = centred_ranks(self.tracker.tell(outcomes));
         let gradient = self.gradient(&ranks);
-        self.adam.ascend(&mut self.centre, &gradient, self.settings.learning_rate);
+        self.adam
+            .ascend(&mut self.centre, &gradient, self.settings.learning_rate);
         true
     }
 
@@ -144,7 +153,8 @@ impl Adam {
         self.second_correction = 1.0 + ADAM_BETA_2 * (self.second_correction - 1.0);
         for (index, &slope) in gradient.iter().enumerate() {
             let first = ADAM_BETA_1 * self.first_moment[index] + (1.0 - ADAM_BETA_1) * slope;
-            let second = ADAM_BETA_2 * self.second_moment[index] + (1.0 - ADAM_BETA_2) * (slope * slope);
+            let second =
+                ADAM_BETA_2 * self.second_moment[index] + (1.0 - ADAM_BETA_2) * (slope * slope);
             let scale = (second / self.second_correction).sqrt() + ADAM_EPSILON;
             point[index] += learning_rate * first / self.first_correction / scale;
             self.first_moment[index] = first;

@@ -7,7 +7,10 @@ use rand_distr::StandardNormal;
 const LARGEST_COORDINATE: f64 = 1e30;
 
 pub(super) fn to_genome(point: &[f64]) -> Vec<f32> {
-    point.iter().map(|&coordinate| to_gene(coordinate)).collect()
+    point
+        .iter()
+        .map(|&coordinate| to_gene(coordinate))
+        .collect()
 }
 
 pub(super) fn to_gene(coordinate: f64) -> f32 {
@@ -20,11 +23,17 @@ pub(super) fn to_point(genome: &[f32]) -> Vec<f64> {
 
 /// Returns the genome at `centre + scale * direction`.
 pub(super) fn displaced(centre: &[f64], scale: f64, direction: &[f64]) -> Vec<f32> {
-    centre.iter().zip(direction).map(|(centre, direction)| to_gene(centre + scale * direction)).collect()
+    centre
+        .iter()
+        .zip(direction)
+        .map(|(centre, direction)| to_gene(centre + scale * direction))
+        .collect()
 }
 
 pub(super) fn standard_normal(dimension: usize, random: &mut impl Rng) -> Vec<f64> {
-    (0..dimension).map(|_| random.sample(StandardNormal)).collect()
+    (0..dimension)
+        .map(|_| random.sample(StandardNormal))
+        .collect()
 }
 
 /// Adds `scale * terms` to `sum`.
@@ -35,5 +44,8 @@ pub(super) fn add_scaled(sum: &mut [f64], scale: f64, terms: &[f64]) {
 }
 
 pub(super) fn length_squared(vector: &[f64]) -> f64 {
-    vector.iter().map(|coordinate| coordinate * coordinate).sum()
+    vector
+        .iter()
+        .map(|coordinate| coordinate * coordinate)
+        .sum()
 }

@@ -23,7 +23,10 @@ pub(super) struct WarmStart {
 
 impl WarmStart {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, infused: Vec::new() }
+        Self {
+            scope,
+            infused: Vec::new(),
+        }
     }
 
     pub fn infuse(&mut self, genome: Vec<f32>) {
@@ -45,7 +48,13 @@ impl WarmStart {
         let best = index_of_best(&scores);
         let genome = self.infused.swap_remove(best);
         self.infused.clear();
-        tracker.start_with(Scored { score: scores[best], genome: genome.clone() }, scores);
+        tracker.start_with(
+            Scored {
+                score: scores[best],
+                genome: genome.clone(),
+            },
+            scores,
+        );
         genome
     }
 
@@ -53,7 +62,10 @@ impl WarmStart {
         let mut evaluation = Evaluation::once(0..self.scope.instances);
         if self.scope.noisy {
             let cost_per_trial = self.scope.steps_per_trial * self.infused.len() as u64;
-            let affordable = self.scope.budget.map_or(u64::MAX, |budget| budget / BUDGET_DIVISOR / cost_per_trial);
+            let affordable = self
+                .scope
+                .budget
+                .map_or(u64::MAX, |budget| budget / BUDGET_DIVISOR / cost_per_trial);
             let trials = TRIALS_PER_GENOME.min(affordable) as usize;
             evaluation.repeats = (trials / self.scope.instances).max(1);
         }

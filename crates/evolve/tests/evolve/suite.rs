@@ -42,7 +42,9 @@ impl Subject for Program {
     const GOOD: f64 = -1.5;
 
     fn fitness(&self, _: usize) -> f64 {
-        let wrong = |situation: &u32| u32::from(act(self, &[*situation]).0[0]) != 4 + situation.count_ones() % 3;
+        let wrong = |situation: &u32| {
+            u32::from(act(self, &[*situation]).0[0]) != 4 + situation.count_ones() % 3
+        };
         -((0..8).filter(wrong).count() as f64)
     }
 
@@ -57,8 +59,16 @@ impl<P: Problem<Genome = Program>> Problem for WithUsage<P> {
     type Genome = Program;
 
     fn evaluate(&mut self, batch: &Batch<Program>) -> Vec<Outcome> {
-        let usage = batch.trials.iter().map(|trial| act(&batch.genomes[trial.genome], &[0, 1, 2, 3, 4, 5, 6, 7]).1);
-        self.0.evaluate(batch).into_iter().zip(usage).map(|(outcome, usage)| outcome.with_usage(usage)).collect()
+        let usage = batch
+            .trials
+            .iter()
+            .map(|trial| act(&batch.genomes[trial.genome], &[0, 1, 2, 3, 4, 5, 6, 7]).1);
+        self.0
+            .evaluate(batch)
+            .into_iter()
+            .zip(usage)
+            .map(|(outcome, usage)| outcome.with_usage(usage))
+            .collect()
     }
 }
 
@@ -80,14 +90,20 @@ fn learns_within_its_budget<S: Search<Genome: Subject>>(make: fn(Scope) -> S) {
         });
         let champion = run.solve(&mut counted).unwrap();
         drop(counted);
-        assert!(champion.fitness(1) > S::Genome::GOOD, "seed {seed} reached {}", champion.fitness(1));
+        assert!(
+            champion.fitness(1) > S::Genome::GOOD,
+            "seed {seed} reached {}",
+            champion.fitness(1)
+        );
         assert_eq!(run.steps(), trials * STEPS_PER_TRIAL);
         assert!((BUDGET * 8 / 10..=BUDGET).contains(&run.steps()));
         assert_eq!(run.history().last().unwrap().steps, run.steps());
     }
 }
 
-fn repeats_and_resumes_exactly<S: Search<Genome: Subject> + Serialize + DeserializeOwned>(make: fn(Scope) -> S) {
+fn repeats_and_resumes_exactly<S: Search<Genome: Subject> + Serialize + DeserializeOwned>(
+    make: fn(Scope) -> S,
+) {
     let finish = |seed: u64, resume_every: usize| {
         let mut run = start(make, seed);
         let mut problem = S::Genome::problem(noisy);
@@ -109,19 +125,33 @@ fn repeats_and_resumes_exactly<S: Search<Genome: Subject> + Serialize + Deserial
 fn survives_flat_and_non_finite_scores<S: Search<Genome: Subject>>(make: fn(Scope) -> S) {
     for constant in [1.0, f64::NAN, f64::INFINITY] {
         let mut run = start(make, 0);
-        assert!(run.solve(&mut S::Genome::problem(|_, _, _| constant)).is_some());
-        assert_eq!(run.history().last().unwrap().standing.best.is_some(), constant.is_finite());
-        assert_eq!(run.non_finite(), if constant.is_finite() { 0 } else { run.steps() / STEPS_PER_TRIAL });
+        assert!(
+            run.solve(&mut S::Genome::problem(|_, _, _| constant))
+                .is_some()
+        );
+        assert_eq!(
+            run.history().last().unwrap().standing.best.is_some(),
+            constant.is_finite()
+        );
+        assert_eq!(
+            run.non_finite(),
+            if constant.is_finite() {
+                0
+            } else {
+                run.steps() / STEPS_PER_TRIAL
+            }
+        );
     }
     // The best region is a trap: there the score is infinite.
     let trapped = |genome: &S::Genome| genome.fitness(1) > S::Genome::GOOD - 1.0;
     let mut run = start(make, 0);
-    let champion =
-        run.solve(&mut S::Genome::problem(
-            |genome, instance, seed| {
-                if trapped(genome) { f64::INFINITY } else { noisy(genome, instance, seed) }
-            },
-        ));
+    let champion = run.solve(&mut S::Genome::problem(|genome, instance, seed| {
+        if trapped(genome) {
+            f64::INFINITY
+        } else {
+            noisy(genome, instance, seed)
+        }
+    }));
     assert!(run.non_finite() > 0 && !trapped(&champion.unwrap()));
 }
 
@@ -150,13 +180,22 @@ macro_rules! suite {
 
 fn ga_with(selection: Selection, scope: Scope) -> Ga<NetworkVariation> {
     Ga::new(
-        GaSettings { population: 20, trials: [1, 2, 4], selection, ..GaSettings::default() },
+        GaSettings {
+            population: 20,
+            trials: [1, 2, 4],
+            selection,
+            ..GaSettings::default()
+        },
         NetworkVariation(TOPOLOGY),
         scope,
     )
 }
 
-const STRATEGY: StrategySettings = StrategySettings { population: 10, sigma: 0.2, learning_rate: 0.03 };
+const STRATEGY: StrategySettings = StrategySettings {
+    population: 10,
+    sigma: 0.2,
+    learning_rate: 0.03,
+};
 
 suite! {
     ga: small_ga,

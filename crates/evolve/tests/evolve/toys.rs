@@ -18,13 +18,22 @@ impl<G, F: FnMut(&G, usize, u64) -> f64> Problem for Toy<G, F> {
 
     fn evaluate(&mut self, batch: &Batch<G>) -> Vec<Outcome> {
         let outcome = |trial: &Trial| {
-            Outcome::new(self.0(&batch.genomes[trial.genome], trial.instance, trial.seed), STEPS_PER_TRIAL)
+            Outcome::new(
+                self.0(&batch.genomes[trial.genome], trial.instance, trial.seed),
+                STEPS_PER_TRIAL,
+            )
         };
         batch.trials.iter().map(outcome).collect()
     }
 }
 
-pub const TOPOLOGY: Topology = Topology { inputs: 2, hidden: 2, outputs: 1, recurrent: false, odd_activation: false };
+pub const TOPOLOGY: Topology = Topology {
+    inputs: 2,
+    hidden: 2,
+    outputs: 1,
+    recurrent: false,
+    odd_activation: false,
+};
 
 /// Uniform between -0.5 and 0.5.
 pub fn noise(seed: u64) -> f64 {
@@ -33,7 +42,10 @@ pub fn noise(seed: u64) -> f64 {
 
 /// Instance `k` wants every weight to be 1 + k / 10.
 pub fn vector_bowl(weights: &[f32], instance: usize) -> f64 {
-    -weights.iter().map(|&weight| (f64::from(weight) - 1.0 - instance as f64 / 10.0).powi(2)).sum::<f64>()
+    -weights
+        .iter()
+        .map(|&weight| (f64::from(weight) - 1.0 - instance as f64 / 10.0).powi(2))
+        .sum::<f64>()
 }
 
 /// The same bowl, for the weights of a network.
@@ -42,16 +54,28 @@ pub fn bowl(network: &Network, instance: usize) -> f64 {
 }
 
 pub fn scope(instances: usize, budget: u64, seed: u64) -> Scope {
-    Scope { steps_per_trial: STEPS_PER_TRIAL, budget: Some(budget), ..Scope::new(instances, seed) }
+    Scope {
+        steps_per_trial: STEPS_PER_TRIAL,
+        budget: Some(budget),
+        ..Scope::new(instances, seed)
+    }
 }
 
 pub fn limits(generations: Option<u32>, budget: Option<u64>) -> Limits {
-    Limits { generations, budget, steps_per_trial: STEPS_PER_TRIAL }
+    Limits {
+        generations,
+        budget,
+        steps_per_trial: STEPS_PER_TRIAL,
+    }
 }
 
 pub fn small_ga(scope: Scope) -> Ga<NetworkVariation> {
     Ga::new(
-        GaSettings { population: 20, trials: [1, 2, 4], ..GaSettings::default() },
+        GaSettings {
+            population: 20,
+            trials: [1, 2, 4],
+            ..GaSettings::default()
+        },
         NetworkVariation(TOPOLOGY),
         scope,
     )
@@ -67,8 +91,17 @@ pub fn act(program: &Program, situations: &[u32]) -> (Vec<u16>, Vec<u32>) {
     let machine = Machine::new(&LANGUAGE, program);
     let mut position = machine.start();
     let mut usage = vec![0; program.nodes().len()];
-    let nodes: Vec<_> = situations.iter().map(|&situation| machine.step(&mut position, situation)).collect();
+    let nodes: Vec<_> = situations
+        .iter()
+        .map(|&situation| machine.step(&mut position, situation))
+        .collect();
     nodes.iter().for_each(|&node| usage[node] += 1);
     machine.complete_usage(program, &mut usage);
-    (nodes.into_iter().map(|node| program.nodes()[node].symbol).collect(), usage)
+    (
+        nodes
+            .into_iter()
+            .map(|node| program.nodes()[node].symbol)
+            .collect(),
+        usage,
+    )
 }

@@ -21,14 +21,23 @@ pub(super) struct Change {
 impl Clients {
     pub fn watch(path: &str) -> io::Result<Self> {
         let (events, port) = system::watch(path)?;
-        Ok(Self { events, port, count: 0, have_all_left: false })
+        Ok(Self {
+            events,
+            port,
+            count: 0,
+            have_all_left: false,
+        })
     }
 
     pub fn update(&mut self) -> Change {
         let mut change = Change::default();
         for is_opening in system::openings_and_closings(&self.events, self.port) {
             change.first_came |= is_opening && self.count == 0;
-            self.count = if is_opening { self.count + 1 } else { self.count.saturating_sub(1) };
+            self.count = if is_opening {
+                self.count + 1
+            } else {
+                self.count.saturating_sub(1)
+            };
             self.have_all_left = self.count == 0;
             change.last_left |= self.have_all_left;
         }
@@ -62,7 +71,11 @@ mod system {
         let wanted = WatchFlags::OPEN | WatchFlags::CLOSE;
         let port = inotify::add_watch(&events, path, wanted)?;
         // inotify merges equal events that follow each other. The folder's copy of each one keeps them apart.
-        inotify::add_watch(&events, dungbeetle_task::host::folder_of(path.as_ref()), wanted)?;
+        inotify::add_watch(
+            &events,
+            dungbeetle_task::host::folder_of(path.as_ref()),
+            wanted,
+        )?;
         Ok((events, port))
     }
 

@@ -34,16 +34,34 @@ pub struct Emulator {
 impl Emulator {
     /// In `lock_step`, time stands still but for one step of the experiment at each speed command, and for the whole of
     /// a move to a position.
-    pub fn new(arm: &Arm, instance: usize, seed: u64, dialect: Option<&'static Dialect>, lock_step: bool) -> Self {
+    pub fn new(
+        arm: &Arm,
+        instance: usize,
+        seed: u64,
+        dialect: Option<&'static Dialect>,
+        lock_step: bool,
+    ) -> Self {
         let task = &arm.task;
         let dialect = dialect.unwrap_or(Dialect::of(&task.robot));
         // The last step of a move to a position takes a fraction of a speed unit.
-        let robot = Robot { max_speed: dialect.speed_limit, whole_speeds: false, ..task.robot.clone() };
-        let step_ms = if lock_step { task.step_ms } else { REAL_TIME_STEP_MS };
-        let model =
-            Model::new(&task.world, &robot, step_ms, task.model.instruction_set()).with_variation(&arm.spec.variation);
+        let robot = Robot {
+            max_speed: dialect.speed_limit,
+            whole_speeds: false,
+            ..task.robot.clone()
+        };
+        let step_ms = if lock_step {
+            task.step_ms
+        } else {
+            REAL_TIME_STEP_MS
+        };
+        let model = Model::new(&task.world, &robot, step_ms, task.model.instruction_set())
+            .with_variation(&arm.spec.variation);
         let mut simulator = Simulator::new(model.into());
-        simulator.place(0, &task.instances[instance].placement, fresh_seed(seed, instance, 0));
+        simulator.place(
+            0,
+            &task.instances[instance].placement,
+            fresh_seed(seed, instance, 0),
+        );
         Self {
             robot,
             dialect,
@@ -55,8 +73,13 @@ impl Emulator {
     }
 
     /// Opens a pseudo-terminal, gives its path to `announce`, and answers until the monitor wants to stop.
-    pub fn serve(&mut self, announce: impl FnOnce(&str) -> Result<()>, monitor: &dyn Monitor) -> Result<()> {
-        let failed = |cause: std::io::Error| Error::Failure(format!("the pseudo-terminal failed: {cause}"));
+    pub fn serve(
+        &mut self,
+        announce: impl FnOnce(&str) -> Result<()>,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
+        let failed =
+            |cause: std::io::Error| Error::Failure(format!("the pseudo-terminal failed: {cause}"));
         let mut terminal = PseudoTerminal::open().map_err(failed)?;
         announce(terminal.path())?;
         while !monitor.wants_to_stop() {
@@ -74,20 +97,34 @@ impl Emulator {
         let dialect = self.dialect;
         let mut letters = command.trim().chars();
         let typed = letters.next()?;
-        let letter = if dialect.takes_lower_case { typed.to_ascii_uppercase() } else { typed };
+        let letter = if dialect.takes_lower_case {
+            typed.to_ascii_uppercase()
+        } else {
+            typed
+        };
         let arguments: Option<Vec<i32>> = match letters.as_str() {
             "" => Some(Vec::new()),
-            rest => rest
-                .strip_prefix(',')
-                .and_then(|rest| rest.split(',').map(|number| number.trim().parse().ok()).collect()),
+            rest => rest.strip_prefix(',').and_then(|rest| {
+                rest.split(',')
+                    .map(|number| number.trim().parse().ok())
+                    .collect()
+            }),
         };
-        let Some(arguments) = arguments else { return Some(dialect.error.into()) };
+        let Some(arguments) = arguments else {
+            return Some(dialect.error.into());
+        };
         let Some(values) = self.obey(letter, &arguments) else {
-            let fixed = dialect.fixed_replies.iter().find(|(known, _)| *known == letter);
+            let fixed = dialect
+                .fixed_replies
+                .iter()
+                .find(|(known, _)| *known == letter);
             return Some(fixed.map_or(dialect.error, |(_, reply)| reply).into());
         };
         self.travel_in_lock_step();
-        Some(values.iter().fold(letter.to_ascii_lowercase().into(), |reply: String, value| format!("{reply},{value}")))
+        Some(values.iter().fold(
+            letter.to_ascii_lowercase().into(),
+            |reply: String, value| format!("{reply},{value}"),
+        ))
     }
 
     /// The values of the reply, or `None` if the command neither reads nor changes the simulation.
@@ -100,10 +137,16 @@ impl Emulator {
             ('K', []) if dialect.has_position_control => return Some(self.motors.status()),
             (_, []) if letter == dialect.read_encoders => return Some(self.motors.encoders()),
             ('D', &[left, right]) => self.set_speeds([left, right]),
-            ('C', &[left, right]) if dialect.has_position_control => self.motors.go_to([left, right]),
-            ('J', &[left, _, right, _]) if dialect.has_position_control => self.motors.set_profile([left, right]),
+            ('C', &[left, right]) if dialect.has_position_control => {
+                self.motors.go_to([left, right])
+            }
+            ('J', &[left, _, right, _]) if dialect.has_position_control => {
+                self.motors.set_profile([left, right])
+            }
             (_, []) if Some(letter) == dialect.stop => self.set_speeds([0, 0]),
-            (_, &[left, right]) if letter == dialect.set_encoders => self.motors.set_encoders([left, right]),
+            (_, &[left, right]) if letter == dialect.set_encoders => {
+                self.motors.set_encoders([left, right])
+            }
             _ => return None,
         }
         Some(Vec::new())
@@ -129,7 +172,8 @@ impl Emulator {
 
     fn step(&mut self) {
         let [left, right] = self.motors.step();
-        self.simulator.drive(&Wheels::splat(left as f32, right as f32));
+        self.simulator
+            .drive(&Wheels::splat(left as f32, right as f32));
     }
 
     fn travel_in_lock_step(&mut self) {

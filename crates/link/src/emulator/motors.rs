@@ -33,9 +33,8 @@ impl Motor {
         match self.order {
             Order::Speed(speed) => speed,
             Order::Position(target) if (target - self.encoder).abs() < ON_TARGET => 0.0,
-            Order::Position(target) => {
-                ((target - self.encoder) / ticks_per_step).clamp(-self.profile_speed, self.profile_speed)
-            }
+            Order::Position(target) => ((target - self.encoder) / ticks_per_step)
+                .clamp(-self.profile_speed, self.profile_speed),
         }
     }
 }
@@ -43,7 +42,11 @@ impl Motor {
 impl Motors {
     pub fn new(dialect: &Dialect, step_ms: f64) -> Self {
         Self {
-            motors: [Motor { order: Order::Speed(0.0), encoder: 0.0, profile_speed: DEFAULT_PROFILE_SPEED }; 2],
+            motors: [Motor {
+                order: Order::Speed(0.0),
+                encoder: 0.0,
+                profile_speed: DEFAULT_PROFILE_SPEED,
+            }; 2],
             speed_limit: dialect.speed_limit,
             ticks_per_step: dialect.ticks_per_unit * step_ms / 1000.0,
         }
@@ -51,16 +54,22 @@ impl Motors {
 
     pub fn set_speeds(&mut self, speeds: [i32; 2]) {
         let limit = self.speed_limit;
-        self.set_each(speeds, |motor, speed| motor.order = Order::Speed(speed.clamp(-limit, limit)));
+        self.set_each(speeds, |motor, speed| {
+            motor.order = Order::Speed(speed.clamp(-limit, limit))
+        });
     }
 
     pub fn go_to(&mut self, positions: [i32; 2]) {
-        self.set_each(positions, |motor, position| motor.order = Order::Position(position));
+        self.set_each(positions, |motor, position| {
+            motor.order = Order::Position(position)
+        });
     }
 
     pub fn set_profile(&mut self, speeds: [i32; 2]) {
         let limit = self.speed_limit;
-        self.set_each(speeds, |motor, speed| motor.profile_speed = speed.clamp(1.0, limit));
+        self.set_each(speeds, |motor, speed| {
+            motor.profile_speed = speed.clamp(1.0, limit)
+        });
     }
 
     /// It ends a move to a position. Clients zero the encoders between moves, which must not repeat the last one.
@@ -74,26 +83,37 @@ impl Motors {
     }
 
     pub fn speeds(&self) -> Vec<i32> {
-        self.motors.iter().map(|motor| motor.speed(self.ticks_per_step).round() as i32).collect()
+        self.motors
+            .iter()
+            .map(|motor| motor.speed(self.ticks_per_step).round() as i32)
+            .collect()
     }
 
     pub fn encoders(&self) -> Vec<i32> {
-        self.motors.iter().map(|motor| motor.encoder.round() as i32).collect()
+        self.motors
+            .iter()
+            .map(|motor| motor.encoder.round() as i32)
+            .collect()
     }
 
     /// For each motor: 1 if it has come to rest, 1 if it follows a speed and not a position, and its error, which is 0.
     pub fn status(&self) -> Vec<i32> {
         let of_motor = |motor: &Motor| {
             let is_at_rest = motor.speed(self.ticks_per_step) == 0.0;
-            [is_at_rest.into(), matches!(motor.order, Order::Speed(_)).into(), 0]
+            [
+                is_at_rest.into(),
+                matches!(motor.order, Order::Speed(_)).into(),
+                0,
+            ]
         };
         self.motors.iter().flat_map(of_motor).collect()
     }
 
     /// Whether a wheel is on its way to a position.
     pub fn is_travelling(&self) -> bool {
-        let travels =
-            |motor: &Motor| matches!(motor.order, Order::Position(_)) && motor.speed(self.ticks_per_step) != 0.0;
+        let travels = |motor: &Motor| {
+            matches!(motor.order, Order::Position(_)) && motor.speed(self.ticks_per_step) != 0.0
+        };
         self.motors.iter().any(travels)
     }
 

@@ -12,7 +12,10 @@ use rustix::termios::{self, OptionalActions, QueueSelector};
 use super::clients::Clients;
 
 const LONGEST_COMMAND: usize = 256;
-const LONGEST_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+const LONGEST_WAIT: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 50_000_000,
+};
 
 pub(super) struct PseudoTerminal {
     ours: OwnedFd,
@@ -29,14 +32,26 @@ impl PseudoTerminal {
         let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         pty::grantpt(&ours)?;
         pty::unlockpt(&ours)?;
-        let path = pty::ptsname(&ours, Vec::new())?.to_string_lossy().into_owned();
-        let theirs = rustix::fs::open(&path, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+        let path = pty::ptsname(&ours, Vec::new())?
+            .to_string_lossy()
+            .into_owned();
+        let theirs = rustix::fs::open(
+            &path,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
         let mut settings = termios::tcgetattr(&theirs)?;
         settings.make_raw();
         termios::tcsetattr(&theirs, OptionalActions::Now, &settings)?;
         rustix::io::ioctl_fionbio(&ours, true)?;
         let clients = Clients::watch(&path).ok();
-        Ok(Self { ours, theirs, path, clients, unfinished: Vec::new() })
+        Ok(Self {
+            ours,
+            theirs,
+            path,
+            clients,
+            unfinished: Vec::new(),
+        })
     }
 
     pub fn path(&self) -> &str {
@@ -54,7 +69,11 @@ impl PseudoTerminal {
             read => read?,
         };
         // Clients are counted after reading, so if none is left, the bytes are from one that has gone.
-        let change = self.clients.as_mut().map(Clients::update).unwrap_or_default();
+        let change = self
+            .clients
+            .as_mut()
+            .map(Clients::update)
+            .unwrap_or_default();
         if change.last_left {
             termios::tcflush(&self.theirs, QueueSelector::IFlush)?;
         }
@@ -81,8 +100,15 @@ impl PseudoTerminal {
     }
 
     fn wait(&self) -> io::Result<()> {
-        let sources = [Some(self.ours.as_fd()), self.clients.as_ref().map(AsFd::as_fd)];
-        let mut sources: Vec<_> = sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN)).collect();
+        let sources = [
+            Some(self.ours.as_fd()),
+            self.clients.as_ref().map(AsFd::as_fd),
+        ];
+        let mut sources: Vec<_> = sources
+            .iter()
+            .flatten()
+            .map(|source| PollFd::new(source, PollFlags::IN))
+            .collect();
         match poll(&mut sources, Some(&LONGEST_WAIT)) {
             Ok(_) | Err(Errno::INTR) => Ok(()),
             Err(cause) => Err(cause.into()),

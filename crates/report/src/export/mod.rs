@@ -19,16 +19,19 @@ const TESTED_STEPS: usize = 50;
 /// Returns the name and the text of the header, of the controller and of a self-test.
 pub fn to_c(task: &Task, genome: &Genome) -> [(&'static str, String); 3] {
     let (template, mut values) = match (&task.design, genome) {
-        (Design::Network(design), Genome::Network(network)) => {
-            (include_str!("network.c.in"), network_values(task, design, network))
-        }
-        (Design::Program(design), Genome::Program(program)) => {
-            (include_str!("program.c.in"), program_values(task, design, program))
-        }
+        (Design::Network(design), Genome::Network(network)) => (
+            include_str!("network.c.in"),
+            network_values(task, design, network),
+        ),
+        (Design::Program(design), Genome::Program(program)) => (
+            include_str!("program.c.in"),
+            program_values(task, design, program),
+        ),
         _ => panic!("only a network or a program is exported, and with its own design"),
     };
     let robot = &task.robot;
-    let describe = |sense: Sense| json!({ "name": sense.name(), "count": robot.channels(sense).len() });
+    let describe =
+        |sense: Sense| json!({ "name": sense.name(), "count": robot.channels(sense).len() });
     values["senses"] = senses(task).map(describe).collect();
     values["steps"] = tested_steps(task, genome).into();
     values["speed"] = Value::from(if robot.whole_speeds { "int" } else { "float" });
@@ -57,12 +60,19 @@ fn float(value: f32) -> String {
 }
 
 fn floats(values: &[f32]) -> String {
-    values.iter().copied().map(float).collect::<Vec<_>>().join(", ")
+    values
+        .iter()
+        .copied()
+        .map(float)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The kinds of sensor that the robot has.
 fn senses(task: &Task) -> impl Iterator<Item = Sense> {
-    Sense::ALL.into_iter().filter(|&sense| !task.robot.channels(sense).is_empty())
+    Sense::ALL
+        .into_iter()
+        .filter(|&sense| !task.robot.channels(sense).is_empty())
 }
 
 /// Returns the C expression for a raw reading.
@@ -85,7 +95,9 @@ fn network_values(task: &Task, design: &NetworkDesign, network: &Network) -> Val
     let mut weights = Vec::new();
     design.fold(network, &mut weights);
     let folded = design.folded;
-    let rows: Vec<_> = (0..folded.nodes()).map(|node| floats(&weights[folded.incoming(node)])).collect();
+    let rows: Vec<_> = (0..folded.nodes())
+        .map(|node| floats(&weights[folded.incoming(node)]))
+        .collect();
 
     let mut direct = Vec::new();
     let mut mirrored = Vec::new();
@@ -107,7 +119,11 @@ fn program_values(task: &Task, design: &ProgramDesign, program: &Program) -> Val
     let machine = Machine::new(&design.language, program);
     let mut nodes = Vec::new();
     for ((mask, [clear, set]), node) in machine.table().zip(program.nodes()) {
-        let wheels = if node.arity == 0 { design.command(node) } else { [0.0; 2] };
+        let wheels = if node.arity == 0 {
+            design.command(node)
+        } else {
+            [0.0; 2]
+        };
         nodes.push(json!({
             "mask": mask,
             "clear": clear,
@@ -143,7 +159,16 @@ fn tested_steps(task: &Task, genome: &Genome) -> Vec<Value> {
 }
 
 fn readings_initializer(task: &Task, frame: &Frame) -> String {
-    let array = |sense| format!("{{{}}}", floats(&frame.readings[task.robot.channels(sense)]));
+    let array = |sense| {
+        format!(
+            "{{{}}}",
+            floats(&frame.readings[task.robot.channels(sense)])
+        )
+    };
     let arrays: Vec<_> = senses(task).map(array).collect();
-    if arrays.is_empty() { "0".into() } else { arrays.join(", ") }
+    if arrays.is_empty() {
+        "0".into()
+    } else {
+        arrays.join(", ")
+    }
 }

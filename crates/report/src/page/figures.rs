@@ -27,7 +27,9 @@ const NAMES: [&str; 8] = [
 /// Whether a file has a name that the report gives to its figures.
 pub fn is_figure(path: &std::path::Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let Some(name) = name.strip_suffix(".svg") else { return false };
+    let Some(name) = name.strip_suffix(".svg") else {
+        return false;
+    };
     let (name, task) = name.split_once(TASK_SUFFIX).unwrap_or((name, "1"));
     NAMES.contains(&name) && task.parse::<usize>().is_ok()
 }
@@ -42,25 +44,41 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn new(name: impl Into<String>, title: impl Into<String>, caption: &str, svg: String) -> Self {
-        Self { name: name.into(), title: title.into(), caption: caption.into(), svg }
+    pub fn new(
+        name: impl Into<String>,
+        title: impl Into<String>,
+        caption: &str,
+        svg: String,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            title: title.into(),
+            caption: caption.into(),
+            svg,
+        }
     }
 }
 
 /// The median and the quartiles over runs, from when every run has a champion until the last one ends.
 fn learning_curve(results: &ArmResults, split: Split) -> Vec<[f64; 4]> {
-    let first =
-        results.runs.iter().filter_map(|run| run.curve.first()).map(|&(steps, _)| steps).max().unwrap_or(1).max(1)
-            as f64;
+    let first = results
+        .runs
+        .iter()
+        .filter_map(|run| run.curve.first())
+        .map(|&(steps, _)| steps)
+        .max()
+        .unwrap_or(1)
+        .max(1) as f64;
     let last = results.runs.iter().map(|run| run.steps).max().unwrap_or(1) as f64;
     let point = |index: u32| {
-        let steps = (first * libm::pow(last / first, f64::from(index) / f64::from(CURVE_POINTS))).round();
-        let reached = results
-            .runs
-            .iter()
-            .filter_map(|run| run.curve.iter().rfind(|&&(at, _)| at as f64 <= steps)?.1[split as usize]);
+        let steps =
+            (first * libm::pow(last / first, f64::from(index) / f64::from(CURVE_POINTS))).round();
+        let reached = results.runs.iter().filter_map(|run| {
+            run.curve.iter().rfind(|&&(at, _)| at as f64 <= steps)?.1[split as usize]
+        });
         let scores: Vec<_> = reached.collect();
-        let [middle, low, high] = (!scores.is_empty()).then(|| quantiles(&scores, [0.5, 0.25, 0.75]))?;
+        let [middle, low, high] =
+            (!scores.is_empty()).then(|| quantiles(&scores, [0.5, 0.25, 0.75]))?;
         Some([steps, middle, low, high])
     };
     (0..=CURVE_POINTS).filter_map(point).collect()
@@ -71,8 +89,14 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
     let groups = experiment.groups();
     let mut figures = Vec::new();
     for (number, group) in groups.iter().enumerate() {
-        let arms: Vec<_> = group.iter().map(|&arm| (&experiment.arms[arm], &findings.arms[arm])).collect();
-        let summaries: Vec<_> = group.iter().map(|&arm| &findings.summary.arms[arm]).collect();
+        let arms: Vec<_> = group
+            .iter()
+            .map(|&arm| (&experiment.arms[arm], &findings.arms[arm]))
+            .collect();
+        let summaries: Vec<_> = group
+            .iter()
+            .map(|&arm| &findings.summary.arms[arm])
+            .collect();
         for mut figure in of_task(&arms, &summaries, experiment.study.seeds) {
             if number > 0 {
                 figure.name += &format!("{TASK_SUFFIX}{}", number + 1);
@@ -89,15 +113,25 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
 fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64) -> Vec<Figure> {
     let arms = || group.iter().copied();
     let task = &group[0].0.task;
-    let splits = Split::ALL.into_iter().filter(|&split| !task.split(split).is_empty());
+    let splits = Split::ALL
+        .into_iter()
+        .filter(|&split| !task.split(split).is_empty());
     let mut figures = Vec::new();
     for split in splits.clone() {
         let curves: Vec<_> = arms()
-            .map(|(arm, results)| Curve { name: &arm.name, points: learning_curve(results, split), beside: Vec::new() })
+            .map(|(arm, results)| Curve {
+                name: &arm.name,
+                points: learning_curve(results, split),
+                beside: Vec::new(),
+            })
             .collect();
         let caption = "The champion of the moment, scored on fresh noise, against everything that its run had spent. \
                        The line is the median run, and the band holds the middle half.";
-        let svg = picture::curves(&curves, ["control steps", &format!("{} fitness", split.name())], true);
+        let svg = picture::curves(
+            &curves,
+            ["control steps", &format!("{} fitness", split.name())],
+            true,
+        );
         figures.push(Figure::new(
             format!("learning-{}", split.name()),
             format!("Learning, on the {} instances", split.name()),
@@ -106,13 +140,25 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
         ));
     }
     for split in splits.filter(|_| group.len() > 1 || seeds > 1) {
-        let rows: Vec<_> =
-            arms().map(|(arm, results)| Row { name: &arm.name, values: results.scored.means(split) }).collect();
+        let rows: Vec<_> = arms()
+            .map(|(arm, results)| Row {
+                name: &arm.name,
+                values: results.scored.means(split),
+            })
+            .collect();
         let means = summaries.iter().map(|arm| {
             let scores = arm.scores.get(split)?;
-            Some([scores.ci[0].or(scores.mean)?, scores.mean?, scores.ci[1].or(scores.mean)?])
+            Some([
+                scores.ci[0].or(scores.mean)?,
+                scores.mean?,
+                scores.ci[1].or(scores.mean)?,
+            ])
         });
-        let svg = picture::distribution(&rows, &means.collect::<Vec<_>>(), &format!("{} fitness", split.name()));
+        let svg = picture::distribution(
+            &rows,
+            &means.collect::<Vec<_>>(),
+            &format!("{} fitness", split.name()),
+        );
         let caption = "A dot is one run's champion. The cross is the mean, with its 95% interval.";
         figures.push(Figure::new(
             format!("runs-{}", split.name()),
@@ -123,10 +169,16 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
     }
 
     let instances = evenly(task.split(Split::Train), HEAT_MAP_INSTANCES);
-    let names: Vec<_> = instances.iter().map(|&index| task.instances[index].name.as_str()).collect();
+    let names: Vec<_> = instances
+        .iter()
+        .map(|&index| task.instances[index].name.as_str())
+        .collect();
     let rows = arms().map(|(arm, results)| {
         let mean = |&index: &usize| results.scored.instances.get(index)?.mean();
-        Row { name: &arm.name, values: instances.iter().map(mean).collect() }
+        Row {
+            name: &arm.name,
+            values: instances.iter().map(mean).collect(),
+        }
     });
     let caption = format!(
         "The mean over runs, for {} of the {} training instances. Darker is higher.",
@@ -150,11 +202,19 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
                 .filter(|(average, _)| 10 * average.count() >= 9 * results.runs.len())
                 .filter_map(|(average, generation)| Some([generation.into(), average.mean()?]))
         };
-        Curve { name: &arm.name, points: series(0).map(|[x, y]| [x, y, y, y]).collect(), beside: series(1).collect() }
+        Curve {
+            name: &arm.name,
+            points: series(0).map(|[x, y]| [x, y, y, y]).collect(),
+            beside: series(1).collect(),
+        }
     });
     let caption = "Each search's own best (thick) and mean (thin), averaged over runs, as the papers plot them. \
                    A best score includes luck, each arm is on the task that it trained on, and generations differ in cost, so compare arms by the curves above.";
-    let svg = picture::curves(&curves.collect::<Vec<_>>(), ["generation", "the search's own estimate"], false);
+    let svg = picture::curves(
+        &curves.collect::<Vec<_>>(),
+        ["generation", "the search's own estimate"],
+        false,
+    );
     figures.push(Figure::new("generations", "By generation", caption, svg));
     figures
 }

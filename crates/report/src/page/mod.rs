@@ -50,35 +50,85 @@ fn render(
 
 fn champion_figures(task: &Task, genome: &Genome, replays: &[Replay]) -> [Figure; 2] {
     let nodes = replays.first().map_or(0, |replay| replay.usage.len());
-    let usage: Vec<_> =
-        (0..nodes).map(|node| replays.iter().map(|replay| u64::from(replay.usage[node])).sum()).collect();
+    let usage: Vec<_> = (0..nodes)
+        .map(|node| {
+            replays
+                .iter()
+                .map(|replay| u64::from(replay.usage[node]))
+                .sum()
+        })
+        .collect();
     let ways = "One simulated episode from each start: faint where it began, solid where it ended. Below each are its instance and its fitness.";
     [
-        Figure::new("trajectories", "Trajectories", ways, picture::trajectories(task, replays)),
-        Figure::new("controller", "The controller", "", picture::controller(&task.design, genome, &usage)),
+        Figure::new(
+            "trajectories",
+            "Trajectories",
+            ways,
+            picture::trajectories(task, replays),
+        ),
+        Figure::new(
+            "controller",
+            "The controller",
+            "",
+            picture::controller(&task.design, genome, &usage),
+        ),
     ]
 }
 
 pub fn replay(task: &Task, genome: &Genome, replays: &[Replay]) -> String {
-    render(json!({ "title": "Replay" }), task, genome, replays, [&[], &champion_figures(task, genome, replays)])
+    render(
+        json!({ "title": "Replay" }),
+        task,
+        genome,
+        replays,
+        [&[], &champion_figures(task, genome, replays)],
+    )
 }
 
 /// Returns the path and the text of `report.html`, of `trajectories.svg` and of each figure.
-pub fn report(experiment: &Experiment, findings: &Findings, best: &Best) -> Result<Vec<(PathBuf, String)>> {
-    let Best { record, trials, is_unfinished, .. } = best;
+pub fn report(
+    experiment: &Experiment,
+    findings: &Findings,
+    best: &Best,
+) -> Result<Vec<(PathBuf, String)>> {
+    let Best {
+        record,
+        trials,
+        is_unfinished,
+        ..
+    } = best;
     let arm = &experiment.arms[best.arm];
     let (task, summary) = (&arm.scoring_task, &findings.summary);
-    let genome = task.design.genome(&record.controller).map_err(Error::Failure)?;
-    let replays = replay::record(task, &genome, &evenly(task.split(Split::Train), SHOWN_INSTANCES), record.seed);
-    let of_study = if *is_unfinished { Vec::new() } else { figures::of_study(experiment, findings) };
+    let genome = task
+        .design
+        .genome(&record.controller)
+        .map_err(Error::Failure)?;
+    let replays = replay::record(
+        task,
+        &genome,
+        &evenly(task.split(Split::Train), SHOWN_INSTANCES),
+        record.seed,
+    );
+    let of_study = if *is_unfinished {
+        Vec::new()
+    } else {
+        figures::of_study(experiment, findings)
+    };
     let of_champion = champion_figures(task, &genome, &replays);
     let mut files = Vec::new();
     for figure in of_study.iter().chain(&of_champion) {
-        files.push((Path::new("figures").join(format!("{}.svg", figure.name)), figure.svg.clone()));
+        files.push((
+            Path::new("figures").join(format!("{}.svg", figure.name)),
+            figure.svg.clone(),
+        ));
     }
     files.push(("trajectories.svg".into(), of_champion[0].svg.clone()));
 
-    let of_arm = if experiment.arms.len() > 1 { format!(" of arm {}", arm.name) } else { String::new() };
+    let of_arm = if experiment.arms.len() > 1 {
+        format!(" of arm {}", arm.name)
+    } else {
+        String::new()
+    };
     let page = json!({
         "title": if experiment.arms.len() > 1 { "Study report" } else { "Run report" },
         "headline": if *is_unfinished { wording::UNFINISHED.into() } else { wording::headline(summary) },
@@ -93,6 +143,9 @@ pub fn report(experiment: &Experiment, findings: &Findings, best: &Best) -> Resu
         "trials": trials,
         "experiment": Some(experiment.to_toml()).filter(|text| text.len() <= QUOTED_BYTES),
     });
-    files.push(("report.html".into(), render(page, task, &genome, &replays, [&of_study, &of_champion])));
+    files.push((
+        "report.html".into(),
+        render(page, task, &genome, &replays, [&of_study, &of_champion]),
+    ));
     Ok(files)
 }

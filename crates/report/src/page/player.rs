@@ -22,18 +22,37 @@ pub struct Player {
 
 impl Player {
     pub fn new(task: &Task, replays: &[Replay]) -> Self {
-        let view = View::fit(scene::stage(task, replays.iter().flat_map(Replay::placements)), [600.0, 520.0]);
+        let view = View::fit(
+            scene::stage(task, replays.iter().flat_map(Replay::placements)),
+            [600.0, 520.0],
+        );
         // Light sensors that nothing reads would only show their noise.
-        let is_shown = |(_, channel): &(usize, Channel)| channel.sense != Sense::Light || task.needs_light;
-        let (shown, channels): (Vec<_>, Vec<_>) =
-            task.robot.channel_list().into_iter().enumerate().filter(is_shown).unzip();
+        let is_shown =
+            |(_, channel): &(usize, Channel)| channel.sense != Sense::Light || task.needs_light;
+        let (shown, channels): (Vec<_>, Vec<_>) = task
+            .robot
+            .channel_list()
+            .into_iter()
+            .enumerate()
+            .filter(is_shown)
+            .unzip();
         let sensors: String = channels
             .iter()
             .map(|channel| {
-                format!(r#"<g class="sensor">{}</g>"#, sensor_shape(&task.robot, channel, view.mm_per_pixel))
+                format!(
+                    r#"<g class="sensor">{}</g>"#,
+                    sensor_shape(&task.robot, channel, view.mm_per_pixel)
+                )
             })
             .collect();
-        let goal = scene::goal(task, &Placement { goal: [0.0; 2], ..task.instances[0].placement }, &view);
+        let goal = scene::goal(
+            task,
+            &Placement {
+                goal: [0.0; 2],
+                ..task.instances[0].placement
+            },
+            &view,
+        );
         let shapes = format!(
             r#"{}<path id="robot-trail" stroke="{ROBOT}"/><path id="box-trail" stroke="{BOX}"/><g id="goal">{goal}</g><g id="box">{}</g><g id="robot">{}{sensors}</g>"#,
             scene::scenery(&task.world, &view),
@@ -55,16 +74,20 @@ impl Player {
             let instance = &task.instances[replay.instance];
             json!({ "name": instance.name, "fitness": numbers::fitness(replay.fitness), "goal": instance.placement.goal, "frames": rows.collect::<Vec<_>>() })
         });
-        let wheels = ["left", "right"].map(|name| json!({ "name": name, "idle": 0, "full": task.robot.max_speed }));
-        let meters = channels
-            .iter()
-            .map(|channel| json!({ "name": channel.name(), "idle": channel.idle, "full": channel.full }));
+        let wheels = ["left", "right"]
+            .map(|name| json!({ "name": name, "idle": 0, "full": task.robot.max_speed }));
+        let meters = channels.iter().map(
+            |channel| json!({ "name": channel.name(), "idle": channel.idle, "full": channel.full }),
+        );
         let data = json!({
             "stepMs": task.step_ms,
             "hasBox": task.world.box_shape.is_some(),
             "meters": wheels.into_iter().chain(meters).collect::<Vec<_>>(),
             "episodes": episodes.collect::<Vec<_>>(),
         });
-        Self { stage: canvas.finish("The replay"), data: data.to_string().replace('<', "\\u003c") }
+        Self {
+            stage: canvas.finish("The replay"),
+            data: data.to_string().replace('<', "\\u003c"),
+        }
     }
 }

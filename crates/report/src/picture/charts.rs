@@ -14,8 +14,8 @@ const NAME_WIDTH: f64 = 170.0;
 const NAME_LETTERS: usize = 21;
 /// The baseline is grey.
 const COLOURS: [u32; 14] = [
-    0x4b5563, 0x1d6fb8, 0xd9730d, 0x1a8f5a, 0xc92a2a, 0x7048e8, 0x0c8599, 0xa07400, 0xd6336c, 0x74b816, 0x8b5a2b,
-    0x4dabf7, 0xe599f7, 0x000000,
+    0x4b5563, 0x1d6fb8, 0xd9730d, 0x1a8f5a, 0xc92a2a, 0x7048e8, 0x0c8599, 0xa07400, 0xd6336c,
+    0x74b816, 0x8b5a2b, 0x4dabf7, 0xe599f7, 0x000000,
 ];
 
 fn colour(arm: usize) -> RGBColor {
@@ -24,28 +24,44 @@ fn colour(arm: usize) -> RGBColor {
 }
 
 fn label_style() -> TextStyle<'static> {
-    ("inherit", 16).into_font().color(&RGBColor(0x66, 0x71, 0x7e))
+    ("inherit", 16)
+        .into_font()
+        .color(&RGBColor(0x66, 0x71, 0x7e))
 }
 
 /// With a margin, and never empty.
 fn span(values: impl IntoIterator<Item = f64>) -> Range<f64> {
-    let (low, high) =
-        values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let (low, high) = values
+        .into_iter()
+        .fold((f64::MAX, f64::MIN), |(low, high), value| {
+            (low.min(value), high.max(value))
+        });
     let margin = (0.04 * (high - low)).max(1e-4 * high.abs()).max(1e-9);
-    if low > high { 0.0..1.0 } else { low - margin..high + margin }
+    if low > high {
+        0.0..1.0
+    } else {
+        low - margin..high + margin
+    }
 }
 
 fn tick(value: &f64) -> String {
-    format!("{}", format!("{value:.5e}").parse::<f64>().unwrap_or(*value) + 0.0)
+    format!(
+        "{}",
+        format!("{value:.5e}").parse::<f64>().unwrap_or(*value) + 0.0
+    )
 }
 
 fn plot(
     size: [f64; 2],
-    draw: impl FnOnce(&DrawingArea<SVGBackend, Shift>) -> Result<(), DrawingAreaErrorKind<std::io::Error>>,
+    draw: impl FnOnce(
+        &DrawingArea<SVGBackend, Shift>,
+    ) -> Result<(), DrawingAreaErrorKind<std::io::Error>>,
 ) -> String {
     let mut markup = String::new();
-    draw(&SVGBackend::with_string(&mut markup, (size[0] as u32, size[1] as u32)).into_drawing_area())
-        .expect("drawing into a string cannot fail");
+    draw(
+        &SVGBackend::with_string(&mut markup, (size[0] as u32, size[1] as u32)).into_drawing_area(),
+    )
+    .expect("drawing into a string cannot fail");
     markup.replace(r#" font-family="inherit""#, "")
 }
 
@@ -60,15 +76,41 @@ pub struct Curve<'a> {
 /// With `of_steps`, x is a count of control steps, on a logarithmic axis if it spans enough for one.
 pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -> String {
     let height = 420f64.max(curves.len() as f64 * 20.0 + 30.0);
-    let xs = || curves.iter().flat_map(|curve| &curve.points).map(|point| point[0]);
-    let (first, last) = (xs().reduce(f64::min).unwrap_or(1.0), xs().reduce(f64::max).unwrap_or(1.0));
+    let xs = || {
+        curves
+            .iter()
+            .flat_map(|curve| &curve.points)
+            .map(|point| point[0])
+    };
+    let (first, last) = (
+        xs().reduce(f64::min).unwrap_or(1.0),
+        xs().reduce(f64::max).unwrap_or(1.0),
+    );
     let mut canvas = Canvas::new([WIDTH, height]);
-    let x_tick = |x: &f64| if of_steps { numbers::steps(Some(*x)) } else { tick(x) };
+    let x_tick = |x: &f64| {
+        if of_steps {
+            numbers::steps(Some(*x))
+        } else {
+            tick(x)
+        }
+    };
     canvas.add(plot([WIDTH - NAME_WIDTH, height], |area| {
         if of_steps && last > 150.0 * first {
-            draw_curves(area, (first..last).log_scale(), curves, [x_label, y_label], &x_tick)
+            draw_curves(
+                area,
+                (first..last).log_scale(),
+                curves,
+                [x_label, y_label],
+                &x_tick,
+            )
         } else {
-            draw_curves(area, 0.0..last.max(1.0), curves, [x_label, y_label], &x_tick)
+            draw_curves(
+                area,
+                0.0..last.max(1.0),
+                curves,
+                [x_label, y_label],
+                &x_tick,
+            )
         }
     }));
     for (arm, curve) in curves.iter().enumerate() {
@@ -78,7 +120,12 @@ pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -
             y - 4.0,
             COLOURS[arm % COLOURS.len()]
         ));
-        canvas.text([x + 22.0, y], "start", INK, &shortened(curve.name, NAME_LETTERS));
+        canvas.text(
+            [x + 22.0, y],
+            "start",
+            INK,
+            &shortened(curve.name, NAME_LETTERS),
+        );
     }
     canvas.finish(&format!("{y_label} against {x_label}"))
 }
@@ -91,7 +138,11 @@ fn draw_curves<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>
     x_tick: &dyn Fn(&f64) -> String,
 ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
     let values = curves.iter().flat_map(|curve| {
-        curve.points.iter().flat_map(|point| &point[1..]).chain(curve.beside.iter().map(|point| &point[1]))
+        curve
+            .points
+            .iter()
+            .flat_map(|point| &point[1..])
+            .chain(curve.beside.iter().map(|point| &point[1]))
     });
     let mut chart = ChartBuilder::on(area)
         .margin(12)
@@ -115,11 +166,16 @@ fn draw_curves<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>
     let opacity = if curves.len() > 4 { 0.07 } else { 0.16 };
     for (arm, Curve { points, .. }) in curves.iter().enumerate() {
         let edge = |side: usize| points.iter().map(move |point| (point[0], point[side]));
-        chart
-            .draw_series([Polygon::new(edge(2).chain(edge(3).rev()).collect::<Vec<_>>(), colour(arm).mix(opacity))])?;
+        chart.draw_series([Polygon::new(
+            edge(2).chain(edge(3).rev()).collect::<Vec<_>>(),
+            colour(arm).mix(opacity),
+        )])?;
     }
     for (arm, Curve { points, beside, .. }) in curves.iter().enumerate().rev() {
-        chart.draw_series(LineSeries::new(beside.iter().map(|&[x, y]| (x, y)), colour(arm).mix(0.6)))?;
+        chart.draw_series(LineSeries::new(
+            beside.iter().map(|&[x, y]| (x, y)),
+            colour(arm).mix(0.6),
+        ))?;
         chart.draw_series(LineSeries::new(
             points.iter().map(|point| (point[0], point[1])),
             colour(arm).stroke_width(2),
@@ -136,7 +192,10 @@ pub struct Row<'a> {
 /// A dot per run, and a bar for each arm's mean and its interval: `[low, mean, high]`.
 pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> String {
     const PITCH: f64 = 34.0;
-    let (count, mut canvas) = (rows.len() as f64, Canvas::new([WIDTH, rows.len() as f64 * PITCH + 60.0]));
+    let (count, mut canvas) = (
+        rows.len() as f64,
+        Canvas::new([WIDTH, rows.len() as f64 * PITCH + 60.0]),
+    );
     let chart = plot([WIDTH - NAME_WIDTH, count * PITCH + 60.0], |area| {
         let dots = rows.iter().flat_map(|row| row.values.iter().flatten());
         let xs = span(dots.chain(means.iter().flatten().flatten()).copied());
@@ -150,7 +209,11 @@ pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> St
             .max_light_lines(0)
             .bold_line_style(RGBColor(0xe8, 0xeb, 0xef))
             .axis_style(RGBColor(0xaa, 0xb2, 0xbc));
-        mesh.label_style(label_style()).x_labels(8).x_label_formatter(&tick).x_desc(label).draw()?;
+        mesh.label_style(label_style())
+            .x_labels(8)
+            .x_label_formatter(&tick)
+            .x_desc(label)
+            .draw()?;
         for (arm, (row, mean)) in rows.iter().zip(means).enumerate() {
             let y = count - arm as f64 - 0.5;
             // Multiples of the golden ratio spread the dots evenly, and the same way every time.
@@ -163,13 +226,20 @@ pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> St
             };
             chart.draw_series(row.values.iter().flatten().enumerate().map(dot))?;
             if let Some([low, mean, high]) = *mean {
-                let bars = [vec![(low, y), (high, y)], vec![(mean, y - 0.36), (mean, y + 0.36)]];
-                chart.draw_series(bars.map(|bar| PathElement::new(bar, RGBColor(0x1f, 0x29, 0x33).stroke_width(2))))?;
+                let bars = [
+                    vec![(low, y), (high, y)],
+                    vec![(mean, y - 0.36), (mean, y + 0.36)],
+                ];
+                chart.draw_series(bars.map(|bar| {
+                    PathElement::new(bar, RGBColor(0x1f, 0x29, 0x33).stroke_width(2))
+                }))?;
             }
         }
         Ok(())
     });
-    canvas.add(format_args!(r#"<g transform="translate({NAME_WIDTH} 0)">{chart}</g>"#));
+    canvas.add(format_args!(
+        r#"<g transform="translate({NAME_WIDTH} 0)">{chart}</g>"#
+    ));
     for (arm, row) in rows.iter().enumerate() {
         canvas.text(
             [NAME_WIDTH - 4.0, 12.0 + (arm as f64 + 0.5) * PITCH],
@@ -185,9 +255,14 @@ pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> St
 pub fn heat_map(rows: &[Row], columns: &[&str], title: &str) -> String {
     const HEIGHT: f64 = 28.0;
     let width = ((WIDTH - NAME_WIDTH) / columns.len() as f64).clamp(52.0, 110.0);
-    let range = span(rows.iter().flat_map(|row| row.values.iter().flatten().copied()));
-    let mut canvas =
-        Canvas::new([NAME_WIDTH + width * columns.len() as f64 + 8.0, HEIGHT * (rows.len() + 1) as f64 + 8.0]);
+    let range = span(
+        rows.iter()
+            .flat_map(|row| row.values.iter().flatten().copied()),
+    );
+    let mut canvas = Canvas::new([
+        NAME_WIDTH + width * columns.len() as f64 + 8.0,
+        HEIGHT * (rows.len() + 1) as f64 + 8.0,
+    ]);
     for (column, name) in columns.iter().enumerate() {
         canvas.text(
             [NAME_WIDTH + (column as f64 + 0.5) * width, 19.0],
@@ -198,18 +273,30 @@ pub fn heat_map(rows: &[Row], columns: &[&str], title: &str) -> String {
     }
     for (line, row) in rows.iter().enumerate() {
         let y = HEIGHT * (line + 1) as f64;
-        canvas.text([NAME_WIDTH - 8.0, y + 18.0], "end", INK, &shortened(row.name, NAME_LETTERS));
+        canvas.text(
+            [NAME_WIDTH - 8.0, y + 18.0],
+            "end",
+            INK,
+            &shortened(row.name, NAME_LETTERS),
+        );
         for (column, &value) in row.values.iter().enumerate() {
             let (x, (fill, ink)) = (
                 NAME_WIDTH + column as f64 * width,
-                shade(value.map_or(0.0, |value| (value - range.start) / (range.end - range.start))),
+                shade(value.map_or(0.0, |value| {
+                    (value - range.start) / (range.end - range.start)
+                })),
             );
             canvas.add(format_args!(
                 r#"<rect x="{x:.1}" y="{y}" width="{:.1}" height="{}" fill="{fill}"/>"#,
                 width - 1.0,
                 HEIGHT - 1.0
             ));
-            canvas.text([x + width / 2.0, y + 18.0], "middle", ink, &numbers::fitness(value));
+            canvas.text(
+                [x + width / 2.0, y + 18.0],
+                "middle",
+                ink,
+                &numbers::fitness(value),
+            );
         }
     }
     canvas.finish(title)

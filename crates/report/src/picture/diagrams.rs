@@ -29,10 +29,21 @@ pub fn controller(design: &Design, genome: &Genome, usage: &[u64]) -> String {
 
 fn network(design: &NetworkDesign, genome: &Network) -> String {
     let topology = design.topology;
-    let inputs: Vec<_> = design.input_names.iter().map(String::as_str).chain(["bias"]).collect();
-    let outputs: &[&str] = if design.shape.mirror { &["left wheel"] } else { &["left wheel", "right wheel"] };
+    let inputs: Vec<_> = design
+        .input_names
+        .iter()
+        .map(String::as_str)
+        .chain(["bias"])
+        .collect();
+    let outputs: &[&str] = if design.shape.mirror {
+        &["left wheel"]
+    } else {
+        &["left wheel", "right wheel"]
+    };
     let height = (inputs.len().max(topology.hidden) as f64 * 24.0).max(200.0);
-    let place = |x: f64, index: usize, count: usize| [x, 10.0 + (index as f64 + 0.5) * height / count as f64];
+    let place = |x: f64, index: usize, count: usize| {
+        [x, 10.0 + (index as f64 + 0.5) * height / count as f64]
+    };
     let input = |index: usize| place(90.0, index, inputs.len());
     let node = |index: usize| {
         if index < topology.hidden {
@@ -46,8 +57,15 @@ fn network(design: &NetworkDesign, genome: &Network) -> String {
     for target in 0..topology.nodes() {
         let reads_inputs = target < topology.hidden || topology.hidden == 0;
         let from_inputs = (0..if reads_inputs { topology.inputs } else { 0 }).map(input);
-        let from_hidden = (0..if topology.recurrent || !reads_inputs { topology.hidden } else { 0 }).map(node);
-        let sources = from_inputs.chain(from_hidden).chain([input(topology.inputs)]);
+        let from_hidden = (0..if topology.recurrent || !reads_inputs {
+            topology.hidden
+        } else {
+            0
+        })
+            .map(node);
+        let sources = from_inputs
+            .chain(from_hidden)
+            .chain([input(topology.inputs)]);
         links.extend(
             sources
                 .zip(&genome.genes[topology.incoming(target)])
@@ -71,11 +89,17 @@ fn network(design: &NetworkDesign, genome: &Network) -> String {
             ),
             _ => format!("L{x1:.0} {y1:.0}"),
         };
-        let (colour, width, opacity) =
-            (if weight > 0.0 { ROBOT } else { BOX }, 0.5 + 3.5 * strength, 0.2 + 0.7 * strength);
+        let (colour, width, opacity) = (
+            if weight > 0.0 { ROBOT } else { BOX },
+            0.5 + 3.5 * strength,
+            0.2 + 0.7 * strength,
+        );
         canvas.add(format_args!(r#"<path d="M{x0:.0} {y0:.0}{way}" fill="none" stroke="{colour}" stroke-width="{width:.1}" opacity="{opacity:.2}"/>"#));
     }
-    for [x, y] in (0..inputs.len()).map(input).chain((0..topology.nodes()).map(node)) {
+    for [x, y] in (0..inputs.len())
+        .map(input)
+        .chain((0..topology.nodes()).map(node))
+    {
         canvas.add(format_args!(
             r##"<circle cx="{x:.0}" cy="{y:.0}" r="8" fill="#fff" stroke="{INK}" stroke-width="1.5"/>"##
         ));
@@ -84,9 +108,18 @@ fn network(design: &NetworkDesign, genome: &Network) -> String {
         canvas.text([76.0, input(index)[1] + 4.0], "end", INK, name);
     }
     for (index, name) in outputs.iter().enumerate() {
-        canvas.text([636.0, node(topology.hidden + index)[1] + 4.0], "start", INK, name);
+        canvas.text(
+            [636.0, node(topology.hidden + index)[1] + 4.0],
+            "start",
+            INK,
+            name,
+        );
     }
-    let mirror = if design.shape.mirror { " The right wheel runs the same network on mirrored inputs." } else { "" };
+    let mirror = if design.shape.mirror {
+        " The right wheel runs the same network on mirrored inputs."
+    } else {
+        ""
+    };
     canvas.text(
         [370.0, height + 34.0],
         "middle",
@@ -103,11 +136,24 @@ fn tree(language: &Language, program: &Program, usage: &[u64]) -> String {
     // A node sits on the row of its first leaf, so the tree reads like indented text.
     let rows: Vec<_> = nodes
         .iter()
-        .scan(0, |leaves, node| Some(std::mem::replace(leaves, *leaves + usize::from(node.arity == 0))))
+        .scan(0, |leaves, node| {
+            Some(std::mem::replace(
+                leaves,
+                *leaves + usize::from(node.arity == 0),
+            ))
+        })
         .collect();
-    let place = |index: usize| [10.0 + (depths[index] - 1) as f64 * PITCH[0], 22.0 + rows[index] as f64 * PITCH[1]];
+    let place = |index: usize| {
+        [
+            10.0 + (depths[index] - 1) as f64 * PITCH[0],
+            22.0 + rows[index] as f64 * PITCH[1],
+        ]
+    };
     let bottom = place(nodes.len() - 1)[1];
-    let mut canvas = Canvas::new([(program.depth() as f64 * PITCH[0]).max(420.0), bottom + 46.0]);
+    let mut canvas = Canvas::new([
+        (program.depth() as f64 * PITCH[0]).max(420.0),
+        bottom + 46.0,
+    ]);
     let busiest = usage.iter().copied().max().unwrap_or(0).max(1) as f64;
     for (index, node) in nodes.iter().enumerate() {
         let [x, y] = place(index);
@@ -122,15 +168,37 @@ fn tree(language: &Language, program: &Program, usage: &[u64]) -> String {
                 [to_x - 5.0, to_y - 4.0],
                 "end",
                 MUTED,
-                &if is_test { ["yes", "no"][order].into() } else { (order + 1).to_string() },
+                &if is_test {
+                    ["yes", "no"][order].into()
+                } else {
+                    (order + 1).to_string()
+                },
             );
         }
         let runs = usage.get(index).copied().unwrap_or(0);
-        let (fill, ink) = if runs == 0 { ("#fff".into(), MUTED) } else { shade((runs as f64 / busiest).sqrt()) };
-        let dashes = if runs == 0 { r#" stroke-dasharray="3 3""# } else { "" };
+        let (fill, ink) = if runs == 0 {
+            ("#fff".into(), MUTED)
+        } else {
+            shade((runs as f64 / busiest).sqrt())
+        };
+        let dashes = if runs == 0 {
+            r#" stroke-dasharray="3 3""#
+        } else {
+            ""
+        };
         canvas.add(format_args!(r##"<rect x="{x}" y="{}" width="{BOX_WIDTH}" height="22" rx="5" fill="{fill}" stroke="#aab2bc"{dashes}><title>ran {runs} times</title></rect>"##, y - 11.0));
-        canvas.text([x + BOX_WIDTH / 2.0, y + 4.5], "middle", ink, &language.label(node));
+        canvas.text(
+            [x + BOX_WIDTH / 2.0, y + 4.5],
+            "middle",
+            ink,
+            &language.label(node),
+        );
     }
-    canvas.text([10.0, bottom + 36.0], "start", MUTED, "Darker nodes ran more often. Dashed ones never ran.");
+    canvas.text(
+        [10.0, bottom + 36.0],
+        "start",
+        MUTED,
+        "Darker nodes ran more often. Dashed ones never ran.",
+    );
     canvas.finish("The program")
 }

@@ -19,7 +19,11 @@ const MARGIN: [f64; 2] = [64.0, 14.0];
 
 /// How far a sensor sees, or for those without a range a length that shows its direction.
 fn drawn_range(robot: &Robot, channel: &Channel) -> f64 {
-    channel.range.unwrap_or(if channel.sense == Sense::Light { 0.4 * robot.radius } else { 0.0 })
+    channel.range.unwrap_or(if channel.sense == Sense::Light {
+        0.4 * robot.radius
+    } else {
+        0.0
+    })
 }
 
 fn ahead(from: Point, degrees: f64, length: f64) -> Point {
@@ -30,37 +34,69 @@ fn ahead(from: Point, degrees: f64, length: f64) -> Point {
 /// One sensor, in the robot's frame.
 pub fn sensor_shape(robot: &Robot, channel: &Channel, mm_per_pixel: f64) -> String {
     let line = |degrees: f64| {
-        let ([x0, y0], [x1, y1]) = (channel.at, ahead(channel.at, degrees, drawn_range(robot, channel)));
+        let ([x0, y0], [x1, y1]) = (
+            channel.at,
+            ahead(channel.at, degrees, drawn_range(robot, channel)),
+        );
         format!("M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}")
     };
     let (way, colour, pixels) = match channel.sense {
-        Sense::Infrared => {
-            (robot.ir_rays.iter().map(|ray| line(channel.direction + ray.angle)).collect(), "#c92a2a", 1.2)
-        }
+        Sense::Infrared => (
+            robot
+                .ir_rays
+                .iter()
+                .map(|ray| line(channel.direction + ray.angle))
+                .collect(),
+            "#c92a2a",
+            1.2,
+        ),
         Sense::Laser => (line(channel.direction), "#7048e8", 1.4),
         Sense::Light => (line(channel.direction), "#f5b700", 4.0),
         Sense::Bumper => {
             let arc = (0..=12).map(|part| {
-                ahead([0.0; 2], channel.direction + channel.width * (f64::from(part) / 12.0 - 0.5) * 0.94, robot.radius)
+                ahead(
+                    [0.0; 2],
+                    channel.direction + channel.width * (f64::from(part) / 12.0 - 0.5) * 0.94,
+                    robot.radius,
+                )
             });
-            (format!("M{}", arc.map(|[x, y]| format!("{x:.1} {y:.1}")).collect::<Vec<_>>().join(" ")), GOAL, 4.0)
+            (
+                format!(
+                    "M{}",
+                    arc.map(|[x, y]| format!("{x:.1} {y:.1}"))
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                ),
+                GOAL,
+                4.0,
+            )
         }
         Sense::Compass => return String::new(),
     };
-    format!(r#"<path d="{way}" stroke="{colour}" stroke-width="{:.2}"/>"#, pixels * mm_per_pixel)
+    format!(
+        r#"<path d="{way}" stroke="{colour}" stroke-width="{:.2}"/>"#,
+        pixels * mm_per_pixel
+    )
 }
 
 /// Marks round coordinates along the bottom and the left of a view that is drawn at `MARGIN`.
 fn rulers(canvas: &mut Canvas, view: &View) {
     let wanted = 70.0 * view.mm_per_pixel;
     let steps = (0..7).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
-    let step = steps.into_iter().find(|&step| step >= wanted).unwrap_or(wanted);
+    let step = steps
+        .into_iter()
+        .find(|&step| step >= wanted)
+        .unwrap_or(wanted);
     for axis in 0..2 {
-        for mark in (view.low[axis] / step).ceil() as i64..=(view.high[axis] / step).floor() as i64 {
+        for mark in (view.low[axis] / step).ceil() as i64..=(view.high[axis] / step).floor() as i64
+        {
             let mut point = view.low;
             point[axis] = mark as f64 * step;
             let [x, y] = view.on_page(MARGIN, point);
-            canvas.add(format_args!(r#"<path d="M{x:.1} {y:.1}{}" stroke="{MUTED}"/>"#, ["v5", "h-5"][axis]));
+            canvas.add(format_args!(
+                r#"<path d="M{x:.1} {y:.1}{}" stroke="{MUTED}"/>"#,
+                ["v5", "h-5"][axis]
+            ));
             canvas.text(
                 [[x, y + 19.0], [x - 8.0, y + 4.0]][axis],
                 ["middle", "end"][axis],
@@ -73,8 +109,11 @@ fn rulers(canvas: &mut Canvas, view: &View) {
 
 /// Tints the places that the robot's centre can reach from these instances.
 fn reach(task: &Task, instances: &[usize], view: &View) -> String {
-    let Ok(regions) = Regions::new(&task.world, task.robot.radius) else { return String::new() };
-    let start = |&index: &usize| regions.at(task.instances[index].placement.robot.at.map(f64::from));
+    let Ok(regions) = Regions::new(&task.world, task.robot.radius) else {
+        return String::new();
+    };
+    let start =
+        |&index: &usize| regions.at(task.instances[index].placement.robot.at.map(f64::from));
     let reached: BTreeSet<_> = instances.iter().filter_map(start).collect();
     let side = REACH_PIXELS * view.mm_per_pixel;
     let [columns, rows] = view.pixels().map(|pixels| (pixels / REACH_PIXELS) as usize);
@@ -82,10 +121,16 @@ fn reach(task: &Task, instances: &[usize], view: &View) -> String {
     for y in (0..rows).map(|row| view.low[1] + row as f64 * side) {
         let is_reached = |column: usize| {
             let centre = [view.low[0] + (column as f64 + 0.5) * side, y + side / 2.0];
-            regions.at(centre).is_some_and(|region| reached.contains(&region))
+            regions
+                .at(centre)
+                .is_some_and(|region| reached.contains(&region))
         };
         let mut x = view.low[0];
-        for run in (0..columns).map(is_reached).collect::<Vec<_>>().chunk_by(|a, b| a == b) {
+        for run in (0..columns)
+            .map(is_reached)
+            .collect::<Vec<_>>()
+            .chunk_by(|a, b| a == b)
+        {
             let end = x + run.len() as f64 * side;
             if run[0] {
                 strips += &format!("M{x:.1} {y:.1}H{end:.1}V{:.1}H{x:.1}Z", y + side);
@@ -101,11 +146,16 @@ pub fn preview(task: &Task) -> String {
     const INSET: f64 = 300.0;
     let view = View::fit(whole(&task.world), [760.0, 720.0]);
     let [width, height] = view.pixels();
-    let mut canvas = Canvas::new([MARGIN[0] + width + INSET + 50.0, height.max(INSET + 100.0) + 50.0]);
+    let mut canvas = Canvas::new([
+        MARGIN[0] + width + INSET + 50.0,
+        height.max(INSET + 100.0) + 50.0,
+    ]);
     let drawn = Split::ALL.map(|split| evenly(task.split(split), DRAWN_STARTS));
     let mut shapes = scenery(&task.world, &view) + &reach(task, &drawn.concat(), &view);
     for (split, opacity) in [(Split::Test, 0.25), (Split::Train, 1.0)] {
-        let starts = drawn[split as usize].iter().map(|&index| &task.instances[index].placement);
+        let starts = drawn[split as usize]
+            .iter()
+            .map(|&index| &task.instances[index].placement);
         shapes.extend(starts.map(|placement| bodies(task, placement, opacity, &view)));
     }
     canvas.add(view.frame(MARGIN, &shapes));
@@ -114,33 +164,66 @@ pub fn preview(task: &Task) -> String {
     let (robot, corner) = (&task.robot, [MARGIN[0] + width + 30.0, MARGIN[1]]);
     let channels = robot.channel_list();
     let tip = |channel: &Channel| ahead(channel.at, channel.direction, drawn_range(robot, channel));
-    let reach = 1.3 * channels.iter().map(|channel| distance(tip(channel), [0.0; 2])).fold(robot.radius, f64::max);
+    let reach = 1.3
+        * channels
+            .iter()
+            .map(|channel| distance(tip(channel), [0.0; 2]))
+            .fold(robot.radius, f64::max);
     let inset = View::fit([[-reach; 2], [reach; 2]], [INSET; 2]);
-    let sensors: String =
-        channels.iter().rev().map(|channel| sensor_shape(robot, channel, inset.mm_per_pixel)).collect();
-    canvas.add(inset.frame(corner, &format!(r#"<g transform="rotate(90)">{}{sensors}</g>"#, robot_shape(task))));
-    for channel in channels.iter().filter(|channel| channel.range.is_some() && channels.len() <= 40) {
+    let sensors: String = channels
+        .iter()
+        .rev()
+        .map(|channel| sensor_shape(robot, channel, inset.mm_per_pixel))
+        .collect();
+    canvas.add(inset.frame(
+        corner,
+        &format!(
+            r#"<g transform="rotate(90)">{}{sensors}</g>"#,
+            robot_shape(task)
+        ),
+    ));
+    for channel in channels
+        .iter()
+        .filter(|channel| channel.range.is_some() && channels.len() <= 40)
+    {
         let [forward, left] = ahead(tip(channel), channel.direction, 12.0 * inset.mm_per_pixel);
         let [x, y] = inset.on_page(corner, [-left, forward]);
         canvas.text(
             [x, y + 4.0],
             "middle",
             INK,
-            &if channel.sense == Sense::Infrared { channel.index.to_string() } else { channel.name() },
+            &if channel.sense == Sense::Infrared {
+                channel.index.to_string()
+            } else {
+                channel.name()
+            },
         );
     }
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
-    let counts =
-        Sense::ALL.map(|sense| (robot.sensors(sense).len(), sense.name())).into_iter().filter(|(count, _)| *count > 0);
+    let counts = Sense::ALL
+        .map(|sense| (robot.sensors(sense).len(), sense.name()))
+        .into_iter()
+        .filter(|(count, _)| *count > 0);
     let notes = [
         format!("The robot, facing up: {} mm across", 2.0 * robot.radius),
-        counts.map(|(count, name)| format!("{count} {name}")).collect::<Vec<_>>().join(", "),
+        counts
+            .map(|(count, name)| format!("{count} {name}"))
+            .collect::<Vec<_>>()
+            .join(", "),
         format!("World: {} x {} mm", task.world.size[0], task.world.size[1]),
         format!("Starts: {train} train, {test} test (faint)"),
         "Green: where it can go from them".into(),
     ];
     for (line, note) in notes.iter().enumerate() {
-        canvas.text([corner[0] + INSET / 2.0, corner[1] + INSET + 20.0 * (line + 1) as f64], "middle", MUTED, note);
+        canvas.text(
+            [
+                corner[0] + INSET / 2.0,
+                corner[1] + INSET + 20.0 * (line + 1) as f64,
+            ],
+            "middle",
+            MUTED,
+            note,
+        );
     }
     canvas.finish("The world, the starts and the robot")
 }
@@ -151,27 +234,47 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     let view = View::fit(stage(task, placements()), [700.0, 620.0]);
     let [width, height] = view.pixels();
     let mut canvas = Canvas::new([MARGIN[0] + width.max(420.0) + 20.0, height + 70.0]);
-    let ghosts: String = placements().map(|placement| bodies(task, &placement, 0.2, &view)).collect();
+    let ghosts: String = placements()
+        .map(|placement| bodies(task, &placement, 0.2, &view))
+        .collect();
     canvas.add(view.frame(MARGIN, &(scenery(&task.world, &view) + &ghosts)));
     rulers(&mut canvas, &view);
     let mut labels = Vec::new();
     for (rank, placement) in placements().enumerate().rev() {
         let at = placement.robot.at.map(f64::from);
-        let toward =
-            task.world.box_shape.map_or(ahead(at, placement.robot.degrees().into(), 34.0 * view.mm_per_pixel), |_| {
-                placement.box_pose.at.map(f64::from)
-            });
+        let toward = task.world.box_shape.map_or(
+            ahead(
+                at,
+                placement.robot.degrees().into(),
+                34.0 * view.mm_per_pixel,
+            ),
+            |_| placement.box_pose.at.map(f64::from),
+        );
         let ([x0, y0], [x1, y1]) = (view.on_page(MARGIN, at), view.on_page(MARGIN, toward));
         let ease = rank as f64 / (ranked.len() - 1).max(1) as f64;
-        let colour = format!("rgb({:.0} {:.0} {:.0})", 201.0 - 172.0 * ease, 42.0 + 69.0 * ease, 42.0 + 142.0 * ease);
+        let colour = format!(
+            "rgb({:.0} {:.0} {:.0})",
+            201.0 - 172.0 * ease,
+            42.0 + 69.0 * ease,
+            42.0 + 142.0 * ease
+        );
         canvas.add(format_args!(
             r#"<path d="M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}" stroke="{colour}" stroke-width="3" stroke-linecap="round"/>"#
         ));
-        let along = if task.world.box_shape.is_some() { 0.75 } else { 0.0 };
-        labels.push((rank, colour, [x0 + along * (x1 - x0), y0 + along * (y1 - y0)]));
+        let along = if task.world.box_shape.is_some() {
+            0.75
+        } else {
+            0.0
+        };
+        labels.push((
+            rank,
+            colour,
+            [x0 + along * (x1 - x0), y0 + along * (y1 - y0)],
+        ));
     }
     for (rank, colour, [x, y]) in labels {
-        let name = super::canvas::escape(&shortened(&task.instances[ranked[rank]].name, 60)).into_owned();
+        let name =
+            super::canvas::escape(&shortened(&task.instances[ranked[rank]].name, 60)).into_owned();
         canvas.add(format_args!(
             r#"<circle cx="{x:.1}" cy="{y:.1}" r="10" fill="{colour}"><title>{name}</title></circle>"#
         ));

@@ -18,7 +18,9 @@ const FRAME_PIXELS: [f64; 2] = [560.0, 480.0];
 fn render(svg: &str, resolvers: &Resolvers, onto: Option<Pixmap>) -> Pixmap {
     let tree = Tree::from_str(svg, &Options::default(), resolvers).expect("our own SVG is valid");
     let size = tree.size().to_int_size();
-    let mut pixels = onto.or_else(|| Pixmap::new(size.width(), size.height())).expect("a canvas is not empty");
+    let mut pixels = onto
+        .or_else(|| Pixmap::new(size.width(), size.height()))
+        .expect("a canvas is not empty");
     resvg::render(&tree, Transform::default(), &mut pixels.as_mut());
     pixels
 }
@@ -26,81 +28,145 @@ fn render(svg: &str, resolvers: &Resolvers, onto: Option<Pixmap>) -> Pixmap {
 /// Text is drawn with the system's fonts.
 pub fn png(svg: &str) -> Vec<u8> {
     let fonts = FontdbResolver::system();
-    render(svg, &Resolvers { font: &fonts, ..Resolvers::default() }, None)
-        .encode_png()
-        .expect("encoding into memory cannot fail")
+    render(
+        svg,
+        &Resolvers {
+            font: &fonts,
+            ..Resolvers::default()
+        },
+        None,
+    )
+    .encode_png()
+    .expect("encoding into memory cannot fail")
 }
 
 /// Draws shapes in world coordinates over an earlier picture, or on white.
 fn layer(view: &View, shapes: &str, below: Option<Pixmap>) -> Pixmap {
     let mut canvas = Canvas::new(view.pixels());
     canvas.add(view.frame([0.0; 2], shapes));
-    let svg = if below.is_some() { canvas.transparent() } else { canvas }.finish("");
+    let svg = if below.is_some() {
+        canvas.transparent()
+    } else {
+        canvas
+    }
+    .finish("");
     render(&svg, &Resolvers::default(), below)
 }
 
 fn colours(pixels: &Pixmap) -> impl Iterator<Item = [u8; 3]> {
-    pixels.data().as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue])
+    pixels
+        .data()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[red, green, blue, _]| [red, green, blue])
 }
 
 /// The whole world at one moment: its height and width, and its pixels row by row.
 pub fn rgb_frame(task: &Task, placement: &Placement) -> ([usize; 2], Vec<u8>) {
     let view = View::fit(whole(&task.world), FRAME_PIXELS);
-    let pixels = layer(&view, &(scenery(&task.world, &view) + &bodies(task, placement, 1.0, &view)), None);
-    ([pixels.height() as usize, pixels.width() as usize], colours(&pixels).flatten().collect())
+    let pixels = layer(
+        &view,
+        &(scenery(&task.world, &view) + &bodies(task, placement, 1.0, &view)),
+        None,
+    );
+    (
+        [pixels.height() as usize, pixels.width() as usize],
+        colours(&pixels).flatten().collect(),
+    )
 }
 
 /// Plays replays side by side, at the robot's own pace unless that would take too many frames.
 pub fn gif(task: &Task, replays: &[Replay], out: &mut dyn Write) -> io::Result<()> {
-    let view = View::fit(stage(task, replays.iter().flat_map(Replay::placements)), FRAME_PIXELS);
+    let view = View::fit(
+        stage(task, replays.iter().flat_map(Replay::placements)),
+        FRAME_PIXELS,
+    );
     let background = layer(&view, &scenery(&task.world, &view), None);
-    let length = replays.iter().map(|replay| replay.frames.len()).max().unwrap_or(1);
+    let length = replays
+        .iter()
+        .map(|replay| replay.frames.len())
+        .max()
+        .unwrap_or(1);
     let picture = |step: usize| {
         let panel = |replay: &Replay| {
             let shown = (step + 1).min(replay.frames.len());
             layer(
                 &view,
-                &(trails(task, replay, shown) + &bodies(task, &replay.frames[shown - 1].placement, 1.0, &view)),
+                &(trails(task, replay, shown)
+                    + &bodies(task, &replay.frames[shown - 1].placement, 1.0, &view)),
                 Some(background.clone()),
             )
         };
-        let panels: Vec<Vec<_>> = replays.iter().map(|replay| colours(&panel(replay)).collect()).collect();
-        let rows = (0..background.height() as usize).flat_map(|row| panels.iter().map(move |panel| (panel, row)));
-        rows.flat_map(|(panel, row)| panel.chunks(background.width() as usize).nth(row).unwrap_or_default())
-            .copied()
-            .collect::<Vec<_>>()
+        let panels: Vec<Vec<_>> = replays
+            .iter()
+            .map(|replay| colours(&panel(replay)).collect())
+            .collect();
+        let rows = (0..background.height() as usize)
+            .flat_map(|row| panels.iter().map(move |panel| (panel, row)));
+        rows.flat_map(|(panel, row)| {
+            panel
+                .chunks(background.width() as usize)
+                .nth(row)
+                .unwrap_or_default()
+        })
+        .copied()
+        .collect::<Vec<_>>()
     };
-    let (width, height) = (background.width() as usize * replays.len(), background.height() as usize);
+    let (width, height) = (
+        background.width() as usize * replays.len(),
+        background.height() as usize,
+    );
 
     // The 255 commonest colours of the last picture, and one index for "as before".
     const UNCHANGED: u8 = 255;
     let mut counts = BTreeMap::<[u8; 3], usize>::new();
-    picture(length - 1).chunk_by(|a, b| a == b).for_each(|run| *counts.entry(run[0]).or_default() += run.len());
+    picture(length - 1)
+        .chunk_by(|a, b| a == b)
+        .for_each(|run| *counts.entry(run[0]).or_default() += run.len());
     let mut palette: Vec<_> = counts.keys().copied().collect();
     palette.sort_by_key(|colour| std::cmp::Reverse(counts[colour]));
     palette.resize(256, palette[0]);
     let mut nearest = BTreeMap::new();
     let mut index_of = |colour: [u8; 3]| {
         let error = |index: &u8| {
-            (0..3).map(|part| i32::from(palette[usize::from(*index)][part].abs_diff(colour[part])).pow(2)).sum::<i32>()
+            (0..3)
+                .map(|part| {
+                    i32::from(palette[usize::from(*index)][part].abs_diff(colour[part])).pow(2)
+                })
+                .sum::<i32>()
         };
-        *nearest.entry(colour).or_insert_with(|| (0..UNCHANGED).min_by_key(error).unwrap_or(0))
+        *nearest
+            .entry(colour)
+            .or_insert_with(|| (0..UNCHANGED).min_by_key(error).unwrap_or(0))
     };
 
-    let mut encoder =
-        gif::Encoder::new(out, width as u16, height as u16, palette.as_flattened()).map_err(io::Error::other)?;
-    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    let mut encoder = gif::Encoder::new(out, width as u16, height as u16, palette.as_flattened())
+        .map_err(io::Error::other)?;
+    encoder
+        .set_repeat(gif::Repeat::Infinite)
+        .map_err(io::Error::other)?;
     let (mut before, stride) = (Vec::new(), length.div_ceil(GIF_FRAMES));
     for step in (0..length - 1).step_by(stride).chain([length - 1]) {
         let now = picture(step);
-        let indices = now
-            .iter()
-            .enumerate()
-            .map(|(pixel, &colour)| if before.get(pixel) == Some(&colour) { UNCHANGED } else { index_of(colour) });
-        let mut frame =
-            gif::Frame::from_indexed_pixels(width as u16, height as u16, indices.collect::<Vec<_>>(), Some(UNCHANGED));
-        frame.delay =
-            if step == length - 1 { 150 } else { (task.step_ms * stride as f64 / 10.0).clamp(3.0, 12.0) as u16 };
+        let indices = now.iter().enumerate().map(|(pixel, &colour)| {
+            if before.get(pixel) == Some(&colour) {
+                UNCHANGED
+            } else {
+                index_of(colour)
+            }
+        });
+        let mut frame = gif::Frame::from_indexed_pixels(
+            width as u16,
+            height as u16,
+            indices.collect::<Vec<_>>(),
+            Some(UNCHANGED),
+        );
+        frame.delay = if step == length - 1 {
+            150
+        } else {
+            (task.step_ms * stride as f64 / 10.0).clamp(3.0, 12.0) as u16
+        };
         encoder.write_frame(&frame).map_err(io::Error::other)?;
         before = now;
     }

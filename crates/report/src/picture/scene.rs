@@ -26,7 +26,11 @@ pub struct View {
 impl View {
     /// As large as fits in `pixels`.
     pub fn fit([low, high]: [Point; 2], pixels: [f64; 2]) -> Self {
-        Self { low, high, mm_per_pixel: ((high[0] - low[0]) / pixels[0]).max((high[1] - low[1]) / pixels[1]) }
+        Self {
+            low,
+            high,
+            mm_per_pixel: ((high[0] - low[0]) / pixels[0]).max((high[1] - low[1]) / pixels[1]),
+        }
     }
 
     pub fn pixels(&self) -> [f64; 2] {
@@ -35,7 +39,10 @@ impl View {
 
     /// Where a point of the world is, with the view's top left corner at `[x, y]`.
     pub fn on_page(&self, [x, y]: [f64; 2], point: Point) -> [f64; 2] {
-        [x + (point[0] - self.low[0]) / self.mm_per_pixel, y + (self.high[1] - point[1]) / self.mm_per_pixel]
+        [
+            x + (point[0] - self.low[0]) / self.mm_per_pixel,
+            y + (self.high[1] - point[1]) / self.mm_per_pixel,
+        ]
     }
 
     /// Puts shapes in world coordinates on the page, with the view's top left corner at `[x, y]`.
@@ -57,7 +64,14 @@ impl View {
 
 fn path<'a>(outlines: impl IntoIterator<Item = &'a [Point]>, end: &str) -> String {
     let outline = |points: &[Point]| {
-        format!("M{}{end}", points.iter().map(|[x, y]| format!("{x:.1} {y:.1}")).collect::<Vec<_>>().join(" "))
+        format!(
+            "M{}{end}",
+            points
+                .iter()
+                .map(|[x, y]| format!("{x:.1} {y:.1}"))
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
     };
     outlines.into_iter().map(outline).collect()
 }
@@ -70,14 +84,21 @@ fn circle([x, y]: Point, radius: f64, style: &str) -> String {
 pub fn whole(world: &World) -> [Point; 2] {
     let [low, high] = world.free_bounds();
     let margin = 0.015 * (high[0] - low[0]).max(high[1] - low[1]);
-    [low.map(|part| part - margin), high.map(|part| part + margin)]
+    [
+        low.map(|part| part - margin),
+        high.map(|part| part + margin),
+    ]
 }
 
 /// Everything that does not move.
 pub fn scenery(world: &World, view: &View) -> String {
     let ([left, bottom], [width, height]) = (world.origin, world.size);
     let free = "#f7f8fa";
-    let ground = if world.free_space.is_empty() { free } else { SOLID };
+    let ground = if world.free_space.is_empty() {
+        free
+    } else {
+        SOLID
+    };
     let mut shapes = format!(
         r#"<g stroke="{INK}"><rect x="{left}" y="{bottom}" width="{width}" height="{height}" fill="{ground}"/>"#
     );
@@ -87,31 +108,55 @@ pub fn scenery(world: &World, view: &View) -> String {
             path(world.free_space.iter().map(Vec::as_slice), "Z")
         );
     }
+    shapes.extend(world.blocks.iter().map(|block| {
+        format!(
+            r#"<path d="{}" fill="{SOLID}" fill-rule="evenodd"/>"#,
+            path([&block.points[..]], "Z")
+        )
+    }));
     shapes.extend(
-        world.blocks.iter().map(|block| {
-            format!(r#"<path d="{}" fill="{SOLID}" fill-rule="evenodd"/>"#, path([&block.points[..]], "Z"))
-        }),
+        world
+            .posts
+            .iter()
+            .map(|post| circle(post.at, post.radius, &format!(r#"fill="{SOLID}""#))),
     );
-    shapes.extend(world.posts.iter().map(|post| circle(post.at, post.radius, &format!(r#"fill="{SOLID}""#))));
     if !world.walls.is_empty() {
-        shapes += &format!(r#"<path d="{}"/>"#, path(world.walls.iter().map(|wall| &wall.points[..]), ""));
+        shapes += &format!(
+            r#"<path d="{}"/>"#,
+            path(world.walls.iter().map(|wall| &wall.points[..]), "")
+        );
     }
     for &lamp in &world.lights {
-        shapes += &circle(lamp, 13.0 * view.mm_per_pixel, r##"fill="#ffd43b" fill-opacity=".35" stroke="none""##);
-        shapes += &circle(lamp, 5.0 * view.mm_per_pixel, r##"fill="#ffd43b" stroke="#b08900""##);
+        shapes += &circle(
+            lamp,
+            13.0 * view.mm_per_pixel,
+            r##"fill="#ffd43b" fill-opacity=".35" stroke="none""##,
+        );
+        shapes += &circle(
+            lamp,
+            5.0 * view.mm_per_pixel,
+            r##"fill="#ffd43b" stroke="#b08900""##,
+        );
     }
     shapes + "</g>"
 }
 
 /// An SVG transform from a body's own frame.
 fn transform(pose: &Pose) -> String {
-    format!("translate({:.1} {:.1}) rotate({:.1})", pose.at[0], pose.at[1], pose.degrees())
+    format!(
+        "translate({:.1} {:.1}) rotate({:.1})",
+        pose.at[0],
+        pose.at[1],
+        pose.degrees()
+    )
 }
 
 /// In its own frame, with a line that points ahead.
 pub fn robot_shape(task: &Task) -> String {
     let radius = task.robot.radius;
-    format!(r##"<circle r="{radius}" fill="#cfe3f5" stroke="{ROBOT}"/><path d="M0 0H{radius}" stroke="{ROBOT}"/>"##)
+    format!(
+        r##"<circle r="{radius}" fill="#cfe3f5" stroke="{ROBOT}"/><path d="M0 0H{radius}" stroke="{ROBOT}"/>"##
+    )
 }
 
 /// In its own frame; empty without a box.
@@ -121,15 +166,23 @@ pub fn box_shape(task: &Task) -> String {
         None => String::new(),
         Some(BoxShape::Round { radius }) => circle([0.0; 2], radius, &style),
         Some(BoxShape::Square { side }) => {
-            format!(r#"<rect x="{0}" y="{0}" width="{side}" height="{side}" {style}/>"#, -side / 2.0)
+            format!(
+                r#"<rect x="{0}" y="{0}" width="{side}" height="{side}" {style}/>"#,
+                -side / 2.0
+            )
         }
     }
 }
 
 /// The robot, the box and the goal.
 pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> String {
-    let body = |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
-    let pushable = task.world.box_shape.map(|_| body(&placement.box_pose, box_shape(task))).unwrap_or_default();
+    let body =
+        |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
+    let pushable = task
+        .world
+        .box_shape
+        .map(|_| body(&placement.box_pose, box_shape(task)))
+        .unwrap_or_default();
     format!(
         r#"<g opacity="{opacity}">{}{pushable}{}</g>"#,
         goal(task, placement, view),
@@ -139,20 +192,38 @@ pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> 
 
 pub fn goal(task: &Task, placement: &Placement, view: &View) -> String {
     let ring = |pixels: f64, fill: &str| {
-        circle(placement.goal.map(f64::from), pixels * view.mm_per_pixel, &format!(r#"stroke="{GOAL}" fill="{fill}""#))
+        circle(
+            placement.goal.map(f64::from),
+            pixels * view.mm_per_pixel,
+            &format!(r#"stroke="{GOAL}" fill="{fill}""#),
+        )
     };
-    if task.has_goal { ring(8.0, "none") + &ring(2.5, GOAL) } else { String::new() }
+    if task.has_goal {
+        ring(8.0, "none") + &ring(2.5, GOAL)
+    } else {
+        String::new()
+    }
 }
 
 /// The ways that the robot and the box took in the first `frames`.
 pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
     let trail = |colour: &str, of: fn(&Placement) -> [f32; 2]| {
-        let points: Vec<_> = replay.frames[..frames].iter().map(|frame| of(&frame.placement).map(f64::from)).collect();
+        let points: Vec<_> = replay.frames[..frames]
+            .iter()
+            .map(|frame| of(&frame.placement).map(f64::from))
+            .collect();
         let points = [evenly(&points, TRAIL_POINTS), points[frames - 1..].to_vec()].concat();
-        format!(r#"<path d="{}" stroke="{colour}"/>"#, path([&points[..]], ""))
+        format!(
+            r#"<path d="{}" stroke="{colour}"/>"#,
+            path([&points[..]], "")
+        )
     };
     trail(ROBOT, |placement| placement.robot.at)
-        + &task.world.box_shape.map(|_| trail(BOX, |placement| placement.box_pose.at)).unwrap_or_default()
+        + &task
+            .world
+            .box_shape
+            .map(|_| trail(BOX, |placement| placement.box_pose.at))
+            .unwrap_or_default()
 }
 
 /// The whole world, unless all the action is in a small part of it.
@@ -164,14 +235,22 @@ pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point
             task.has_goal.then_some(placement.goal),
         ]
     });
-    let ([low, high], all) = (bounds(points.flatten().map(|point| point.map(f64::from))), whole(&task.world));
-    let margin = 1.8 * task.robot.radius.max(task.world.box_shape.map_or(0.0, BoxShape::outer_radius));
+    let ([low, high], all) = (
+        bounds(points.flatten().map(|point| point.map(f64::from))),
+        whole(&task.world),
+    );
+    let margin = 1.8
+        * task
+            .robot
+            .radius
+            .max(task.world.box_shape.map_or(0.0, BoxShape::outer_radius));
     let part = [
         [0, 1].map(|axis| (low[axis] - margin).max(all[0][axis])),
         [0, 1].map(|axis| (high[axis] + margin).min(all[1][axis])),
     ];
     let area = |[low, high]: [Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
-    let is_small = area(part) < 0.2 * area(all) && task.world.lights.is_empty() || area(part) < 0.01 * area(all);
+    let is_small = area(part) < 0.2 * area(all) && task.world.lights.is_empty()
+        || area(part) < 0.01 * area(all);
     if is_small { part } else { all }
 }
 
@@ -183,7 +262,17 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
     let stage = stage(task, replays.iter().flat_map(Replay::placements));
     let layout = |columns: usize| {
         let rows = replays.len().div_ceil(columns);
-        (columns, rows, View::fit(stage, [PAGE[0] / columns as f64 - GAP, (PAGE[1] / rows as f64 - CAPTION).max(40.0)]))
+        (
+            columns,
+            rows,
+            View::fit(
+                stage,
+                [
+                    PAGE[0] / columns as f64 - GAP,
+                    (PAGE[1] / rows as f64 - CAPTION).max(40.0),
+                ],
+            ),
+        )
     };
     let (columns, rows, view) = (1..=replays.len().max(1))
         .map(layout)
@@ -191,11 +280,23 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
         .expect("there is a column");
     let [width, height] = view.pixels();
     let pitch = [width.max(70.0) + GAP, height + CAPTION + GAP];
-    let mut canvas = Canvas::new([columns as f64 * pitch[0] + GAP, rows as f64 * pitch[1] + GAP]);
-    canvas.add(format_args!(r#"<defs><g id="scenery">{}</g></defs>"#, scenery(&task.world, &view)));
+    let mut canvas = Canvas::new([
+        columns as f64 * pitch[0] + GAP,
+        rows as f64 * pitch[1] + GAP,
+    ]);
+    canvas.add(format_args!(
+        r#"<defs><g id="scenery">{}</g></defs>"#,
+        scenery(&task.world, &view)
+    ));
     for (index, replay) in replays.iter().enumerate() {
-        let [x, y] = [GAP + (index % columns) as f64 * pitch[0], GAP + (index / columns) as f64 * pitch[1]];
-        let (first, last) = (&replay.frames[0].placement, &replay.frames[replay.frames.len() - 1].placement);
+        let [x, y] = [
+            GAP + (index % columns) as f64 * pitch[0],
+            GAP + (index / columns) as f64 * pitch[1],
+        ];
+        let (first, last) = (
+            &replay.frames[0].placement,
+            &replay.frames[replay.frames.len() - 1].placement,
+        );
         let shapes = [
             bodies(task, first, 0.4, &view),
             trails(task, replay, replay.frames.len()),
@@ -203,14 +304,25 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
         ]
         .concat();
         let middle = x + (pitch[0] - GAP) / 2.0;
-        canvas.add(view.frame([middle - width / 2.0, y], &format!(r##"<use href="#scenery"/>{shapes}"##)));
+        canvas.add(view.frame(
+            [middle - width / 2.0, y],
+            &format!(r##"<use href="#scenery"/>{shapes}"##),
+        ));
         canvas.text(
             [middle, y + height + 17.0],
             "middle",
             INK,
-            &shortened(&task.instances[replay.instance].name, (pitch[0] / 8.0) as usize),
+            &shortened(
+                &task.instances[replay.instance].name,
+                (pitch[0] / 8.0) as usize,
+            ),
         );
-        canvas.text([middle, y + height + 33.0], "middle", MUTED, &numbers::fitness(replay.fitness));
+        canvas.text(
+            [middle, y + height + 33.0],
+            "middle",
+            MUTED,
+            &numbers::fitness(replay.fitness),
+        );
     }
     canvas.finish("Trajectories, each with its instance and its fitness")
 }

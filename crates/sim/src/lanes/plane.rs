@@ -27,7 +27,10 @@ impl Points {
 
     #[inline(always)]
     pub(crate) fn load<S: Span>(&self, span: S) -> Vec2<S> {
-        Vec2 { x: self.x.load(span), y: self.y.load(span) }
+        Vec2 {
+            x: self.x.load(span),
+            y: self.y.load(span),
+        }
     }
 
     #[inline(always)]
@@ -53,13 +56,19 @@ pub(crate) struct Vec2<S: Span> {
 impl<S: Span> Vec2<S> {
     #[inline(always)]
     pub fn splat(span: S, point: &[f32; 2]) -> Self {
-        Self { x: splat(span, point[0]), y: splat(span, point[1]) }
+        Self {
+            x: splat(span, point[0]),
+            y: splat(span, point[1]),
+        }
     }
 
     /// Returns `self + other * factor`.
     #[inline(always)]
     pub fn plus(self, other: Self, factor: Floats<S>) -> Self {
-        Self { x: other.x.mul_add_precise(factor, self.x), y: other.y.mul_add_precise(factor, self.y) }
+        Self {
+            x: other.x.mul_add_precise(factor, self.x),
+            y: other.y.mul_add_precise(factor, self.y),
+        }
     }
 
     #[inline(always)]
@@ -80,19 +89,28 @@ impl<S: Span> Vec2<S> {
     /// Returns the vector turned 90 degrees counter-clockwise.
     #[inline(always)]
     pub fn left(self) -> Self {
-        Self { x: -self.y, y: self.x }
+        Self {
+            x: -self.y,
+            y: self.x,
+        }
     }
 
     /// Returns the vector turned by the angle of the unit vector `by`.
     #[inline(always)]
     pub fn turned(self, by: Self) -> Self {
-        Self { x: self.x.mul_sub_precise(by.x, self.y * by.y), y: self.x.mul_add_precise(by.y, self.y * by.x) }
+        Self {
+            x: self.x.mul_sub_precise(by.x, self.y * by.y),
+            y: self.x.mul_add_precise(by.y, self.y * by.x),
+        }
     }
 
     /// Returns the vector in the frame whose x axis is the unit vector `heading`.
     #[inline(always)]
     pub fn seen_from(self, heading: Self) -> Self {
-        Self { x: heading.dot(self), y: heading.cross(self) }
+        Self {
+            x: heading.dot(self),
+            y: heading.cross(self),
+        }
     }
 
     /// Takes one Newton step toward length 1, so that rounding errors do not add up in a heading.
@@ -104,7 +122,10 @@ impl<S: Span> Vec2<S> {
     /// Returns `self` where `mask` holds, and `otherwise` elsewhere.
     #[inline(always)]
     pub fn when(self, mask: Mask<S>, otherwise: Self) -> Self {
-        Self { x: mask.select(self.x, otherwise.x), y: mask.select(self.y, otherwise.y) }
+        Self {
+            x: mask.select(self.x, otherwise.x),
+            y: mask.select(self.y, otherwise.y),
+        }
     }
 
     /// The unit vector at an angle of up to about half a radian, by Taylor's series.
@@ -116,7 +137,9 @@ impl<S: Span> Vec2<S> {
                 .mul_add_precise(-1.0 / 720.0, 1.0 / 24.0)
                 .mul_add_precise(square, -0.5)
                 .mul_add_precise(square, 1.0),
-            y: square.mul_add_precise(1.0 / 120.0, -1.0 / 6.0).mul_add_precise(square * radians, radians),
+            y: square
+                .mul_add_precise(1.0 / 120.0, -1.0 / 6.0)
+                .mul_add_precise(square * radians, radians),
         }
     }
 }
@@ -126,7 +149,10 @@ impl<S: Span> Add for Vec2<S> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y }
+        Self {
+            x: self.x + other.x,
+            y: self.y + other.y,
+        }
     }
 }
 
@@ -135,7 +161,10 @@ impl<S: Span> Sub for Vec2<S> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self { x: self.x - other.x, y: self.y - other.y }
+        Self {
+            x: self.x - other.x,
+            y: self.y - other.y,
+        }
     }
 }
 
@@ -144,7 +173,10 @@ impl<S: Span> Neg for Vec2<S> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { x: -self.x, y: -self.y }
+        Self {
+            x: -self.x,
+            y: -self.y,
+        }
     }
 }
 
@@ -153,6 +185,9 @@ impl<S: Span> Mul<Floats<S>> for Vec2<S> {
 
     #[inline(always)]
     fn mul(self, factor: Floats<S>) -> Self {
-        Self { x: self.x * factor, y: self.y * factor }
+        Self {
+            x: self.x * factor,
+            y: self.y * factor,
+        }
     }
 }

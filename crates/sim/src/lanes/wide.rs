@@ -4,7 +4,8 @@
 use std::marker::PhantomData;
 use std::ops::*;
 
-use fearless_simd::{ExtractToken, f32x16, i32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{ExtractToken, f32x16, i32x16, mask32x16, u32x16};
 
 use super::{LANES, Span, VECTOR, VECTORS};
 
@@ -33,7 +34,10 @@ macro_rules! wide {
             let $index = 1;
             vectors[$index] = $vector;
         }
-        Wide { vectors, span: PhantomData }
+        Wide {
+            vectors,
+            span: PhantomData,
+        }
     }};
 }
 
@@ -152,7 +156,10 @@ impl<S: Span, T: Copy> Wide<S, T> {
     where
         T: SimdBase<S::S, Element = E>,
     {
-        Self { vectors: [T::splat(span.token(), value); VECTORS], span: PhantomData }
+        Self {
+            vectors: [T::splat(span.token(), value); VECTORS],
+            span: PhantomData,
+        }
     }
 }
 
@@ -160,7 +167,10 @@ impl<S: Span> Floats<S> {
     /// Returns `value` in every lane, for code that has numbers at hand but not their span.
     #[inline(always)]
     pub fn filled(self, value: f32) -> Self {
-        Self { vectors: [f32x16::splat(self.vectors[0].simd, value); VECTORS], ..self }
+        Self {
+            vectors: [f32x16::splat(self.vectors[0].simd, value); VECTORS],
+            ..self
+        }
     }
 
     methods! {
@@ -211,7 +221,10 @@ impl<S: Span> Mask<S> {
     /// Returns a mask that holds in no lane.
     #[inline(always)]
     pub fn none(span: S) -> Self {
-        Self { vectors: [mask32x16::splat(span.token(), false); VECTORS], span: PhantomData }
+        Self {
+            vectors: [mask32x16::splat(span.token(), false); VECTORS],
+            span: PhantomData,
+        }
     }
 
     /// Returns `set` where the mask holds, and `clear` elsewhere.
@@ -236,7 +249,8 @@ impl<S: Span> Mask<S> {
     #[inline(always)]
     pub fn to_bitmask(self, span: S) -> u64 {
         let mut bits = 0;
-        let _: Wide<S, ()> = wide!(index => bits |= self.vectors[index].to_bitmask() << (index * VECTOR));
+        let _: Wide<S, ()> =
+            wide!(index => bits |= self.vectors[index].to_bitmask() << (index * VECTOR));
         bits << (span.first() * VECTOR)
     }
 }

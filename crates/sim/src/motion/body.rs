@@ -33,7 +33,10 @@ impl<S: Span> Overlap<S> {
         // Dividing by the square lets the division run while the root is still being taken.
         let length = square.sqrt();
         let scaled = offset * (splat(span, 1.0) / square);
-        Self { normal: scaled * length, depth: distance - length }
+        Self {
+            normal: scaled * length,
+            depth: distance - length,
+        }
     }
 
     /// Returns where a body ends up that moved from `from` to `to`, into a fixed surface. It is put
@@ -41,7 +44,10 @@ impl<S: Span> Overlap<S> {
     #[inline(always)]
     pub fn slide(self, from: Vec2<S>, to: Vec2<S>, friction: Floats<S>) -> Vec2<S> {
         let tangent = self.normal.left();
-        to.plus(self.normal, self.depth).plus(tangent, -bound((to - from).dot(tangent), friction * self.depth))
+        to.plus(self.normal, self.depth).plus(
+            tangent,
+            -bound((to - from).dot(tangent), friction * self.depth),
+        )
     }
 }
 

@@ -49,8 +49,11 @@ pub(crate) struct Contact {
 
 impl Contact {
     pub fn new(robot: &Robot, box_shape: Option<BoxShape>, max_travel: f64, frame: Frame) -> Self {
-        let smallest = box_shape.map_or(robot.radius, |shape| robot.radius.min(shape.inner_radius()));
-        let substeps = (max_travel / (MAX_SUBSTEP_RADII * smallest)).ceil().max(1.0);
+        let smallest =
+            box_shape.map_or(robot.radius, |shape| robot.radius.min(shape.inner_radius()));
+        let substeps = (max_travel / (MAX_SUBSTEP_RADII * smallest))
+            .ceil()
+            .max(1.0);
         let longest_move = max_travel / substeps * DEFLECTION + f64::from(MAX_OVERLAP_MM);
         let robot_reach = robot.radius + substeps * longest_move + MARGIN_MM;
         let box_reach = box_shape.map_or(0.0, |shape| 2.0 * shape.outer_radius() + longest_move);
@@ -78,10 +81,17 @@ impl Contact {
     pub fn advance<S: Span>(&self, span: S, travel: Vec2<S>, near: &Neighbours, state: &mut State) {
         let travel = travel * splat(span, self.substep_share);
         let mut pushing = Mask::none(span);
-        let mut bumped = if self.halts { state.bumped.load(span).simd_gt(0.0) } else { Mask::none(span) };
+        let mut bumped = if self.halts {
+            state.bumped.load(span).simd_gt(0.0)
+        } else {
+            Mask::none(span)
+        };
         for _ in 0..self.substeps {
             let from = state.position.load(span);
-            let mut robot = Disc { centre: from + travel, radius: splat(span, self.radius) };
+            let mut robot = Disc {
+                centre: from + travel,
+                radius: splat(span, self.radius),
+            };
             if self.carries_rounding {
                 let intended = travel + state.rounding.load(span);
                 robot.centre = from + intended;
@@ -93,22 +103,37 @@ impl Contact {
             let stalled = stuck | crosses_gate | self.too_far(robot.centre - from);
 
             // Push the box, which may hold the robot back.
-            let mut substep = Substep { contact: self, near, from, robot, stalled };
+            let mut substep = Substep {
+                contact: self,
+                near,
+                from,
+                robot,
+                stalled,
+            };
             let centre = state.box_position.load(span);
             match self.box_shape {
                 None => {}
                 Some(BoxShape::Round { radius }) => {
-                    let disc = Disc { centre, radius: splat(span, radius as f32) };
+                    let disc = Disc {
+                        centre,
+                        radius: splat(span, radius as f32),
+                    };
                     pushing |= substep.push(span, disc, state);
                 }
                 Some(BoxShape::Square { side }) => {
                     let axis = state.box_heading.load(span);
-                    let square = Square { centre, axis, half: side as f32 / 2.0 };
+                    let square = Square {
+                        centre,
+                        axis,
+                        half: side as f32 / 2.0,
+                    };
                     pushing |= substep.push(span, square, state);
                 }
             }
 
-            state.position.store_where(span, !substep.stalled, substep.robot.centre);
+            state
+                .position
+                .store_where(span, !substep.stalled, substep.robot.centre);
             bumped |= touched | crosses_gate;
         }
         state.bumped.store(span, flag(span, bumped));
@@ -151,7 +176,8 @@ impl<S: Span> Substep<'_, S> {
             let travel = self.robot.centre - self.from;
             let share = (overlap.depth / travel.dot(overlap.normal).max(MIN_APPROACH_MM)).min(1.0);
             let backed_up = self.robot.centre.plus(travel, -share);
-            self.robot.centre = backed_up.when(resisted & overlap.depth.simd_gt(0.0), self.robot.centre);
+            self.robot.centre =
+                backed_up.when(resisted & overlap.depth.simd_gt(0.0), self.robot.centre);
             let in_wall = self.robot.overlaps(span, self.near, MAX_OVERLAP_MM);
             let in_box = body.overlap(span, self.robot).depth.simd_gt(MAX_OVERLAP_MM);
             self.stalled |= resisted & (escape.stuck | in_wall | in_box);

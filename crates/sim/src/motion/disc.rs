@@ -29,7 +29,8 @@ impl<S: Span> Deepest<S> {
     /// gap.
     #[inline(always)]
     fn gap_below(&self, gap: f32) -> Mask<S> {
-        self.offset_squared.simd_lt((self.contact_distance + gap) * (self.contact_distance + gap))
+        self.offset_squared
+            .simd_lt((self.contact_distance + gap) * (self.contact_distance + gap))
     }
 
     /// Returns about `2 · gap · contact_distance`, which compares gaps without a square root.
@@ -49,7 +50,13 @@ impl<S: Span> Deepest<S> {
 
 impl<S: Span> Disc<S> {
     #[inline(always)]
-    fn against(&self, span: S, obstacle: &Slot, offset: Vec2<S>, contact_distance: Floats<S>) -> Deepest<S> {
+    fn against(
+        &self,
+        span: S,
+        obstacle: &Slot,
+        offset: Vec2<S>,
+        contact_distance: Floats<S>,
+    ) -> Deepest<S> {
         Deepest {
             offset,
             offset_squared: offset.length_squared(),
@@ -65,14 +72,24 @@ impl<S: Span> Disc<S> {
 
     #[inline(always)]
     fn against_post(&self, span: S, post: &Slot) -> Deepest<S> {
-        self.against(span, post, self.centre - post.centre.load(span), post.size.load(span) + self.radius)
+        self.against(
+            span,
+            post,
+            self.centre - post.centre.load(span),
+            post.size.load(span) + self.radius,
+        )
     }
 
     #[inline(always)]
     fn deepest(&self, span: S, near: &Neighbours) -> Deepest<S> {
         let offset = Vec2::splat(span, &[FAR_MM, 0.0]);
         let offset_squared = splat(span, FAR_MM * FAR_MM);
-        let mut deepest = Deepest { offset, offset_squared, contact_distance: self.radius, friction: splat(span, 0.0) };
+        let mut deepest = Deepest {
+            offset,
+            offset_squared,
+            contact_distance: self.radius,
+            friction: splat(span, 0.0),
+        };
         for wall in near.walls.close(span) {
             let wall = self.against_wall(span, wall);
             deepest.replace(wall.offset_squared.simd_lt(deepest.offset_squared), wall);
@@ -81,8 +98,12 @@ impl<S: Span> Disc<S> {
             let post = self.against_post(span, post);
             // A post that is not touched must not count, since it may be listed as close only
             // because of another lane.
-            let deeper = (post.excess() * deepest.contact_distance).simd_lt(deepest.excess() * post.contact_distance);
-            deepest.replace(post.gap_below(TOLERANCE_MM) & (deeper | !deepest.gap_below(TOLERANCE_MM)), post);
+            let deeper = (post.excess() * deepest.contact_distance)
+                .simd_lt(deepest.excess() * post.contact_distance);
+            deepest.replace(
+                post.gap_below(TOLERANCE_MM) & (deeper | !deepest.gap_below(TOLERANCE_MM)),
+                post,
+            );
         }
         deepest
     }
@@ -115,9 +136,16 @@ impl<S: Span> Body<S> for Disc<S> {
         loop {
             let deepest = self.deepest(span, near);
             touched |= deepest.gap_below(TOLERANCE_MM);
-            let inside = deepest.gap_below(if pass == 0 { -AT_REST_MM } else { -TOLERANCE_MM });
+            let inside = deepest.gap_below(if pass == 0 {
+                -AT_REST_MM
+            } else {
+                -TOLERANCE_MM
+            });
             if pass == PASSES || !inside.any_true() {
-                return Escape { touched, stuck: deepest.gap_below(-MAX_OVERLAP_MM) };
+                return Escape {
+                    touched,
+                    stuck: deepest.gap_below(-MAX_OVERLAP_MM),
+                };
             }
             let slid = Overlap::round(span, deepest.offset, deepest.contact_distance).slide(
                 from,
@@ -126,7 +154,10 @@ impl<S: Span> Body<S> for Disc<S> {
             );
             self.centre = slid.when(inside, self.centre);
             if !self.overlaps(span, near, TOLERANCE_MM).any_true() {
-                return Escape { touched, stuck: Mask::none(span) };
+                return Escape {
+                    touched,
+                    stuck: Mask::none(span),
+                };
             }
             pass += 1;
         }
@@ -139,7 +170,10 @@ impl<S: Span> Body<S> for Disc<S> {
 
     #[inline(always)]
     fn yield_to(&mut self, _: S, _: Disc<S>, overlap: Overlap<S>, touching: Mask<S>) {
-        self.centre = self.centre.plus(overlap.normal, overlap.depth).when(touching, self.centre);
+        self.centre = self
+            .centre
+            .plus(overlap.normal, overlap.depth)
+            .when(touching, self.centre);
     }
 
     #[inline(always)]

@@ -34,8 +34,8 @@ pub(crate) struct DifferentialDrive {
 impl DifferentialDrive {
     pub fn new(robot: &Robot, step_ms: f64) -> Self {
         let mm_per_unit = robot.speed_unit * step_ms / 1000.0;
-        let mut largest_angle =
-            robot.max_travel_mm(step_ms) / robot.wheel_base * (1.0 + robot.noise * robot.turn_noise);
+        let mut largest_angle = robot.max_travel_mm(step_ms) / robot.wheel_base
+            * (1.0 + robot.noise * robot.turn_noise);
         let mut angle_per_unit = mm_per_unit / robot.wheel_base / 2.0;
         let mut doublings = 0;
         while largest_angle > SMALL_RADIANS {
@@ -70,7 +70,9 @@ impl DifferentialDrive {
         let [left, right] = self.wheel_speeds(span, wheels, drawn, noise, state);
         let half_turn = self.half_turn(span, right - left, noise);
         let course = state.heading.load(span).turned(half_turn);
-        state.heading.store(span, course.turned(half_turn).renormalised());
+        state
+            .heading
+            .store(span, course.turned(half_turn).renormalised());
         let mut travel = course * ((left + right) * self.travel_per_unit);
         if self.travel_noise > 0.0 {
             let [for_x, for_y] = noise.pair(span, stream::TRAVEL);
@@ -132,7 +134,14 @@ impl DifferentialDrive {
     /// Returns a command as the motors take it. NaN counts as 0.
     #[inline(always)]
     fn accepted<S: Span>(&self, command: Floats<S>) -> Floats<S> {
-        let command = bound(keep(!command.is_nan(), command), command.filled(self.max_speed));
-        if self.whole_speeds { command.round_ties_even() } else { command }
+        let command = bound(
+            keep(!command.is_nan(), command),
+            command.filled(self.max_speed),
+        );
+        if self.whole_speeds {
+            command.round_ties_even()
+        } else {
+            command
+        }
     }
 }

@@ -7,7 +7,6 @@
 use fearless_simd_macros::simd;
 
 use super::body::{Body, Disc, Escape, MAX_OVERLAP_MM, Overlap};
-
 use crate::lanes::{Floats, Mask, Span, Vec2, bound, splat};
 use crate::neighbours::{Neighbours, Slot};
 use crate::state::State;
@@ -62,9 +61,16 @@ impl<S: Span> Square<S> {
     fn pushed_by_disc(&self, span: S, disc: Disc<S>) -> Push<S> {
         let centre = (disc.centre - self.centre).seen_from(self.axis);
         let half = splat(span, self.half);
-        let point = Vec2 { x: bound(centre.x, half), y: bound(centre.y, half) };
+        let point = Vec2 {
+            x: bound(centre.x, half),
+            y: bound(centre.y, half),
+        };
         let overlap = Overlap::round(span, point - centre, disc.radius);
-        Push { overlap, lever: point.cross(overlap.normal), max_turn: splat(span, MAX_TURN_RADIANS) }
+        Push {
+            overlap,
+            lever: point.cross(overlap.normal),
+            max_turn: splat(span, MAX_TURN_RADIANS),
+        }
     }
 
     /// Returns the push of a wall along the shallowest of three separating axes: the wall's normal
@@ -81,18 +87,28 @@ impl<S: Span> Square<S> {
         // The wall's normal: a corner of the square is in the wall.
         let height = centre.cross(along);
         let normal = along.left() * sign(span, height);
-        let corner = Vec2 { x: -half * sign(span, normal.x), y: -half * sign(span, normal.y) };
+        let corner = Vec2 {
+            x: -half * sign(span, normal.x),
+            y: -half * sign(span, normal.y),
+        };
         let depth = (normal.x.abs() + normal.y.abs()) * half - height.abs();
         // A wall turns the square no farther than to lie flat against it.
         let max_turn = normal.x.abs().min(normal.y.abs()).min(MAX_TURN_RADIANS);
-        let mut push = Push { overlap: Overlap { normal, depth }, lever: corner.cross(normal), max_turn };
+        let mut push = Push {
+            overlap: Overlap { normal, depth },
+            lever: corner.cross(normal),
+            max_turn,
+        };
 
         // The square's axes: an end of the wall is in a side of the square.
         for side in &[[1.0, 0.0], [0.0, 1.0]] {
             let side = Vec2::splat(span, side);
             let normal = side * sign(span, -centre.dot(side));
             let end = from.when(from.dot(normal).simd_gt(to.dot(normal)), to);
-            let overlap = Overlap { normal, depth: half + end.dot(normal) };
+            let overlap = Overlap {
+                normal,
+                depth: half + end.dot(normal),
+            };
             let by_end = Push {
                 overlap,
                 lever: bound(end.cross(normal), half),
@@ -106,7 +122,13 @@ impl<S: Span> Square<S> {
     #[simd]
     fn pushed_by(&self, span: S, Obstacle { slot, is_post }: Obstacle) -> Push<S> {
         if is_post {
-            self.pushed_by_disc(span, Disc { centre: slot.centre.load(span), radius: slot.size.load(span) })
+            self.pushed_by_disc(
+                span,
+                Disc {
+                    centre: slot.centre.load(span),
+                    radius: slot.size.load(span),
+                },
+            )
         } else {
             self.pushed_by_wall(span, slot)
         }
@@ -114,15 +136,23 @@ impl<S: Span> Square<S> {
 
     #[inline(always)]
     fn turn(&mut self, push: Push<S>, touching: Mask<S>) {
-        let resistance = push.lever * push.lever + (MEAN_RADIUS * self.half) * (MEAN_RADIUS * self.half);
+        let resistance =
+            push.lever * push.lever + (MEAN_RADIUS * self.half) * (MEAN_RADIUS * self.half);
         let angle = bound(push.overlap.depth * push.lever / resistance, push.max_turn);
-        self.axis = self.axis.turned(Vec2::at_small_angle(angle)).renormalised().when(touching, self.axis);
+        self.axis = self
+            .axis
+            .turned(Vec2::at_small_angle(angle))
+            .renormalised()
+            .when(touching, self.axis);
     }
 
     /// Turns a push's normal from the square's frame into the world's.
     #[inline(always)]
     fn in_world(&self, push: Push<S>) -> Overlap<S> {
-        Overlap { normal: push.overlap.normal.turned(self.axis), depth: push.overlap.depth }
+        Overlap {
+            normal: push.overlap.normal.turned(self.axis),
+            depth: push.overlap.depth,
+        }
     }
 
     /// Moves out of one obstacle, and returns the lanes where the square touched it.
@@ -150,7 +180,11 @@ impl<S: Span> Square<S> {
         }
         // A post thinner than the limit counts too, once its centre is inside.
         let limit = splat(span, MAX_OVERLAP_MM);
-        let limit = if obstacle.is_post { limit.min(obstacle.slot.size.load(span) * 0.5) } else { limit };
+        let limit = if obstacle.is_post {
+            limit.min(obstacle.slot.size.load(span) * 0.5)
+        } else {
+            limit
+        };
         close & self.pushed_by(span, obstacle).overlap.depth.simd_gt(limit)
     }
 
@@ -159,7 +193,10 @@ impl<S: Span> Square<S> {
     fn may_touch(&self, span: S, Obstacle { slot, is_post }: Obstacle) -> Mask<S> {
         let reach = splat(span, self.half * std::f32::consts::SQRT_2);
         let (offset, reach) = if is_post {
-            (self.centre - slot.centre.load(span), reach + slot.size.load(span))
+            (
+                self.centre - slot.centre.load(span),
+                reach + slot.size.load(span),
+            )
         } else {
             (slot.offset_to(span, self.centre), reach)
         };
@@ -175,8 +212,14 @@ impl<S: Span> Body<S> for Square<S> {
 
     #[simd]
     fn escape(&mut self, span: S, near: &Neighbours, from: Vec2<S>) -> Escape<S> {
-        let walls = near.walls.slots(span).iter().map(|slot| Obstacle { slot, is_post: false });
-        let obstacles = walls.chain(near.posts.slots(span).iter().map(|slot| Obstacle { slot, is_post: true }));
+        let walls = near.walls.slots(span).iter().map(|slot| Obstacle {
+            slot,
+            is_post: false,
+        });
+        let obstacles = walls.chain(near.posts.slots(span).iter().map(|slot| Obstacle {
+            slot,
+            is_post: true,
+        }));
         let mut touched = Mask::none(span);
         let mut stuck = Mask::none(span);
         for obstacle in obstacles.clone() {
@@ -199,7 +242,8 @@ impl<S: Span> Body<S> for Square<S> {
     fn yield_to(&mut self, span: S, disc: Disc<S>, _: Overlap<S>, touching: Mask<S>) {
         self.turn(self.pushed_by_disc(span, disc), touching);
         let overlap = self.overlap(span, disc);
-        self.centre = (self.centre + overlap.normal * overlap.depth.max(0.0)).when(touching, self.centre);
+        self.centre =
+            (self.centre + overlap.normal * overlap.depth.max(0.0)).when(touching, self.centre);
     }
 
     #[inline(always)]
@@ -213,5 +257,7 @@ impl<S: Span> Body<S> for Square<S> {
 /// they produce.
 #[inline(always)]
 fn sign<S: Span>(span: S, value: Floats<S>) -> Floats<S> {
-    value.simd_lt(0.0).select(splat(span, -1.0), splat(span, 1.0))
+    value
+        .simd_lt(0.0)
+        .select(splat(span, -1.0), splat(span, 1.0))
 }

@@ -39,8 +39,14 @@ pub(crate) struct Bumpers {
 impl SensorKind for Bumpers {
     fn channels(robot: &Robot) -> Vec<Channel> {
         let channel = |(index, bumper): (usize, &Bumper)| {
-            let mount = Mount { at: None, direction: bumper.direction };
-            Channel { width: bumper.width, ..Channel::new(Sense::Bumper, index).mounted(mount, robot.radius) }
+            let mount = Mount {
+                at: None,
+                direction: bumper.direction,
+            };
+            Channel {
+                width: bumper.width,
+                ..Channel::new(Sense::Bumper, index).mounted(mount, robot.radius)
+            }
         };
         robot.bumpers.iter().enumerate().map(channel).collect()
     }
@@ -48,7 +54,11 @@ impl SensorKind for Bumpers {
     fn check(robot: &Robot) -> Checked {
         check_mounts("robot.bumpers", &Self::channels(robot), robot)?;
         for (index, bumper) in robot.bumpers.iter().enumerate() {
-            within(&format!("robot.bumpers.{index}.width"), bumper.width, 1.0..=360.0)?;
+            within(
+                &format!("robot.bumpers.{index}.width"),
+                bumper.width,
+                1.0..=360.0,
+            )?;
         }
         Ok(())
     }
@@ -63,7 +73,11 @@ impl SensorKind for Bumpers {
             let [cosine, _] = direction(bumper.width / 2.0);
             (middle, cosine as f32 - COSINE_MARGIN)
         };
-        Self { arcs: robot.bumpers.iter().map(arc).collect(), channels, reach: robot.radius as f32 + TRAVEL_MM }
+        Self {
+            arcs: robot.bumpers.iter().map(arc).collect(),
+            channels,
+            reach: robot.radius as f32 + TRAVEL_MM,
+        }
     }
 
     #[inline(always)]
@@ -76,7 +90,13 @@ impl SensorKind for Bumpers {
 
 impl Bumpers {
     #[simd]
-    fn measure<S: Span>(&self, span: S, near: &Neighbours, box_shape: Option<BoxShape>, state: &mut State) {
+    fn measure<S: Span>(
+        &self,
+        span: S,
+        near: &Neighbours,
+        box_shape: Option<BoxShape>,
+        state: &mut State,
+    ) {
         let position = state.position.load(span);
         let heading = state.heading.load(span);
         let readings = &mut state.readings[self.channels.clone()];
@@ -101,11 +121,21 @@ impl Bumpers {
                 let axis = state.box_heading.load(span);
                 let half = splat(span, side as f32 / 2.0);
                 let centre = toward.seen_from(axis);
-                toward = toward - Vec2 { x: bound(centre.x, half), y: bound(centre.y, half) }.turned(axis);
+                toward = toward
+                    - Vec2 {
+                        x: bound(centre.x, half),
+                        y: bound(centre.y, half),
+                    }
+                    .turned(axis);
                 self.reach
             }
         };
-        self.press(span, toward.seen_from(heading), splat(span, reach), readings);
+        self.press(
+            span,
+            toward.seen_from(heading),
+            splat(span, reach),
+            readings,
+        );
     }
 
     /// Presses the bumpers that face the point `toward`, if it is within `reach` of the robot's

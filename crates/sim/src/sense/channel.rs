@@ -43,25 +43,50 @@ impl Channel {
 
     /// A reading from 0 to 1, taken at the robot's centre and facing ahead.
     pub(super) fn new(sense: Sense, index: usize) -> Self {
-        Self { sense, index, at: [0.0; 2], direction: 0.0, width: 0.0, range: None, idle: 0.0, full: 1.0 }
+        Self {
+            sense,
+            index,
+            at: [0.0; 2],
+            direction: 0.0,
+            width: 0.0,
+            range: None,
+            idle: 0.0,
+            full: 1.0,
+        }
     }
 
     /// The same reading, taken at `mount` on a robot of this radius.
     pub(super) fn mounted(self, mount: Mount, radius: f64) -> Self {
         let on_rim = direction(mount.direction).map(|part| part * radius);
-        Self { at: mount.at.unwrap_or(on_rim), direction: mount.direction, ..self }
+        Self {
+            at: mount.at.unwrap_or(on_rim),
+            direction: mount.direction,
+            ..self
+        }
     }
 }
 
 /// Checks the number, directions and positions of the sensors that the list `key` describes.
 pub(super) fn check_mounts(key: &str, channels: &[Channel], robot: &Robot) -> Checked {
-    at_most(key, channels.len(), MAX_SENSORS_OF_A_KIND, "sensors of one kind")?;
+    at_most(
+        key,
+        channels.len(),
+        MAX_SENSORS_OF_A_KIND,
+        "sensors of one kind",
+    )?;
     for channel in channels {
         let key = format!("{key}.{}", channel.index);
-        within(&format!("{key}.direction"), channel.direction, -360.0..=360.0)?;
+        within(
+            &format!("{key}.direction"),
+            channel.direction,
+            -360.0..=360.0,
+        )?;
         if !(0.0..=robot.radius * MAX_MOUNT_RADII).contains(&distance(channel.at, [0.0; 2])) {
             let message = format!("sensor {} is outside the robot's body", channel.name());
-            let help = format!("put it within {} mm of the centre, or leave out `at`", robot.radius);
+            let help = format!(
+                "put it within {} mm of the centre, or leave out `at`",
+                robot.radius
+            );
             return Err(InvalidValue::new(&format!("{key}.at"), message, help));
         }
     }

@@ -26,8 +26,15 @@ pub(crate) struct Compass {
 impl SensorKind for Compass {
     fn channels(robot: &Robot) -> Vec<Channel> {
         let cosine = Channel::new(Sense::Compass, 0);
-        let sine = Channel { direction: 90.0, ..Channel::new(Sense::Compass, 1) };
-        if robot.compass { vec![cosine, sine] } else { Vec::new() }
+        let sine = Channel {
+            direction: 90.0,
+            ..Channel::new(Sense::Compass, 1)
+        };
+        if robot.compass {
+            vec![cosine, sine]
+        } else {
+            Vec::new()
+        }
     }
 
     fn check(_: &Robot) -> Checked {
@@ -39,7 +46,9 @@ impl SensorKind for Compass {
     }
 
     fn new(_: &Robot, mut channels: Range<usize>) -> Self {
-        Self { first_channel: channels.next() }
+        Self {
+            first_channel: channels.next(),
+        }
     }
 
     #[inline(always)]

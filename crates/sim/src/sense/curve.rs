@@ -14,7 +14,12 @@ type Piece = [[f32; 2]; POINTS];
 
 /// Checks a response, which is a list of pairs of a distance and the reading there.
 pub(super) fn check_response(key: &str, points: &[[f64; 2]]) -> Checked {
-    at_most(key, points.len(), MAX_RESPONSE_POINTS, "points in a response")?;
+    at_most(
+        key,
+        points.len(),
+        MAX_RESPONSE_POINTS,
+        "points in a response",
+    )?;
     for &[distance, reading] in points {
         within(key, distance, 0.0..=100_000.0)?;
         within(key, reading, 0.0..=1e6)?;
@@ -22,7 +27,11 @@ pub(super) fn check_response(key: &str, points: &[[f64; 2]]) -> Checked {
     let rises = |pair: &[[f64; 2]]| pair[0][0] + MIN_POINT_SPACING_MM <= pair[1][0];
     if points.len() < 2 || !points.windows(2).all(rises) {
         let message = "a response needs two or more points with rising distances";
-        return Err(InvalidValue::new(key, message, "list [distance, reading] pairs, nearest first"));
+        return Err(InvalidValue::new(
+            key,
+            message,
+            "list [distance, reading] pairs, nearest first",
+        ));
     }
     Ok(())
 }
@@ -48,10 +57,17 @@ impl Stairs {
         let inward: Vec<_> = points.iter().rev().collect();
         let step = |(index, point): (usize, &&[f64; 2])| {
             // A piece adds only what the pieces farther out have not.
-            let before = (index - index % POINTS).checked_sub(1).map_or(0.0, |last| inward[last][1]);
+            let before = (index - index % POINTS)
+                .checked_sub(1)
+                .map_or(0.0, |last| inward[last][1]);
             [(1.0 / point[0]) as f32, (point[1] - before) as f32]
         };
-        Self { pieces: pieces(inward.iter().enumerate().map(step).collect(), [f32::INFINITY, 0.0]) }
+        Self {
+            pieces: pieces(
+                inward.iter().enumerate().map(step).collect(),
+                [f32::INFINITY, 0.0],
+            ),
+        }
     }
 
     /// Returns `sum` plus the reading at this inverse distance.
@@ -60,7 +76,9 @@ impl Stairs {
         for piece in &self.pieces {
             let mut reading = sum.filled(0.0);
             for step in piece {
-                reading = inverse_distance.simd_ge(step[0]).select(sum.filled(step[1]), reading);
+                reading = inverse_distance
+                    .simd_ge(step[0])
+                    .select(sum.filled(step[1]), reading);
             }
             sum += reading;
         }
@@ -82,18 +100,29 @@ impl Polyline {
     /// `points` are pairs of distance and reading, nearest first.
     pub fn new(points: &[[f64; 2]]) -> Self {
         let mut slopes = vec![0.0];
-        slopes.extend(points.windows(2).map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])));
+        slopes.extend(
+            points
+                .windows(2)
+                .map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])),
+        );
         slopes.push(0.0);
-        let bends =
-            points.iter().zip(slopes.windows(2)).map(|(point, slope)| [point[0] as f32, (slope[1] - slope[0]) as f32]);
-        Self { bends: bends.collect(), end: points.last().map_or([0.0; 2], |&end| narrow(end)) }
+        let bends = points
+            .iter()
+            .zip(slopes.windows(2))
+            .map(|(point, slope)| [point[0] as f32, (slope[1] - slope[0]) as f32]);
+        Self {
+            bends: bends.collect(),
+            end: points.last().map_or([0.0; 2], |&end| narrow(end)),
+        }
     }
 
     #[inline(always)]
     pub fn at_distance<S: Span>(&self, span: S, distance: Floats<S>) -> Floats<S> {
         let mut reading = keep(distance.simd_le(self.end[0]), splat(span, self.end[1]));
         for bend in &self.bends {
-            reading = (splat(span, bend[0]) - distance).max(0.0).mul_add_precise(bend[1], reading);
+            reading = (splat(span, bend[0]) - distance)
+                .max(0.0)
+                .mul_add_precise(bend[1], reading);
         }
         reading
     }

@@ -68,7 +68,10 @@ impl<const N: usize> Fan<N> {
     fn new(all: &[Beam], beams: [usize; N]) -> Self {
         let first = all[beams[0]];
         let turns = beams.map(|beam| turn(&first, &all[beam]));
-        let width = turns.iter().map(|turn| turn.abs() + MARGIN_DEGREES).fold(NARROWEST_DEGREES, f64::max);
+        let width = turns
+            .iter()
+            .map(|turn| turn.abs() + MARGIN_DEGREES)
+            .fold(NARROWEST_DEGREES, f64::max);
         Self {
             beams,
             origin: narrow(first.origin),
@@ -77,7 +80,11 @@ impl<const N: usize> Fan<N> {
             slopes: turns.map(direction).map(|[x, y]| (y / x) as f32),
             cosines: turns.map(|turn| direction(turn)[0] as f32),
             squared_lengths: turns.map(direction).map(|[x, _]| (1.0 / (x * x)) as f32),
-            range: beams.iter().map(|&beam| all[beam].range).fold(0.0, f64::max) as f32 + MARGIN_MM as f32,
+            range: beams
+                .iter()
+                .map(|&beam| all[beam].range)
+                .fold(0.0, f64::max) as f32
+                + MARGIN_MM as f32,
             side: narrow(direction(width + 90.0)),
         }
     }
@@ -85,9 +92,14 @@ impl<const N: usize> Fan<N> {
 
 impl Fans {
     pub fn new(beams: &[Beam]) -> Self {
-        let reach =
-            beams.iter().map(|beam| distance(beam.origin, [0.0; 2]) + beam.range + MARGIN_MM).fold(0.0, f64::max);
-        let mut fans = Self { reach: reach as f32, ..Self::default() };
+        let reach = beams
+            .iter()
+            .map(|beam| distance(beam.origin, [0.0; 2]) + beam.range + MARGIN_MM)
+            .fold(0.0, f64::max);
+        let mut fans = Self {
+            reach: reach as f32,
+            ..Self::default()
+        };
         let mut next = 0;
         while next < beams.len() {
             if let Some(triple) = triple_at(beams, next) {
@@ -107,9 +119,15 @@ fn triple_at(beams: &[Beam], first: usize) -> Option<[usize; 3]> {
     if first + 3 > beams.len() {
         return None;
     }
-    let is_beside = |axis: &Beam, side: &Beam| side.origin == axis.origin && turn(axis, side).abs() <= WIDEST_DEGREES;
+    let is_beside = |axis: &Beam, side: &Beam| {
+        side.origin == axis.origin && turn(axis, side).abs() <= WIDEST_DEGREES
+    };
     [[0, 1, 2], [1, 0, 2], [2, 0, 1]]
         .map(|order| order.map(|place| first + place))
         .into_iter()
-        .find(|[axis, sides @ ..]| sides.iter().all(|&side| is_beside(&beams[*axis], &beams[side])))
+        .find(|[axis, sides @ ..]| {
+            sides
+                .iter()
+                .all(|&side| is_beside(&beams[*axis], &beams[side]))
+        })
 }

@@ -39,7 +39,11 @@ enum Response {
 
 impl Response {
     fn new(ray: &Ray) -> Self {
-        if ray.stepped { Self::Stepped(Stairs::new(&ray.response)) } else { Self::Smooth(Polyline::new(&ray.response)) }
+        if ray.stepped {
+            Self::Stepped(Stairs::new(&ray.response))
+        } else {
+            Self::Smooth(Polyline::new(&ray.response))
+        }
     }
 }
 
@@ -54,12 +58,23 @@ impl Sensor {
     fn new(robot: &Robot, channel: &Channel) -> Self {
         let [x, y] = channel.at;
         let [cos, sin] = direction(channel.direction);
-        let inset = if robot.ir_from_rim { robot.radius - x * cos - y * sin } else { 0.0 };
+        let inset = if robot.ir_from_rim {
+            robot.radius - x * cos - y * sin
+        } else {
+            0.0
+        };
         let origin = inside_rim(channel.at, robot.radius);
         let range = response_range(robot) + inset;
-        let beam = |ray: &Ray| Beam { origin, degrees: channel.direction + ray.angle, range };
+        let beam = |ray: &Ray| Beam {
+            origin,
+            degrees: channel.direction + ray.angle,
+            range,
+        };
         let beams: Vec<_> = robot.ir_rays.iter().map(beam).collect();
-        Self { fans: Fans::new(&beams), inset: inset as f32 }
+        Self {
+            fans: Fans::new(&beams),
+            inset: inset as f32,
+        }
     }
 }
 
@@ -99,9 +114,18 @@ impl SensorKind for InfraredSensors {
         check_mounts("robot.ir", &Self::channels(robot), robot)?;
         if !robot.ir.is_empty() && robot.ir_rays.is_empty() {
             let help = "add one, as in `ir_rays = [{ response = [[10, 1023], [50, 0]] }]`";
-            return Err(InvalidValue::new("robot.ir", "the infra-red sensors have no response", help));
+            return Err(InvalidValue::new(
+                "robot.ir",
+                "the infra-red sensors have no response",
+                help,
+            ));
         }
-        at_most("robot.ir_rays", robot.ir_rays.len(), MAX_RAYS, "rays to a sensor")?;
+        at_most(
+            "robot.ir_rays",
+            robot.ir_rays.len(),
+            MAX_RAYS,
+            "rays to a sensor",
+        )?;
         for (index, ray) in robot.ir_rays.iter().enumerate() {
             let key = format!("robot.ir_rays.{index}");
             within(&format!("{key}.angle"), ray.angle, -90.0..=90.0)?;
@@ -120,10 +144,16 @@ impl SensorKind for InfraredSensors {
     }
 
     fn new(robot: &Robot, channels: Range<usize>) -> Self {
-        assert_eq!(channels.start, 0, "`State::intact_ir` needs the infra-red readings first");
+        assert_eq!(
+            channels.start, 0,
+            "`State::intact_ir` needs the infra-red readings first"
+        );
         Self {
             responses: robot.ir_rays.iter().map(Response::new).collect(),
-            sensors: Self::channels(robot).iter().map(|channel| Sensor::new(robot, channel)).collect(),
+            sensors: Self::channels(robot)
+                .iter()
+                .map(|channel| Sensor::new(robot, channel))
+                .collect(),
             max: robot.ir_max as f32,
             noise: (robot.ir_noise * robot.noise) as f32,
             jitter: (robot.ir_jitter * robot.noise) as f32,
@@ -132,13 +162,22 @@ impl SensorKind for InfraredSensors {
     }
 
     fn ray_reach(&self) -> f32 {
-        self.sensors.iter().map(|sensor| sensor.fans.reach).fold(0.0, f32::max)
+        self.sensors
+            .iter()
+            .map(|sensor| sensor.fans.reach)
+            .fold(0.0, f32::max)
     }
 
     #[inline(always)]
     fn read<S: Span>(&self, span: S, inputs: Inputs, state: &mut State) {
         if !self.sensors.is_empty() {
-            self.measure(span, inputs.view, &inputs.drawn.ir_gains, inputs.noise, state);
+            self.measure(
+                span,
+                inputs.view,
+                &inputs.drawn.ir_gains,
+                inputs.noise,
+                state,
+            );
         }
     }
 }
@@ -150,7 +189,14 @@ impl InfraredSensors {
 
     /// Writes the readings. `gains` is empty if there is no variation.
     #[simd]
-    fn measure<S: Span>(&self, span: S, view: &View, gains: &[Lanes], noise: &Noise, state: &mut State) {
+    fn measure<S: Span>(
+        &self,
+        span: S,
+        view: &View,
+        gains: &[Lanes],
+        noise: &Noise,
+        state: &mut State,
+    ) {
         let readings = &mut state.readings[..self.sensors.len()];
         for (sensor, reading) in self.sensors.iter().zip(readings.iter_mut()) {
             let mut sum = splat(span, 0.0);
@@ -177,7 +223,10 @@ impl InfraredSensors {
     #[inline(always)]
     fn add_noise<S: Span>(&self, span: S, noise: &Noise, readings: &mut [Lanes]) {
         for (pair, readings) in readings.chunks_mut(2).enumerate() {
-            for (reading, draw) in readings.iter_mut().zip(noise.pair(span, stream::INFRARED + pair as u32)) {
+            for (reading, draw) in readings
+                .iter_mut()
+                .zip(noise.pair(span, stream::INFRARED + pair as u32))
+            {
                 reading.store(span, self.noisy(span, reading.load(span), draw));
             }
         }
@@ -196,7 +245,9 @@ impl InfraredSensors {
         for (&inverse_distance, &beam) in view.cast(span, fan).iter().zip(&fan.beams) {
             sum = match &self.responses[beam] {
                 Response::Stepped(stairs) => stairs.add_to(sum, inverse_distance),
-                Response::Smooth(line) => sum + line.at_distance(span, splat(span, 1.0) / inverse_distance - inset),
+                Response::Smooth(line) => {
+                    sum + line.at_distance(span, splat(span, 1.0) / inverse_distance - inset)
+                }
             };
         }
         sum
@@ -210,8 +261,14 @@ impl InfraredSensors {
         // The added half makes the final `floor` round to the nearest whole number.
         let middle = idle.select(half_background, sum + 0.5);
         let unsaturated = sum.simd_lt(self.max);
-        let spread = idle.select(half_background, sum.mul_add_precise(self.noise, self.jitter));
+        let spread = idle.select(
+            half_background,
+            sum.mul_add_precise(self.noise, self.jitter),
+        );
         let spread = keep(unsaturated, spread);
-        draw.mul_add_precise(spread, middle).min(self.max).max(0.0).floor()
+        draw.mul_add_precise(spread, middle)
+            .min(self.max)
+            .max(0.0)
+            .floor()
     }
 }

@@ -45,7 +45,11 @@ impl SensorKind for Lasers {
         within("robot.laser_noise", robot.laser_noise, 0.0..=1.0)?;
         check_mounts("robot.lasers", &Self::channels(robot), robot)?;
         for (index, laser) in robot.lasers.iter().enumerate() {
-            within(&format!("robot.lasers.{index}.range"), laser.range, 1.0..=100_000.0)?;
+            within(
+                &format!("robot.lasers.{index}.range"),
+                laser.range,
+                1.0..=100_000.0,
+            )?;
         }
         Ok(())
     }
@@ -62,7 +66,11 @@ impl SensorKind for Lasers {
         };
         Self {
             fans: Fans::new(&robot.lasers.iter().map(beam).collect::<Vec<_>>()),
-            ranges: robot.lasers.iter().map(|laser| laser.range as f32).collect(),
+            ranges: robot
+                .lasers
+                .iter()
+                .map(|laser| laser.range as f32)
+                .collect(),
             first_channel: channels.start,
             noise: (robot.laser_noise * robot.noise) as f32,
         }
@@ -105,7 +113,9 @@ impl Lasers {
             if self.noise > 0.0 {
                 let [draw, _] = noise.pair(span, stream::LASER + laser as u32);
                 let noisy = distance * (draw * self.noise + 1.0);
-                distance = distance.simd_lt(self.ranges[laser]).select(noisy.max(0.0), distance);
+                distance = distance
+                    .simd_lt(self.ranges[laser])
+                    .select(noisy.max(0.0), distance);
             }
             readings[self.first_channel + laser].store(span, distance.min(self.ranges[laser]));
         }

@@ -88,11 +88,17 @@ impl SensorKind for LightSensors {
         let sensors = Self::channels(robot);
         let dark = sensors.first().map_or(0.0, |sensor| sensor.idle);
         let brightest = sensors.first().map_or(0.0, |sensor| sensor.full);
-        let brightness: Vec<_> =
-            robot.lux_response.iter().map(|&[distance, reading]| [distance, dark - reading]).collect();
+        let brightness: Vec<_> = robot
+            .lux_response
+            .iter()
+            .map(|&[distance, reading]| [distance, dark - reading])
+            .collect();
         let range = brightness.last().map_or(0.0, |&[distance, _]| distance);
         Self {
-            sensors: sensors.iter().map(|sensor| [sensor.at, direction(sensor.direction)].map(narrow)).collect(),
+            sensors: sensors
+                .iter()
+                .map(|sensor| [sensor.at, direction(sensor.direction)].map(narrow))
+                .collect(),
             channels,
             brightness: Polyline::new(&brightness),
             dark: dark as f32,

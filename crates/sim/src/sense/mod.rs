@@ -15,11 +15,10 @@ mod rays;
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use channel::Channel;
 pub(crate) use rays::View;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, InvalidValue};
 use crate::lanes::Span;
@@ -141,12 +140,18 @@ sensor_kinds! {
 impl Robot {
     /// Describes every reading, in the order of [`State::readings`](crate::State::readings).
     pub fn channel_list(&self) -> Vec<Channel> {
-        Sense::ALL.into_iter().flat_map(|sense| self.sensors(sense)).collect()
+        Sense::ALL
+            .into_iter()
+            .flat_map(|sense| self.sensors(sense))
+            .collect()
     }
 
     /// Returns the positions of one kind's readings among all readings.
     pub fn channels(&self, sense: Sense) -> Range<usize> {
-        let start = Sense::ALL[..sense as usize].iter().map(|&earlier| self.sensors(earlier).len()).sum();
+        let start = Sense::ALL[..sense as usize]
+            .iter()
+            .map(|&earlier| self.sensors(earlier).len())
+            .sum();
         start..start + self.sensors(sense).len()
     }
 
@@ -174,6 +179,8 @@ impl Robot {
     /// ```
     pub fn check(&self) -> Result<(), InvalidValue> {
         self.check_body()?;
-        Sense::ALL.into_iter().try_for_each(|sense| sense.check(self))
+        Sense::ALL
+            .into_iter()
+            .try_for_each(|sense| sense.check(self))
     }
 }

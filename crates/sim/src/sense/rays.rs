@@ -116,15 +116,22 @@ impl View {
             let size = slot.size.load(span);
             let to_nearer_end = across.abs().max(splat(span, 1.0) - along.abs()) * size;
             let end_matters = to_nearer_end.simd_lt(reach).any_true();
-            let wall = if end_matters { self.walls.push_mut() } else { self.endless.push_mut() };
-            wall.inverse_half.store(span, slot.inverse_half.load(span).seen_from(heading));
+            let wall = if end_matters {
+                self.walls.push_mut()
+            } else {
+                self.endless.push_mut()
+            };
+            wall.inverse_half
+                .store(span, slot.inverse_half.load(span).seen_from(heading));
             wall.across.store(span, across);
             wall.along.store(span, along);
         }
         for post in near.posts.slots(span) {
             if post.within(span, reach).any_true() {
                 let centre = (post.centre.load(span) - position).seen_from(heading);
-                self.discs.push_mut().store(span, centre, post.size.load(span));
+                self.discs
+                    .push_mut()
+                    .store(span, centre, post.size.load(span));
             }
         }
         let (disc, radius) = match box_shape {
@@ -132,7 +139,8 @@ impl View {
             Some(BoxShape::Round { radius }) => (self.discs.push_mut(), radius),
             Some(shape @ BoxShape::Square { side }) => {
                 self.square_half = Some(side as f32 / 2.0);
-                self.square_axis.store(span, state.box_heading.load(span).seen_from(heading));
+                self.square_axis
+                    .store(span, state.box_heading.load(span).seen_from(heading));
                 (&mut self.square, shape.outer_radius())
             }
         };
@@ -170,10 +178,21 @@ impl View {
     /// Casts at the square box. It is out of line, so that it costs other worlds no registers.
     #[simd]
     #[inline(never)]
-    fn cast_at_square<S: Span, const N: usize>(&self, span: S, fan: &Fan<N>, half: f32) -> [Floats<S>; N] {
+    fn cast_at_square<S: Span, const N: usize>(
+        &self,
+        span: S,
+        fan: &Fan<N>,
+        half: f32,
+    ) -> [Floats<S>; N] {
         let mut cast = Cast::new(span, fan);
         if let Some(centre) = cast.in_view(&self.square) {
-            cast.at_square(centre, self.square_axis.load(span).seen_from(Vec2::splat(span, &fan.axis)), half);
+            cast.at_square(
+                centre,
+                self.square_axis
+                    .load(span)
+                    .seen_from(Vec2::splat(span, &fan.axis)),
+                half,
+            );
         }
         cast.nearest
     }
@@ -189,13 +208,21 @@ struct Cast<'a, S: Span, const N: usize> {
 impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
     #[inline(always)]
     fn new(span: S, fan: &'a Fan<N>) -> Self {
-        Self { span, fan, nearest: [splat(span, TINY); N] }
+        Self {
+            span,
+            fan,
+            nearest: [splat(span, TINY); N],
+        }
     }
 
     /// The dot product of a ray and a vector.
     #[inline(always)]
     fn along(&self, ray: usize, vector: Vec2<S>) -> Floats<S> {
-        if ray == 0 { vector.x } else { vector.y.mul_add_precise(self.fan.slopes[ray], vector.x) }
+        if ray == 0 {
+            vector.x
+        } else {
+            vector.y.mul_add_precise(self.fan.slopes[ray], vector.x)
+        }
     }
 
     /// A ray from `o` along `d` meets the line through `a` along `u` at
@@ -223,7 +250,10 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
             // The comparison also fails for an origin on the wall's line, whose hits are not
             // finite.
             self.nearest[ray] = if HAS_ENDS {
-                self.along(ray, spot).abs().simd_lt(hit).select(nearer, self.nearest[ray])
+                self.along(ray, spot)
+                    .abs()
+                    .simd_lt(hit)
+                    .select(nearer, self.nearest[ray])
             } else {
                 nearer
             };
@@ -234,9 +264,18 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
     #[inline(always)]
     fn in_view(&self, disc: &Disc) -> Option<Vec2<S>> {
         let Self { span, fan, .. } = *self;
-        let centre = (disc.centre.load(span) - Vec2::splat(span, &fan.origin)).seen_from(Vec2::splat(span, &fan.axis));
-        let outside = Vec2 { y: centre.y.abs(), ..centre }.dot(Vec2::splat(span, &fan.side));
-        outside.max(centre.x - fan.range).simd_lt(disc.radius.load(span)).any_true().then_some(centre)
+        let centre = (disc.centre.load(span) - Vec2::splat(span, &fan.origin))
+            .seen_from(Vec2::splat(span, &fan.axis));
+        let outside = Vec2 {
+            y: centre.y.abs(),
+            ..centre
+        }
+        .dot(Vec2::splat(span, &fan.side));
+        outside
+            .max(centre.x - fan.range)
+            .simd_lt(disc.radius.load(span))
+            .any_true()
+            .then_some(centre)
     }
 
     /// A ray along `d` meets the disc with centre `c` and radius `r` first at
@@ -244,15 +283,22 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
     #[inline(always)]
     fn at_disc(&mut self, centre: Vec2<S>, radius: Floats<S>) {
         let square = radius * radius;
-        let scale = splat(self.span, 1.0) / (centre.length_squared() - square).max(MIN_TANGENT_SQUARED);
+        let scale =
+            splat(self.span, 1.0) / (centre.length_squared() - square).max(MIN_TANGENT_SQUARED);
         for ray in 0..N {
             let ahead = self.along(ray, centre);
             let aside = self.along(ray, -centre.left());
-            let limit = if ray == 0 { square } else { square * self.fan.squared_lengths[ray] };
+            let limit = if ray == 0 {
+                square
+            } else {
+                square * self.fan.squared_lengths[ray]
+            };
             let discriminant = (-aside).mul_add_precise(aside, limit);
             // A miss is NaN, for which the comparison is false.
             let hit = (ahead + discriminant.sqrt()) * scale;
-            self.nearest[ray] = hit.simd_gt(self.nearest[ray]).select(hit, self.nearest[ray]);
+            self.nearest[ray] = hit
+                .simd_gt(self.nearest[ray])
+                .select(hit, self.nearest[ray]);
         }
     }
 
@@ -268,9 +314,13 @@ impl<'a, S: Span, const N: usize> Cast<'a, S, N> {
             let middle_y = centre.y * per_y;
             let spread_x = per_x.abs() * half;
             let spread_y = per_y.abs() * half;
-            let enters = (middle_x - spread_x).max(middle_y - spread_y).max(MIN_DISTANCE_MM);
+            let enters = (middle_x - spread_x)
+                .max(middle_y - spread_y)
+                .max(MIN_DISTANCE_MM);
             let leaves = (middle_x + spread_x).min(middle_y + spread_y);
-            self.nearest[ray] = enters.simd_le(leaves).select(self.nearest[ray].max(one / enters), self.nearest[ray]);
+            self.nearest[ray] = enters
+                .simd_le(leaves)
+                .select(self.nearest[ray].max(one / enters), self.nearest[ray]);
         }
     }
 }

@@ -23,9 +23,13 @@ fn each_step_agrees_with_the_reference_in_random_worlds() {
                 let after = simulator.state().placement(lane);
                 assert!((angle(&after.robot) - heading).sin().abs() < 1e-5);
                 steps += 1;
-                contacts += usize::from(simulator.state().bumped[lane] + simulator.state().pushing[lane] > 0.0);
-                disagreements +=
-                    usize::from(apart(at(&after.robot), centre).max(apart(at(&after.box_pose), box_centre)) > 0.02);
+                contacts += usize::from(
+                    simulator.state().bumped[lane] + simulator.state().pushing[lane] > 0.0,
+                );
+                disagreements += usize::from(
+                    apart(at(&after.robot), centre).max(apart(at(&after.box_pose), box_centre))
+                        > 0.02,
+                );
             }
         }
     }
@@ -38,19 +42,42 @@ fn each_step_agrees_with_the_reference_in_random_worlds() {
 
 fn crosses(solids: &[Solid], from: [f64; 2], to: [f64; 2]) -> bool {
     let course = (to[1] - from[1]).atan2(to[0] - from[0]);
-    solids.iter().any(|solid| solid.hit(from, course).is_some_and(|distance| distance < apart(from, to)))
+    solids.iter().any(|solid| {
+        solid
+            .hit(from, course)
+            .is_some_and(|distance| distance < apart(from, to))
+    })
 }
 
 fn assert_no_overlap(world: &World, radius: f64, now: &Placement) {
     let solids = reference::fixed(world);
     let outline = reference::box_solids(world, &now.box_pose, 0.5);
-    assert!(solids.iter().all(|solid| solid.gap(at(&now.robot)) > radius - 0.5), "the robot is in a wall: {now:?}");
-    assert!(outline.iter().all(|side| side.gap(at(&now.robot)) > radius), "the robot is in the box: {now:?}");
+    assert!(
+        solids
+            .iter()
+            .all(|solid| solid.gap(at(&now.robot)) > radius - 0.5),
+        "the robot is in a wall: {now:?}"
+    );
+    assert!(
+        outline.iter().all(|side| side.gap(at(&now.robot)) > radius),
+        "the robot is in the box: {now:?}"
+    );
     for side in &outline {
         for solid in &solids {
-            let gap = side.ends.iter().map(|&end| solid.gap(end) - side.radius).fold(f64::MAX, f64::min);
-            let gap = solid.ends.iter().map(|&end| side.gap(end) - solid.radius).fold(gap, f64::min);
-            assert!(gap > 0.0 && !crosses(&[*solid], side.ends[0], side.ends[1]), "the box is in a wall: {now:?}");
+            let gap = side
+                .ends
+                .iter()
+                .map(|&end| solid.gap(end) - side.radius)
+                .fold(f64::MAX, f64::min);
+            let gap = solid
+                .ends
+                .iter()
+                .map(|&end| side.gap(end) - solid.radius)
+                .fold(gap, f64::min);
+            assert!(
+                gap > 0.0 && !crosses(&[*solid], side.ends[0], side.ends[1]),
+                "the box is in a wall: {now:?}"
+            );
         }
     }
 }
@@ -99,13 +126,30 @@ fn drive(world: &World, start: Placement, commands: &[(f32, f32, usize)]) -> (Pl
 fn a_box_rammed_into_a_sharp_corner_stalls_the_robot() {
     for shape in &SHAPES[1..] {
         for half_width in [60.0, 150.0, 400.0] {
-            let walls = vec![wall(&[[100.0, 500.0 - half_width], [700.0, 500.0], [100.0, 500.0 + half_width]], 0.0)];
-            let world = World { walls, box_shape: *shape, ..World::empty([1000.0, 1000.0]) };
+            let walls = vec![wall(
+                &[
+                    [100.0, 500.0 - half_width],
+                    [700.0, 500.0],
+                    [100.0, 500.0 + half_width],
+                ],
+                0.0,
+            )];
+            let world = World {
+                walls,
+                box_shape: *shape,
+                ..World::empty([1000.0, 1000.0])
+            };
             let start = with_box([150.0, 500.0, 0.0], [210.0, 500.0, 0.0]);
             let early = drive(&world, start, &[(10.0, 10.0, 300)]);
             let late = drive(&world, start, &[(10.0, 10.0, 600)]);
-            assert!(apart(at(&early.0.robot), at(&late.0.robot)) < 0.01 && late.1.pushing[0] == 0.0);
-            assert!((300.0..700.0).contains(&late.0.box_pose.at[0]), "{shape:?} {half_width}: {:?}", late.0);
+            assert!(
+                apart(at(&early.0.robot), at(&late.0.robot)) < 0.01 && late.1.pushing[0] == 0.0
+            );
+            assert!(
+                (300.0..700.0).contains(&late.0.box_pose.at[0]),
+                "{shape:?} {half_width}: {:?}",
+                late.0
+            );
         }
     }
 }
@@ -113,16 +157,32 @@ fn a_box_rammed_into_a_sharp_corner_stalls_the_robot() {
 #[test]
 fn a_push_jams_inside_the_friction_cone_and_slides_outside_it() {
     // atan(1) is 45 degrees from the wall's normal.
-    let world = World { border_friction: 1.0, box_shape: SHAPES[1], ..World::empty([1000.0, 1000.0]) };
+    let world = World {
+        border_friction: 1.0,
+        box_shape: SHAPES[1],
+        ..World::empty([1000.0, 1000.0])
+    };
     for (degrees, slides) in [(0.0f64, false), (40.0, false), (50.0, true), (80.0, true)] {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let start = with_box(
-            [980.0 - 47.5 * cos - 8.0 * f64::from(degrees > 79.0), 500.0 - 47.5 * sin, degrees],
+            [
+                980.0 - 47.5 * cos - 8.0 * f64::from(degrees > 79.0),
+                500.0 - 47.5 * sin,
+                degrees,
+            ],
             [980.0, 500.0, 0.0],
         );
-        assert_eq!(drive(&world, start, &[(10.0, 10.0, 2)]).0.box_pose.at[1] > 500.3, slides, "the box at {degrees}");
+        assert_eq!(
+            drive(&world, start, &[(10.0, 10.0, 2)]).0.box_pose.at[1] > 500.3,
+            slides,
+            "the box at {degrees}"
+        );
 
-        let (end, state) = drive(&world, with_box([972.5, 500.0, degrees], [100.0, 100.0, 0.0]), &[(10.0, 10.0, 10)]);
+        let (end, state) = drive(
+            &world,
+            with_box([972.5, 500.0, degrees], [100.0, 100.0, 0.0]),
+            &[(10.0, 10.0, 10)],
+        );
         assert!(
             (f64::from(end.robot.at[1]) - 500.0 - 50.0 * (sin - cos).max(0.0)).abs() < 0.01,
             "the robot at {degrees}"
@@ -133,38 +193,77 @@ fn a_push_jams_inside_the_friction_cone_and_slides_outside_it() {
 
 #[test]
 fn a_robot_that_touches_a_wall_can_turn_and_drive_away() {
-    let world = World { border_friction: 5.0, ..World::empty([1000.0, 1000.0]) };
+    let world = World {
+        border_friction: 5.0,
+        ..World::empty([1000.0, 1000.0])
+    };
     let start = Placement::of_robot(Pose::new([900.0, 900.0], 45.0));
     let (stuck, state) = drive(&world, start, &[(10.0, 10.0, 60)]);
     assert_eq!(state.bumped[0], 1.0);
     let (end, state) = drive(&world, stuck, &[(-10.0, 10.0, 16), (10.0, 10.0, 20)]);
-    assert!((apart(at(&end.robot), at(&stuck.robot)) - 100.0).abs() < 0.5 && state.bumped[0] == 0.0);
+    assert!(
+        (apart(at(&end.robot), at(&stuck.robot)) - 100.0).abs() < 0.5 && state.bumped[0] == 0.0
+    );
 }
 
 #[test]
 fn a_square_box_turns_only_when_pushed_off_centre() {
-    let world = World { box_shape: SHAPES[3], ..World::empty([1000.0, 1000.0]) };
+    let world = World {
+        box_shape: SHAPES[3],
+        ..World::empty([1000.0, 1000.0])
+    };
     let pushed = |offset: f64| {
-        drive(&world, with_box([400.0, 500.0 + offset, 0.0], [452.5, 500.0, 0.0]), &[(1.0, 1.0, 1)]).0.box_pose
+        drive(
+            &world,
+            with_box([400.0, 500.0 + offset, 0.0], [452.5, 500.0, 0.0]),
+            &[(1.0, 1.0, 1)],
+        )
+        .0
+        .box_pose
     };
     assert_eq!(pushed(0.0), Pose::new([453.0, 500.0], 0.0));
     // 0.5 mm · 15 mm / (19.13² + 15²) mm², counter-clockwise when pushed right of its centre.
-    assert!((angle(&pushed(-15.0)) - 0.01269).abs() < 1e-4 && (angle(&pushed(15.0)) + 0.01269).abs() < 1e-4);
+    assert!(
+        (angle(&pushed(-15.0)) - 0.01269).abs() < 1e-4
+            && (angle(&pushed(15.0)) + 0.01269).abs() < 1e-4
+    );
 }
 
 #[test]
 fn a_square_box_pushed_at_a_wall_comes_to_lie_flat_against_it() {
-    let world = World { box_shape: SHAPES[3], ..World::empty([1000.0, 1000.0]) };
-    let (end, _) = drive(&world, with_box([905.0, 500.0, 0.0], [965.0, 500.0, 12.0]), &[(10.0, 10.0, 40)]);
-    assert!(angle(&end.box_pose).abs() < 0.02 && end.box_pose.at[0] > 974.0, "{end:?}");
+    let world = World {
+        box_shape: SHAPES[3],
+        ..World::empty([1000.0, 1000.0])
+    };
+    let (end, _) = drive(
+        &world,
+        with_box([905.0, 500.0, 0.0], [965.0, 500.0, 12.0]),
+        &[(10.0, 10.0, 40)],
+    );
+    assert!(
+        angle(&end.box_pose).abs() < 0.02 && end.box_pose.at[0] > 974.0,
+        "{end:?}"
+    );
 }
 
 #[test]
 fn commands_are_limited_rounded_and_never_not_a_number() {
     let start = Placement::of_robot(Pose::new([500.0, 500.0], 0.0));
-    for (command, travel) in [(1e9, 5.0), (f32::NEG_INFINITY, -5.0), (3.8, 2.0), (f32::NAN, 0.0)] {
+    for (command, travel) in [
+        (1e9, 5.0),
+        (f32::NEG_INFINITY, -5.0),
+        (3.8, 2.0),
+        (f32::NAN, 0.0),
+    ] {
         assert_eq!(
-            drive(&World::empty([1000.0, 1000.0]), start, &[(command, command, 1)]).0.robot.at,
+            drive(
+                &World::empty([1000.0, 1000.0]),
+                start,
+                &[(command, command, 1)]
+            )
+            .0
+            .robot
+            .at,
             [500.0 + travel, 500.0]
         );
     }

@@ -5,11 +5,19 @@ use crate::scenes::exact;
 /// Two steps at full speed from 37 mm before a wall: the first readings, and the pose after each
 /// step.
 fn episode(variation: &Variation, seed: u64) -> (Vec<f32>, [Pose; 2]) {
-    let model = Model::new(&World::empty([120.0, 110.0]), &exact("khepera-sim2"), 62.5, InstructionSet::best());
+    let model = Model::new(
+        &World::empty([120.0, 110.0]),
+        &exact("khepera-sim2"),
+        62.5,
+        InstructionSet::best(),
+    );
     let mut simulator = Simulator::new(model.with_variation(variation).into());
     simulator.place(3, &Placement::of_robot(Pose::new([58.5, 55.0], 0.0)), seed);
     simulator.sense();
-    let readings = simulator.state().readings[..8].iter().map(|lanes| lanes[3]).collect();
+    let readings = simulator.state().readings[..8]
+        .iter()
+        .map(|lanes| lanes[3])
+        .collect();
     let poses = [0; 2].map(|_| {
         simulator.drive(&Wheels::splat(10.0, 10.0));
         simulator.state().placement(3).robot
@@ -30,7 +38,13 @@ fn a_fixed_mismatch_has_its_exact_effect() {
     );
     assert_eq!(readings[2..4], [140.0, 0.0]);
     assert!((poses[0].degrees().to_radians() - (11.0 - 9.0) / 100.0).abs() < 1e-6);
-    let (_, poses) = episode(&Variation { delay_chance: 1.0, ..Variation::default() }, 0);
+    let (_, poses) = episode(
+        &Variation {
+            delay_chance: 1.0,
+            ..Variation::default()
+        },
+        0,
+    );
     assert_eq!(poses.map(|pose| pose.at[0]), [58.5, 63.5]);
 }
 
@@ -43,21 +57,35 @@ fn draws_follow_their_ranges_and_chances() {
         ..Variation::default()
     };
     let episodes: Vec<_> = (0..1000).map(|seed| episode(&variation, seed)).collect();
-    let count = |test: fn(&(Vec<f32>, [Pose; 2])) -> bool| episodes.iter().filter(|episode| test(episode)).count();
+    let count = |test: fn(&(Vec<f32>, [Pose; 2])) -> bool| {
+        episodes.iter().filter(|episode| test(episode)).count()
+    };
     assert!((450..550).contains(&count(|(readings, _)| readings.contains(&0.0))));
     assert!((210..290).contains(&count(|(_, poses)| poses[0].at[0] == 58.5)));
     assert!((420..520).contains(&count(|(readings, _)| readings[2] > 280.0)));
-    assert_eq!(count(|(readings, _)| readings[2] != 0.0 && !(140.0..=420.0).contains(&readings[2])), 0);
+    assert_eq!(
+        count(|(readings, _)| readings[2] != 0.0 && !(140.0..=420.0).contains(&readings[2])),
+        0
+    );
     assert!(count(|(readings, _)| readings[2] == readings[3]) < 20);
 }
 
 #[test]
 fn a_robot_that_halts_on_contact_never_moves_again() {
-    let robot = Robot { halts_on_contact: true, ..exact("khepera-sim2") };
+    let robot = Robot {
+        halts_on_contact: true,
+        ..exact("khepera-sim2")
+    };
     let mut simulator = crate::scenes::simulator(&World::empty([120.0, 120.0]), &robot, 62.5);
     simulator.place(0, &Placement::of_robot(Pose::new([60.0, 60.0], 0.0)), 0);
     for command in [[10.0; 9], [-10.0; 9]].concat() {
         simulator.drive(&Wheels::splat(command, command));
     }
-    assert_eq!((simulator.state().placement(0).robot.at, simulator.state().bumped[0]), ([92.5, 60.0], 1.0));
+    assert_eq!(
+        (
+            simulator.state().placement(0).robot.at,
+            simulator.state().bumped[0]
+        ),
+        ([92.5, 60.0], 1.0)
+    );
 }

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use dungbeetle_task::map::{Map, MapOptions};
 use image::metadata::Orientation;
-use image::{DynamicImage, GenericImageView, GrayImage, ImageDecoder, ImageFormat, ImageReader, Rgba};
+use image::{
+    DynamicImage, GenericImageView, GrayImage, ImageDecoder, ImageFormat, ImageReader, Rgba,
+};
 
 use super::common::Fault;
 use super::ink;
@@ -25,17 +27,23 @@ pub(super) struct Bitmap {
 
 impl Bitmap {
     pub fn open(path: &Path) -> Result<Self, Fault> {
-        let unreadable = |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
+        let unreadable =
+            |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
         let mut file = BufReader::new(File::open(path).map_err(|cause| unreadable(&cause))?);
         // An editor may have put a byte-order mark before an ASCII picture.
-        let mark = encoding_rs::Encoding::for_bom(file.fill_buf().map_err(|cause| unreadable(&cause))?);
+        let mark =
+            encoding_rs::Encoding::for_bom(file.fill_buf().map_err(|cause| unreadable(&cause))?);
         file.consume(mark.map_or(0, |(_, length)| length));
-        let reader = ImageReader::new(file).with_guessed_format().map_err(|cause| unreadable(&cause))?;
+        let reader = ImageReader::new(file)
+            .with_guessed_format()
+            .map_err(|cause| unreadable(&cause))?;
         let is_lossy = reader.format() == Some(ImageFormat::Jpeg);
         let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
         let (width, height) = decoder.dimensions();
         if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-            return Err(unreadable(&format!("it has {width} x {height} pixels, and the limit is {MAX_PIXELS} in all")));
+            return Err(unreadable(&format!(
+                "it has {width} x {height} pixels, and the limit is {MAX_PIXELS} in all"
+            )));
         }
         if decoder.total_bytes() > MAX_BYTES {
             return Err(unreadable(&format!(
@@ -48,7 +56,11 @@ impl Bitmap {
         }
         let damaged = |cause| unreadable(&format!("it is damaged or cut short ({cause})"));
         let orientation = decoder.orientation().map_err(damaged)?;
-        Ok(Self { pixels: DynamicImage::from_decoder(decoder).map_err(damaged)?, orientation, is_lossy })
+        Ok(Self {
+            pixels: DynamicImage::from_decoder(decoder).map_err(damaged)?,
+            orientation,
+            is_lossy,
+        })
     }
 }
 
@@ -57,7 +69,9 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
     const END: [u8; 2] = [0xff, 0xd9];
     let mut rest = bytes.get(END.len()..).unwrap_or_default();
     while let [0xff, 0xe0..=0xef, high, low, ..] = *rest {
-        rest = rest.get(END.len() + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+        rest = rest
+            .get(END.len() + usize::from(u16::from_be_bytes([high, low]))..)
+            .unwrap_or_default();
     }
     rest.windows(END.len()).any(|marker| marker == END)
 }
@@ -65,15 +79,28 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
 /// One byte for each pixel. A grey picture, as the largest maps are, is changed in place.
 pub(super) fn levels(picture: DynamicImage, level: impl Fn(Rgba<u8>) -> u8) -> GrayImage {
     let DynamicImage::ImageLuma8(mut grey) = picture else {
-        return GrayImage::from_fn(picture.width(), picture.height(), |x, y| [level(picture.get_pixel(x, y))].into());
+        return GrayImage::from_fn(picture.width(), picture.height(), |x, y| {
+            [level(picture.get_pixel(x, y))].into()
+        });
     };
-    let table: [u8; 256] = std::array::from_fn(|grey| level(Rgba([grey as u8, grey as u8, grey as u8, u8::MAX])));
-    grey.iter_mut().for_each(|pixel| *pixel = table[usize::from(*pixel)]);
+    let table: [u8; 256] =
+        std::array::from_fn(|grey| level(Rgba([grey as u8, grey as u8, grey as u8, u8::MAX])));
+    grey.iter_mut()
+        .for_each(|pixel| *pixel = table[usize::from(*pixel)]);
     grey
 }
 
 pub(super) fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
-    let scale = options.mm_per_unit.ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
-    let Bitmap { pixels, orientation, .. } = Bitmap::open(path)?;
-    Ok(Map { picture: Some(path.into()), ..ink::trace(pixels, orientation, scale, options)? })
+    let scale = options
+        .mm_per_unit
+        .ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
+    let Bitmap {
+        pixels,
+        orientation,
+        ..
+    } = Bitmap::open(path)?;
+    Ok(Map {
+        picture: Some(path.into()),
+        ..ink::trace(pixels, orientation, scale, options)?
+    })
 }

@@ -36,7 +36,9 @@ pub(super) fn trace(
     upright.apply_orientation(orientation);
     let mut tones = upright.into_luma8();
     let mut notes = Vec::new();
-    let threshold = options.threshold.unwrap_or_else(|| threshold(&tones, &mut notes));
+    let threshold = options
+        .threshold
+        .unwrap_or_else(|| threshold(&tones, &mut notes));
     if !tones::is_painted(&tones) {
         remove_specks(&mut tones, threshold);
     }
@@ -49,7 +51,9 @@ pub(super) fn trace(
     }
     if options.negate.is_none() {
         if !raster.free.contains(&false) {
-            notes.push(format!("The map shows no wall. If its walls are white on a transparent ground, {NEGATE}."));
+            notes.push(format!(
+                "The map shows no wall. If its walls are white on a transparent ground, {NEGATE}."
+            ));
         }
         match is_mostly_dark.then(|| line_width(&raster)).flatten() {
             Some(width) if width as f64 * mm_per_pixel < 2.0 * options.robot_radius => {
@@ -65,7 +69,10 @@ pub(super) fn trace(
             None => {}
         }
     }
-    Ok(Map { notes, ..raster.into_map(mm_per_pixel, [0.0; 3])? })
+    Ok(Map {
+        notes,
+        ..raster.into_map(mm_per_pixel, [0.0; 3])?
+    })
 }
 
 fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
@@ -77,8 +84,9 @@ fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
         ));
         return DARK;
     }
-    let share =
-        |range: Range<u8>| tones.iter().filter(|&tone| range.contains(tone)).count() as f64 / tones.len() as f64;
+    let share = |range: Range<u8>| {
+        tones.iter().filter(|&tone| range.contains(tone)).count() as f64 / tones.len() as f64
+    };
     let pale_share = share(DARK..threshold);
     if pale_share >= NOTED_SHARE && pale_share > share(0..DARK) {
         notes.push(format!(
@@ -101,7 +109,9 @@ fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
     }
     Window::around(tones, width as usize, |&tone| tone < DARK).is_some_and(|walls| {
         let within = || walls.rows(tones, width as usize).flatten();
-        let pale = within().filter(|&tone| (DARK..threshold).contains(tone)).count();
+        let pale = within()
+            .filter(|&tone| (DARK..threshold).contains(tone))
+            .count();
         let dark = within().filter(|&&tone| tone < DARK).count();
         pale > dark && 2 * pale > walls.width * walls.height - dark
     })
@@ -110,10 +120,13 @@ fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
 /// Whether it has dark walls on graph paper or lined paper.
 fn is_ruled(tones: &GrayImage, threshold: u8) -> bool {
     let is_line = |row: &[u8]| {
-        row.iter().all(|&tone| tone < threshold) && 2 * row.iter().filter(|&&tone| tone >= DARK).count() > row.len()
+        row.iter().all(|&tone| tone < threshold)
+            && 2 * row.iter().filter(|&&tone| tone >= DARK).count() > row.len()
     };
     let rows: Vec<_> = tones.chunks(tones.width() as usize).map(is_line).collect();
-    let thin_lines = rows.split(|&line| !line).filter(|run| (1..=RULE_PIXELS).contains(&run.len()));
+    let thin_lines = rows
+        .split(|&line| !line)
+        .filter(|run| (1..=RULE_PIXELS).contains(&run.len()));
     thin_lines.count() >= RULED_LINES && tones.iter().any(|&tone| tone < DARK)
 }
 
@@ -122,7 +135,9 @@ fn remove_specks(tones: &mut GrayImage, threshold: u8) {
     let pale = (f64::from(threshold) * SPECK_SHARE) as u8..threshold;
     let faint = pale.start.midpoint(pale.end);
     let is_pale = |tones: &GrayImage, [x, y]: [u32; 2]| {
-        tones.get_pixel_checked(x, y).is_some_and(|pixel| pale.contains(&pixel[0]))
+        tones
+            .get_pixel_checked(x, y)
+            .is_some_and(|pixel| pale.contains(&pixel[0]))
     };
     for y in 0..tones.height() {
         for x in 0..tones.width() {
@@ -140,19 +155,26 @@ fn remove_specks(tones: &mut GrayImage, threshold: u8) {
                 }
                 next += 1;
             }
-            let is_darker = |[x, y]: [u32; 2]| tones.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] < pale.start);
+            let is_darker = |[x, y]: [u32; 2]| {
+                tones
+                    .get_pixel_checked(x, y)
+                    .is_some_and(|pixel| pixel[0] < pale.start)
+            };
             let stands_alone = || !patch.iter().copied().flat_map(neighbours).any(is_darker);
             let is_faint = || patch.iter().all(|&[x, y]| tones[(x, y)][0] >= faint);
             if patch.len() <= SPECK_PIXELS && (is_faint() || stands_alone()) {
-                patch.into_iter().for_each(|[x, y]| tones[(x, y)][0] = u8::MAX);
+                patch
+                    .into_iter()
+                    .for_each(|[x, y]| tones[(x, y)][0] = u8::MAX);
             }
         }
     }
 }
 
 fn neighbours([x, y]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
-    (-1..=1)
-        .flat_map(move |down| (-1..=1).map(move |right| [x.wrapping_add_signed(right), y.wrapping_add_signed(down)]))
+    (-1..=1).flat_map(move |down| {
+        (-1..=1).map(move |right| [x.wrapping_add_signed(right), y.wrapping_add_signed(down)])
+    })
 }
 
 /// The side of the largest free square, if the free pixels form lines.
@@ -164,7 +186,11 @@ fn line_width(raster: &Raster) -> Option<usize> {
     let mut area = 0;
     for row in window.rows(&raster.free, raster.width) {
         for (x, &free) in row.iter().enumerate() {
-            sides[x + 1] = if free { 1 + sides[x].min(above[x]).min(above[x + 1]) } else { 0 };
+            sides[x + 1] = if free {
+                1 + sides[x].min(above[x]).min(above[x + 1])
+            } else {
+                0
+            };
             widest = widest.max(sides[x + 1]);
             area += usize::from(free);
         }

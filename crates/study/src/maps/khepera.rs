@@ -11,9 +11,15 @@ const WORDS: usize = SIDE.div_ceil(32) * SIDE;
 const LIT_LAMP: f64 = 1.0;
 
 pub(super) fn parse(text: &str, scale: f64) -> Result<Map, Fault> {
-    let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).skip(7);
-    let fields: Vec<_> =
-        lines.flat_map(|line| line.split(',')).map(str::trim).filter(|field| !field.is_empty()).collect();
+    let lines = text
+        .split(['\n', '\r'])
+        .filter(|line| !line.trim().is_empty())
+        .skip(7);
+    let fields: Vec<_> = lines
+        .flat_map(|line| line.split(','))
+        .map(str::trim)
+        .filter(|field| !field.is_empty())
+        .collect();
     let Some((words, objects)) = fields.split_at_checked(WORDS) else {
         return Err(format!(
             "its bitmap has {} of {WORDS} words. It is cut short, or no Khepera Simulator world",
@@ -30,14 +36,25 @@ pub(super) fn parse(text: &str, scale: f64) -> Result<Map, Fault> {
     let free = (0..SIDE * SIDE)
         .map(|pixel| (pixel % SIDE, pixel / SIDE))
         .map(|(x, y)| words[x / 32 * SIDE + y] >> (x % 32) & 1 == 0);
-    let mut map = Raster { width: SIDE, height: SIDE, free: free.collect() }.into_map(2.0 * scale, [0.0; 3])?;
+    let mut map = Raster {
+        width: SIDE,
+        height: SIDE,
+        free: free.collect(),
+    }
+    .into_map(2.0 * scale, [0.0; 3])?;
 
-    let number =
-        |text: &&str| text.parse::<f64>().map_err(|_| format!("`{text:.40}` in its list of objects is not a number"));
+    let number = |text: &&str| {
+        text.parse::<f64>()
+            .map_err(|_| format!("`{text:.40}` in its list of objects is not a number"))
+    };
     let numbers = objects.iter().map(number).collect::<Result<Vec<_>, _>>()?;
     // Each object is its type, x, y, an angle, and whether another follows.
     let (objects, rest) = numbers.as_chunks::<5>();
-    if !rest.is_empty() || objects.last().map_or(text.trim_start().starts_with('1'), |last| last[4] != 0.0) {
+    if !rest.is_empty()
+        || objects
+            .last()
+            .map_or(text.trim_start().starts_with('1'), |last| last[4] != 0.0)
+    {
         return Err("its list of objects is cut short".into());
     }
     map.lamps = objects

@@ -20,15 +20,24 @@ const OTHERS: [Layout; 4] = [(1, 7), (0, 8), (2, 8), (1, 9)];
 /// `spans` says which of the numbers each line holds.
 fn layout(numbers: &[f64], spans: &[Range<usize>]) -> Result<Layout, Fault> {
     let fits = |&(first, length): &Layout| {
-        let adds_up =
-            |walls: &f64| *walls >= 1.0 && walls.fract() == 0.0 && length as f64 + 4.0 * walls == numbers.len() as f64;
+        let adds_up = |walls: &f64| {
+            *walls >= 1.0
+                && walls.fract() == 0.0
+                && length as f64 + 4.0 * walls == numbers.len() as f64
+        };
         // A file that has lost its last numbers adds up under a shorter header, but then its walls straddle lines.
-        let straddles =
-            |span: &Range<usize>| span.len() == 4 && span.start >= length && !(span.start - length).is_multiple_of(4);
+        let straddles = |span: &Range<usize>| {
+            span.len() == 4 && span.start >= length && !(span.start - length).is_multiple_of(4)
+        };
         let ends_badly = spans.iter().rev().nth(1).is_some_and(straddles);
         numbers.get(first).is_some_and(adds_up) && !ends_badly
     };
-    let mut fitting: Vec<_> = USUAL.into_iter().find(fits).into_iter().chain(OTHERS.into_iter().filter(fits)).collect();
+    let mut fitting: Vec<_> = USUAL
+        .into_iter()
+        .find(fits)
+        .into_iter()
+        .chain(OTHERS.into_iter().filter(fits))
+        .collect();
     let stands_alone = |&(first, _): &Layout| spans.contains(&(first..first + 1));
     if fitting.iter().any(stands_alone) {
         fitting.retain(stands_alone);
@@ -55,9 +64,15 @@ pub(super) fn parse(text: &str, mm_per_unit: f64) -> Result<Map, Fault> {
     let mut spans = Vec::new();
     for (line, text) in lines(text) {
         let start = numbers.len();
-        for word in text.split('#').next().unwrap_or_default().split_whitespace() {
+        for word in text
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .split_whitespace()
+        {
             let number = word.parse().ok().filter(|number: &f64| number.is_finite());
-            numbers.push(number.ok_or_else(|| format!("line {line}: `{word:.40}` is not a number"))?);
+            numbers
+                .push(number.ok_or_else(|| format!("line {line}: `{word:.40}` is not a number"))?);
         }
         if numbers.len() > start {
             spans.push(start..numbers.len());
@@ -71,7 +86,13 @@ pub(super) fn parse(text: &str, mm_per_unit: f64) -> Result<Map, Fault> {
     Ok(Map {
         origin: low.map(|part| part * mm_per_unit),
         size: [0, 1].map(|axis| (high[axis] - low[axis]) * mm_per_unit),
-        walls: ends.as_chunks::<2>().0.iter().filter(|[a, b]| a != b).map(|wall| wall.map(upright)).collect(),
+        walls: ends
+            .as_chunks::<2>()
+            .0
+            .iter()
+            .filter(|[a, b]| a != b)
+            .map(|wall| wall.map(upright))
+            .collect(),
         start: Some([x, y, 0.0 - header[3]]),
         goal: Some(upright([header[4], header[5]])),
         ..Map::default()

@@ -23,7 +23,9 @@ use crate::files;
 
 /// A maze's numbers have no unit. At this scale the well-known ones are about a metre wide.
 const MAZE_MM_PER_UNIT: f64 = 5.0;
-const BITMAPS: [&str; 9] = ["png", "jpg", "jpeg", "bmp", "gif", "pgm", "pbm", "ppm", "pnm"];
+const BITMAPS: [&str; 9] = [
+    "png", "jpg", "jpeg", "bmp", "gif", "pgm", "pbm", "ppm", "pnm",
+];
 
 /// The file's extension says what it is.
 pub fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
@@ -32,11 +34,16 @@ pub fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
     let scale = options.mm_per_unit;
     let mut map = match extension.as_str() {
         bitmap if BITMAPS.contains(&bitmap) => bitmap::load(path, options),
-        "svg" => svg::parse(&text()?, options).map(|map| Map { picture: Some(path.into()), ..map }),
+        "svg" => svg::parse(&text()?, options).map(|map| Map {
+            picture: Some(path.into()),
+            ..map
+        }),
         _ if options.negate.is_some() || options.threshold.is_some() => {
             Err("`negate` and `threshold` are only for bitmaps and SVG, so leave them out".into())
         }
-        "yaml" | "yml" if scale.is_some() => Err("a ROS map gives its own scale, so leave out `mm_per_unit`".into()),
+        "yaml" | "yml" if scale.is_some() => {
+            Err("a ROS map gives its own scale, so leave out `mm_per_unit`".into())
+        }
         "yaml" | "yml" => ros::parse(&text()?, host::folder_of(path)),
         "world" => khepera::parse(&text()?, scale.unwrap_or(1.0)),
         "map" => moving_ai::parse(&text()?, scale),

@@ -13,25 +13,45 @@ const IMPASSABLE: &str = "@OTW";
 const PIXELS_PER_CELL: usize = 2;
 
 pub(super) fn recognises(text: &str) -> bool {
-    text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("type"))
+    text.split_whitespace()
+        .next()
+        .is_some_and(|word| word.eq_ignore_ascii_case("type"))
 }
 
 pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> {
-    let lines: Vec<_> =
-        lines(text).map(|(number, line)| (number, line.trim())).filter(|(_, line)| !line.is_empty()).collect();
-    let end = lines.iter().position(|(_, line)| line.eq_ignore_ascii_case("map"));
-    let (header, rows) = lines.split_at(end.ok_or("it is no MovingAI grid, since no line says `map`")? + 1);
+    let lines: Vec<_> = lines(text)
+        .map(|(number, line)| (number, line.trim()))
+        .filter(|(_, line)| !line.is_empty())
+        .collect();
+    let end = lines
+        .iter()
+        .position(|(_, line)| line.eq_ignore_ascii_case("map"));
+    let (header, rows) =
+        lines.split_at(end.ok_or("it is no MovingAI grid, since no line says `map`")? + 1);
     let side = |name: &str| {
-        let mut entries = header.iter().filter_map(|(_, line)| line.split_once(char::is_whitespace));
+        let mut entries = header
+            .iter()
+            .filter_map(|(_, line)| line.split_once(char::is_whitespace));
         let value = entries.find(|(key, _)| key.eq_ignore_ascii_case(name));
-        let side = value.and_then(|(_, value)| value.trim().parse::<usize>().ok()).filter(|&side| side > 0);
-        side.ok_or(format!("its header needs `{name}` and a whole number above 0"))
+        let side = value
+            .and_then(|(_, value)| value.trim().parse::<usize>().ok())
+            .filter(|&side| side > 0);
+        side.ok_or(format!(
+            "its header needs `{name}` and a whole number above 0"
+        ))
     };
     let width = side("width")?;
     let height = side("height")?;
     if rows.len() != height {
-        let guess = if rows.len() < height { ". Is it cut short?" } else { "" };
-        return Err(format!("it has {} rows, and its header says {height}{guess}", rows.len()));
+        let guess = if rows.len() < height {
+            ". Is it cut short?"
+        } else {
+            ""
+        };
+        return Err(format!(
+            "it has {} rows, and its header says {height}{guess}",
+            rows.len()
+        ));
     }
     let mut free = Vec::new();
     for (number, row) in rows {
@@ -42,13 +62,24 @@ pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> 
             ));
         }
         if row.len() != width {
-            return Err(format!("line {number} has {} cells, and the header says {width}", row.len()));
+            return Err(format!(
+                "line {number} has {} cells, and the header says {width}",
+                row.len()
+            ));
         }
         for _ in 0..PIXELS_PER_CELL {
-            free.extend(row.chars().flat_map(|cell| [PASSABLE.contains(cell); PIXELS_PER_CELL]));
+            free.extend(
+                row.chars()
+                    .flat_map(|cell| [PASSABLE.contains(cell); PIXELS_PER_CELL]),
+            );
         }
     }
-    let scale = mm_per_cell.ok_or("a MovingAI grid has no scale: add `mm_per_unit`, the side of a cell in mm")?;
-    let raster = Raster { width: width * PIXELS_PER_CELL, height: height * PIXELS_PER_CELL, free };
+    let scale = mm_per_cell
+        .ok_or("a MovingAI grid has no scale: add `mm_per_unit`, the side of a cell in mm")?;
+    let raster = Raster {
+        width: width * PIXELS_PER_CELL,
+        height: height * PIXELS_PER_CELL,
+        free,
+    };
     raster.into_map(scale / PIXELS_PER_CELL as f64, [0.0; 3])
 }

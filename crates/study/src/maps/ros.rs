@@ -43,15 +43,23 @@ struct Description {
 }
 
 pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
-    let options = serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::AsString };
-    let map: Description =
-        serde_saphyr::from_str_with_options(text, options).map_err(|error| format!("it is not a ROS map: {error}"))?;
+    let options =
+        serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::AsString };
+    let map: Description = serde_saphyr::from_str_with_options(text, options)
+        .map_err(|error| format!("it is not a ROS map: {error}"))?;
     let mut notes = Vec::new();
     let (x, y, yaw) = map.origin;
     let yaw = match yaw {
         Yaw::Radians(yaw) => yaw,
-        Yaw::Word(word) if !word.to_lowercase().trim_start_matches(['-', '+', '.']).starts_with("nan") => {
-            return Err(format!("the yaw in `origin` must be a number, and is `{word:.40}`"));
+        Yaw::Word(word)
+            if !word
+                .to_lowercase()
+                .trim_start_matches(['-', '+', '.'])
+                .starts_with("nan") =>
+        {
+            return Err(format!(
+                "the yaw in `origin` must be a number, and is `{word:.40}`"
+            ));
         }
         // map_saver writes this for a map that was published without an orientation.
         Yaw::Word(_) => {
@@ -63,14 +71,20 @@ pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
         || !(0.0..=1.0).contains(&map.free_thresh)
         || ![x, y, yaw].iter().all(|part| part.is_finite())
     {
-        return Err("`resolution` must be positive, `free_thresh` from 0 to 1, and `origin` finite".into());
+        return Err(
+            "`resolution` must be positive, `free_thresh` from 0 to 1, and `origin` finite".into(),
+        );
     }
     let negate = matches!(map.negate, Some(Flag::Word(true)))
         || matches!(map.negate, Some(Flag::Number(number)) if number != 0.0);
     let raw = match map.mode.unwrap_or("trinary".into()).to_lowercase().as_str() {
         "trinary" | "scale" => false,
         "raw" => true,
-        other => return Err(format!("`mode` cannot be `{other}`: use trinary, scale or raw")),
+        other => {
+            return Err(format!(
+                "`mode` cannot be `{other}`: use trinary, scale or raw"
+            ));
+        }
     };
     let picture = find_image(&map.image, folder, &mut notes);
     let bitmap = Bitmap::open(&picture)?;
@@ -79,10 +93,19 @@ pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
     let is_free = |Rgba([red, green, blue, alpha]): Rgba<u8>| {
         let grey = ((u16::from(red) + u16::from(green) + u16::from(blue) + 1) / 3) as u8;
         let darkness = if negate { grey } else { 255 - grey };
-        let occupancy = if raw { f64::from(grey) / 100.0 } else { f64::from(darkness) / 255.0 };
-        alpha == 255 && occupancy <= map.free_thresh && (raw || darkness.abs_diff(UNKNOWN_DARKNESS) > scatter)
+        let occupancy = if raw {
+            f64::from(grey) / 100.0
+        } else {
+            f64::from(darkness) / 255.0
+        };
+        alpha == 255
+            && occupancy <= map.free_thresh
+            && (raw || darkness.abs_diff(UNKNOWN_DARKNESS) > scatter)
     };
-    let raster = Raster::of(levels(bitmap.pixels, |pixel| is_free(pixel).into()), |free| free != 0);
+    let raster = Raster::of(
+        levels(bitmap.pixels, |pixel| is_free(pixel).into()),
+        |free| free != 0,
+    );
     if !raster.free.contains(&true) {
         return Err(format!(
             "it has no free space, since no pixel's occupancy is {} or less. Check its `free_thresh` and `negate`",
@@ -90,7 +113,11 @@ pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
         ));
     }
     let corner = [x * 1000.0, y * 1000.0, yaw.to_degrees()];
-    Ok(Map { picture: Some(picture), notes, ..raster.into_map(map.resolution * 1000.0, corner)? })
+    Ok(Map {
+        picture: Some(picture),
+        notes,
+        ..raster.into_map(map.resolution * 1000.0, corner)?
+    })
 }
 
 /// map_saver writes the path that it was given, which means nothing once the two files have moved.
@@ -100,6 +127,8 @@ fn find_image(image: &str, folder: &Path, notes: &mut Vec<String>) -> PathBuf {
     if named.exists() || !beside.is_file() {
         return named;
     }
-    notes.push(format!("The map's image {image} does not exist, so the one beside the YAML file is used."));
+    notes.push(format!(
+        "The map's image {image} does not exist, so the one beside the YAML file is used."
+    ));
     beside
 }

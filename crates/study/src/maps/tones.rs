@@ -27,7 +27,9 @@ pub(super) fn of(picture: DynamicImage, negate: bool) -> GrayImage {
     };
     let weakest = |pixel| on_paper(pixel).into_iter().fold(u8::MAX, u8::min);
     if picture.color().has_color() && picture.pixels().all(|(_, _, pixel)| weakest(pixel) < VIVID) {
-        return levels(picture, |pixel| on_paper(pixel).into_iter().fold(0, u8::max));
+        return levels(picture, |pixel| {
+            on_paper(pixel).into_iter().fold(0, u8::max)
+        });
     }
     levels(picture, weakest)
 }
@@ -35,32 +37,51 @@ pub(super) fn of(picture: DynamicImage, negate: bool) -> GrayImage {
 /// Whether it has so few tones that none of them is noise.
 pub(super) fn is_painted(tones: &GrayImage) -> bool {
     let mut is_used = [false; 256];
-    tones.iter().for_each(|&tone| is_used[usize::from(tone)] = true);
+    tones
+        .iter()
+        .for_each(|&tone| is_used[usize::from(tone)] = true);
     is_used.iter().filter(|&&used| used).count() <= FEW_TONES
 }
 
 /// The darkest tone that is still floor.
 pub(super) fn threshold(tones: &GrayImage) -> u8 {
     let lightest = usize::from(tones.iter().copied().fold(0, u8::max));
-    let paper = if is_painted(tones) { lightest } else { darkest_paper(tones, lightest) };
+    let paper = if is_painted(tones) {
+        lightest
+    } else {
+        darkest_paper(tones, lightest)
+    };
     ((paper as f64 * FLOOR_SHARE) as u8).max(VIVID)
 }
 
 /// The lightest tone that fills a tile, which a speck or a ripple does not, or the end of a shadow on it.
 fn darkest_paper(tones: &GrayImage, lightest: usize) -> usize {
     let tiles = even_tiles(tones);
-    let Some(paper) = tiles.iter().rposition(|&count| count > 0).filter(|&paper| paper >= lightest / 2) else {
+    let Some(paper) = tiles
+        .iter()
+        .rposition(|&count| count > 0)
+        .filter(|&paper| paper >= lightest / 2)
+    else {
         return lightest;
     };
     let [least, most] = SHADOW_SHARES.map(|share| share * tiles.iter().sum::<usize>() as f64);
     let shadows = paper / 2..(paper as f64 * FLOOR_SHARE) as usize;
-    if tiles[shadows.clone()].iter().any(|&count| count as f64 > most) {
+    if tiles[shadows.clone()]
+        .iter()
+        .any(|&count| count as f64 > most)
+    {
         return paper;
     }
     let is_common = |tone: &usize| tiles[*tone..].iter().take(STEP).sum::<usize>() as f64 >= least;
-    let run = (shadows.start..=paper).rev().skip_while(|tone| !is_common(tone)).take_while(is_common);
+    let run = (shadows.start..=paper)
+        .rev()
+        .skip_while(|tone| !is_common(tone))
+        .take_while(is_common);
     // A run that ends among the floor's own tones is only the paper's grain.
-    run.last().map(|tone| tone + STEP).filter(|tone| shadows.contains(tone)).unwrap_or(paper)
+    run.last()
+        .map(|tone| tone + STEP)
+        .filter(|tone| shadows.contains(tone))
+        .unwrap_or(paper)
 }
 
 /// For each tone, the number of even tiles in which it is the darkest.
@@ -68,8 +89,11 @@ fn even_tiles(tones: &GrayImage) -> [usize; 256] {
     let mut tiles = [0; 256];
     for top in (0..tones.height() / TILE).map(|row| row * TILE) {
         for left in (0..tones.width() / TILE).map(|column| column * TILE) {
-            let tile = (0..TILE * TILE).map(|pixel| tones[(left + pixel % TILE, top + pixel / TILE)][0]);
-            let [darkest, lightest] = tile.fold([u8::MAX, 0], |[low, high], tone| [low.min(tone), high.max(tone)]);
+            let tile =
+                (0..TILE * TILE).map(|pixel| tones[(left + pixel % TILE, top + pixel / TILE)][0]);
+            let [darkest, lightest] = tile.fold([u8::MAX, 0], |[low, high], tone| {
+                [low.min(tone), high.max(tone)]
+            });
             tiles[usize::from(darkest)] += usize::from(lightest - darkest <= EVEN);
         }
     }

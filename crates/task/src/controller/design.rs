@@ -34,26 +34,39 @@ impl Design {
 
     pub fn reads_any(&self, channels: Range<usize>) -> bool {
         match self {
-            Self::Network(design) => design.inputs.iter().any(|input| channels.contains(&input.channel)),
-            Self::Program(design) => design.tests.iter().any(|test| channels.contains(&test.channel)),
-            Self::Plugin(design) => design.inputs.iter().any(|(index, _)| channels.contains(index)),
+            Self::Network(design) => design
+                .inputs
+                .iter()
+                .any(|input| channels.contains(&input.channel)),
+            Self::Program(design) => design
+                .tests
+                .iter()
+                .any(|test| channels.contains(&test.channel)),
+            Self::Plugin(design) => design
+                .inputs
+                .iter()
+                .any(|(index, _)| channels.contains(index)),
         }
     }
 
     /// A program without the tests that cannot matter; a network as it is.
     pub fn simplified(&self, genome: Genome) -> Genome {
         match (self, genome) {
-            (Self::Program(design), Genome::Program(program)) => Genome::Program(design.language.simplified(&program)),
+            (Self::Program(design), Genome::Program(program)) => {
+                Genome::Program(design.language.simplified(&program))
+            }
             (_, genome) => genome,
         }
     }
 
     pub fn store(&self, genome: &Genome) -> StoredController {
         match (self, genome) {
-            (_, Genome::Network(network)) => StoredController::Network { weights: network.weights().collect() },
-            (Self::Program(design), Genome::Program(program)) => {
-                StoredController::Program { program: design.language.print(program) }
-            }
+            (_, Genome::Network(network)) => StoredController::Network {
+                weights: network.weights().collect(),
+            },
+            (Self::Program(design), Genome::Program(program)) => StoredController::Program {
+                program: design.language.print(program),
+            },
             (_, Genome::Program(_)) => panic!("a program needs the design that it was evolved for"),
         }
     }
@@ -69,7 +82,9 @@ impl Design {
                 .parse(program)
                 .map(Genome::Program)
                 .map_err(|error| format!("{error}, at byte {} of the program", error.span.start)),
-            (Self::Program(_), _) => Err("it is a network, and this experiment's controller is a program".into()),
+            (Self::Program(_), _) => {
+                Err("it is a network, and this experiment's controller is a program".into())
+            }
             _ => Err("it is a program, and this experiment's controller is a network".into()),
         }
     }
@@ -85,14 +100,20 @@ impl Design {
 
     /// Returns the genome with these weights, or says why they do not fit.
     pub fn genome_of_weights(&self, weights: &[f32]) -> Result<Genome, String> {
-        let genes = self.genes().ok_or("this experiment's controller is a program, which has no weights")?;
+        let genes = self
+            .genes()
+            .ok_or("this experiment's controller is a program, which has no weights")?;
         if weights.len() != genes {
             let found = weights.len();
-            return Err(format!("it has {found} weights, and this experiment's network on this robot has {genes}"));
+            return Err(format!(
+                "it has {found} weights, and this experiment's network on this robot has {genes}"
+            ));
         }
         if !weights.iter().all(|weight| weight.is_finite()) {
             return Err("it has a weight that is not a finite number".into());
         }
-        Ok(Genome::Network(Network::from_weights(weights.iter().copied())))
+        Ok(Genome::Network(Network::from_weights(
+            weights.iter().copied(),
+        )))
     }
 }

@@ -46,11 +46,19 @@ impl<'a> NetworkController<'a> {
         readings: &[Lanes],
         wheels: &mut Wheels,
     ) {
-        let NetworkDesign { folded, inputs, shape, .. } = self.design;
+        let NetworkDesign {
+            folded,
+            inputs,
+            shape,
+            ..
+        } = self.design;
         let (values, _) = self.values.as_chunks_mut::<PASSES>();
         let (hidden, _) = self.next[self.first_hidden..].as_chunks_mut::<PASSES>();
         for (input, value) in inputs.iter().zip(values.iter_mut()) {
-            for (value, (channel, scale)) in value.iter_mut().zip([(input.channel, input.scale), input.image]) {
+            for (value, (channel, scale)) in value
+                .iter_mut()
+                .zip([(input.channel, input.scale), input.image])
+            {
                 value.store(span, (readings[channel].load(span) - input.idle) * scale);
             }
         }
@@ -59,19 +67,44 @@ impl<'a> NetworkController<'a> {
         let (row, mut weights) = (sources.len() + 1, &self.weights[..]);
         let (groups, rest) = hidden.as_chunks_mut::<NODES>();
         for nodes in groups {
-            activate(span, shape.activation, weighted_sums(span, weights, sources), nodes);
+            activate(
+                span,
+                shape.activation,
+                weighted_sums(span, weights, sources),
+                nodes,
+            );
             weights = &weights[NODES * row..];
         }
         for node in rest {
-            activate(span, shape.activation, weighted_sums(span, weights, sources), std::array::from_mut(node));
+            activate(
+                span,
+                shape.activation,
+                weighted_sums(span, weights, sources),
+                std::array::from_mut(node),
+            );
             weights = &weights[row..];
         }
 
-        let sums = weighted_sums::<S, PASSES, OUTPUTS>(span, weights, if folded.hidden == 0 { values } else { hidden });
-        for (sum, wheel) in sums.as_flattened().iter().zip([&mut wheels.left, &mut wheels.right]) {
+        let sums = weighted_sums::<S, PASSES, OUTPUTS>(
+            span,
+            weights,
+            if folded.hidden == 0 { values } else { hidden },
+        );
+        for (sum, wheel) in sums
+            .as_flattened()
+            .iter()
+            .zip([&mut wheels.left, &mut wheels.right])
+        {
             // A logistic stretched to -max..max is max · tanh(x / 2).
             let speed = tanh(span, *sum * (shape.slope as f32 / 2.0)) * self.design.max_speed;
-            wheel.store(span, if self.design.whole_speeds { speed.round_ties_even() } else { speed } + 0.0);
+            wheel.store(
+                span,
+                if self.design.whole_speeds {
+                    speed.round_ties_even()
+                } else {
+                    speed
+                } + 0.0,
+            );
         }
     }
 }
@@ -107,9 +140,17 @@ fn activate<S: Span, const PASSES: usize, const NODES: usize>(
     sums: [[Floats<S>; PASSES]; NODES],
     nodes: &mut [[Lanes; PASSES]; NODES],
 ) {
-    let floor = if activation == Activation::Relu { 0.0 } else { -LIMIT };
+    let floor = if activation == Activation::Relu {
+        0.0
+    } else {
+        -LIMIT
+    };
     for (&sum, node) in sums.as_flattened().iter().zip(nodes.as_flattened_mut()) {
-        let value = if activation == Activation::Tanh { tanh(span, sum) } else { sum.max(floor).min(LIMIT) };
+        let value = if activation == Activation::Tanh {
+            tanh(span, sum)
+        } else {
+            sum.max(floor).min(LIMIT)
+        };
         // A value that decays step by step becomes 0 here, and not a slow subnormal.
         node.store(span, (value + 1e-9) - 1e-9);
     }
@@ -126,11 +167,16 @@ fn tanh<S: Span>(span: S, x: Floats<S>) -> Floats<S> {
 
 impl LaneControllers for NetworkController<'_> {
     fn load(&mut self, lanes: u64, genome: &Genome) {
-        let Genome::Network(network) = genome else { panic!("a network controller runs networks") };
+        let Genome::Network(network) = genome else {
+            panic!("a network controller runs networks")
+        };
         self.design.fold(network, &mut self.folded);
         if lanes.is_power_of_two() {
             let lane = lanes.trailing_zeros() as usize % LANES;
-            self.weights.iter_mut().zip(&self.folded).for_each(|(weights, &weight)| weights[lane] = weight);
+            self.weights
+                .iter_mut()
+                .zip(&self.folded)
+                .for_each(|(weights, &weight)| weights[lane] = weight);
         } else {
             let chosen = Lanes(std::array::from_fn(|lane| (lanes >> lane & 1) as u8 as f32));
             each_span!(self.instruction_set, lanes, span => {
@@ -140,8 +186,11 @@ impl LaneControllers for NetworkController<'_> {
                 }
             });
         }
-        lanes_in(lanes)
-            .for_each(|lane| self.values[self.first_hidden..].iter_mut().for_each(|values| values[lane] = 0.0));
+        lanes_in(lanes).for_each(|lane| {
+            self.values[self.first_hidden..]
+                .iter_mut()
+                .for_each(|values| values[lane] = 0.0)
+        });
     }
 
     fn act(&mut self, state: &State, wheels: &mut Wheels) {

@@ -56,7 +56,12 @@ pub struct NetworkDesign {
 }
 
 fn chosen(robot: &Robot, senses: &[Sense]) -> Vec<(usize, Channel)> {
-    robot.channel_list().into_iter().enumerate().filter(|(_, channel)| senses.contains(&channel.sense)).collect()
+    robot
+        .channel_list()
+        .into_iter()
+        .enumerate()
+        .filter(|(_, channel)| senses.contains(&channel.sense))
+        .collect()
 }
 
 /// For each input, its twin on the other side and that twin's sign; or a sensor that has none.
@@ -71,7 +76,11 @@ pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)
                 && distance(other.at, [own.at[0], -own.at[1]]) < 0.02 * robot.radius
                 && distance(direction(other.direction), direction(-own.direction)) < 0.02
         };
-        channels.iter().position(is_twin).map(|twin| (twin, 1.0)).ok_or(*own)
+        channels
+            .iter()
+            .position(is_twin)
+            .map(|twin| (twin, 1.0))
+            .ok_or(*own)
     };
     channels.iter().enumerate().map(image).collect()
 }
@@ -80,19 +89,38 @@ impl NetworkDesign {
     /// A mirrored shape needs a robot for which [`mirror_images`] succeeds.
     pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
         let channels = chosen(robot, senses);
-        let images = mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
+        let images =
+            mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
         let input = |(&(channel, sensor), (twin, sign)): (&(usize, Channel), (usize, f32))| {
             let scale = sensor.scale();
-            Input { channel, idle: sensor.idle as f32, scale, image: (channels[twin].0, scale * sign) }
+            Input {
+                channel,
+                idle: sensor.idle as f32,
+                scale,
+                image: (channels[twin].0, scale * sign),
+            }
         };
         let inputs: Vec<_> = channels.iter().zip(images).map(input).collect();
 
-        let ring = if shape.edges && senses.contains(&Sense::Infrared) { robot.ir.len() } else { 0 };
-        let around = |sensor: usize| libm::atan2(channels[sensor].1.at[1], channels[sensor].1.at[0]).to_degrees();
-        let pairs =
-            (0..if ring > 2 { ring } else { ring.saturating_sub(1) }).map(|sensor| [sensor, (sensor + 1) % ring]);
-        let edges: Vec<_> =
-            pairs.filter(|&[a, b]| libm::remainder(around(a) - around(b), 360.0).abs() <= NEIGHBOUR_DEGREES).collect();
+        let ring = if shape.edges && senses.contains(&Sense::Infrared) {
+            robot.ir.len()
+        } else {
+            0
+        };
+        let around = |sensor: usize| {
+            libm::atan2(channels[sensor].1.at[1], channels[sensor].1.at[0]).to_degrees()
+        };
+        let pairs = (0..if ring > 2 {
+            ring
+        } else {
+            ring.saturating_sub(1)
+        })
+            .map(|sensor| [sensor, (sensor + 1) % ring]);
+        let edges: Vec<_> = pairs
+            .filter(|&[a, b]| {
+                libm::remainder(around(a) - around(b), 360.0).abs() <= NEIGHBOUR_DEGREES
+            })
+            .collect();
 
         let folded = Topology {
             inputs: inputs.len(),
@@ -103,7 +131,10 @@ impl NetworkDesign {
         };
         Self {
             shape,
-            topology: Topology { inputs: inputs.len() + edges.len(), ..folded },
+            topology: Topology {
+                inputs: inputs.len() + edges.len(),
+                ..folded
+            },
             folded,
             input_names: channels
                 .iter()
@@ -121,7 +152,11 @@ impl NetworkDesign {
     pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
         weights.clear();
         // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow subnormals.
-        weights.extend(network.weights().map(|weight| (weight.clamp(-LIMIT, LIMIT) + 1e-12) - 1e-12));
+        weights.extend(
+            network
+                .weights()
+                .map(|weight| (weight.clamp(-LIMIT, LIMIT) + 1e-12) - 1e-12),
+        );
         if self.edges.is_empty() {
             return;
         }

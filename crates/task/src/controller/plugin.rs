@@ -45,15 +45,24 @@ pub struct PluginDesign {
 
 impl fmt::Debug for PluginDesign {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("PluginDesign").field("name", &self.name).finish_non_exhaustive()
+        out.debug_struct("PluginDesign")
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }
 
 impl PluginDesign {
     /// Connects the controller to these kinds of the robot's sensors.
-    pub fn new(name: &str, controller: Arc<dyn Controller>, robot: &Robot, senses: &[Sense]) -> Self {
+    pub fn new(
+        name: &str,
+        controller: Arc<dyn Controller>,
+        robot: &Robot,
+        senses: &[Sense],
+    ) -> Self {
         let channels = robot.channel_list().into_iter().enumerate();
-        let inputs: Vec<_> = channels.filter(|(_, channel)| senses.contains(&channel.sense)).collect();
+        let inputs: Vec<_> = channels
+            .filter(|(_, channel)| senses.contains(&channel.sense))
+            .collect();
         Self {
             name: name.into(),
             genes: controller.genes(inputs.len()),
@@ -65,9 +74,17 @@ impl PluginDesign {
     }
 
     fn wheel_command(&self, share: f32) -> f32 {
-        let share = if share.is_nan() { 0.0 } else { share.clamp(-1.0, 1.0) };
+        let share = if share.is_nan() {
+            0.0
+        } else {
+            share.clamp(-1.0, 1.0)
+        };
         let command = share * self.max_speed;
-        if self.whole_speeds { command.round_ties_even() } else { command }
+        if self.whole_speeds {
+            command.round_ties_even()
+        } else {
+            command
+        }
     }
 }
 
@@ -95,7 +112,9 @@ impl<'a> PluginControllers<'a> {
 
 impl LaneControllers for PluginControllers<'_> {
     fn load(&mut self, lanes: u64, genome: &Genome) {
-        let Genome::Network(vector) = genome else { panic!("a plug-in's genome is a vector") };
+        let Genome::Network(vector) = genome else {
+            panic!("a plug-in's genome is a vector")
+        };
         for lane in lanes_in(lanes) {
             self.genomes[lane].clear();
             self.genomes[lane].extend(vector.weights());
@@ -110,7 +129,10 @@ impl LaneControllers for PluginControllers<'_> {
             for (input, (index, channel)) in self.inputs.iter_mut().zip(&design.inputs) {
                 *input = (state.readings[*index][lane] - channel.idle as f32) * channel.scale();
             }
-            let [left, right] = design.controller.act(&self.genomes[lane], &self.inputs, &mut self.memories[lane]);
+            let [left, right] =
+                design
+                    .controller
+                    .act(&self.genomes[lane], &self.inputs, &mut self.memories[lane]);
             wheels.left[lane] = design.wheel_command(left);
             wheels.right[lane] = design.wheel_command(right);
         }

@@ -2,7 +2,9 @@
 
 use dungbeetle_evolve::program::{Language, Machine, Node, Primitive, Role};
 use dungbeetle_sim::lanes::{Bits, lanes_in};
-use dungbeetle_sim::{Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span, geometry};
+use dungbeetle_sim::{
+    Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span, geometry,
+};
 
 use super::genome::Genome;
 use super::lanes::LaneControllers;
@@ -63,14 +65,37 @@ pub struct Thresholds {
 }
 
 impl ProgramDesign {
-    pub fn new(robot: &Robot, senses: &[Sense], Thresholds { near, near_mm, bright }: Thresholds) -> Self {
+    pub fn new(
+        robot: &Robot,
+        senses: &[Sense],
+        Thresholds {
+            near,
+            near_mm,
+            bright,
+        }: Thresholds,
+    ) -> Self {
         let mut tests = Vec::new();
-        for (channel, Channel { sense, at, direction, idle, full, .. }) in robot.channel_list().into_iter().enumerate()
+        for (
+            channel,
+            Channel {
+                sense,
+                at,
+                direction,
+                idle,
+                full,
+                ..
+            },
+        ) in robot.channel_list().into_iter().enumerate()
         {
             let mut test = |topic: usize, direction: f64, idle: f64, full: f64, share: f64| {
                 let sign = (full - idle).signum();
                 let threshold = (sign * (idle + share * (full - idle))) as f32;
-                tests.push(Test { channel, sign: sign as f32, threshold, mask: 1 << (4 * topic + side(direction)) });
+                tests.push(Test {
+                    channel,
+                    sign: sign as f32,
+                    threshold,
+                    mask: 1 << (4 * topic + side(direction)),
+                });
             };
             match sense {
                 _ if !senses.contains(&sense) => {}
@@ -88,10 +113,14 @@ impl ProgramDesign {
                 }
             }
         }
-        let conditions: Vec<_> =
-            TOPICS.iter().flat_map(|topic| SIDES.map(|side| format!("if-{topic}{side}"))).collect();
+        let conditions: Vec<_> = TOPICS
+            .iter()
+            .flat_map(|topic| SIDES.map(|side| format!("if-{topic}{side}")))
+            .collect();
         let mut language = Language::reactive(&conditions, &ACTIONS.map(|(name, _)| name));
-        language.primitives.push(Primitive::new("wheels", Role::Terminal { constants: 2 }));
+        language
+            .primitives
+            .push(Primitive::new("wheels", Role::Terminal { constants: 2 }));
         for primitive in &mut language.primitives {
             if let Role::Condition { bit } = primitive.role {
                 primitive.evolved = tests.iter().any(|test| test.mask == 1 << bit);
@@ -101,12 +130,20 @@ impl ProgramDesign {
             let (_, shares) = ACTIONS.iter().find(|(name, _)| *name == primitive.name)?;
             Some(shares.map(|share| robot.accepted(share * robot.max_speed)))
         };
-        Self { actions: language.primitives.iter().map(action).collect(), language, tests, robot: robot.clone() }
+        Self {
+            actions: language.primitives.iter().map(action).collect(),
+            language,
+            tests,
+            robot: robot.clone(),
+        }
     }
 
     /// What a terminal tells the wheels.
     pub fn command(&self, node: &Node) -> [f32; 2] {
-        let as_written = || node.constants.map(|speed| self.robot.accepted(speed.into()));
+        let as_written = || {
+            node.constants
+                .map(|speed| self.robot.accepted(speed.into()))
+        };
         self.actions[usize::from(node.symbol)].unwrap_or_else(as_written)
     }
 }
@@ -133,15 +170,20 @@ pub(super) struct ProgramController<'a> {
 
 impl<'a> ProgramController<'a> {
     pub fn new(design: &'a ProgramDesign, instruction_set: InstructionSet) -> Self {
-        Self { design, instruction_set, lanes: Default::default() }
+        Self {
+            design,
+            instruction_set,
+            lanes: Default::default(),
+        }
     }
 
     #[inline(always)]
     fn situations<S: Span>(&self, span: S, readings: &[Lanes], situations: &mut [u32; LANES]) {
         let mut bits = Bits::splat(span, 0);
         for test in &self.design.tests {
-            bits =
-                (readings[test.channel].load(span) * test.sign).simd_gt(test.threshold).select(bits | test.mask, bits);
+            bits = (readings[test.channel].load(span) * test.sign)
+                .simd_gt(test.threshold)
+                .select(bits | test.mask, bits);
         }
         bits.store(span, situations);
     }
@@ -149,13 +191,28 @@ impl<'a> ProgramController<'a> {
 
 impl LaneControllers for ProgramController<'_> {
     fn load(&mut self, lanes: u64, genome: &Genome) {
-        let Genome::Program(program) = genome else { panic!("a program controller runs programs") };
+        let Genome::Program(program) = genome else {
+            panic!("a program controller runs programs")
+        };
         let leaf = |node: &Node| {
-            if node.arity == 0 { Leaf { command: self.design.command(node), runs: 0 } } else { Leaf::default() }
+            if node.arity == 0 {
+                Leaf {
+                    command: self.design.command(node),
+                    runs: 0,
+                }
+            } else {
+                Leaf::default()
+            }
         };
         let machine = Machine::new(&self.design.language, program);
-        let loaded = Lane { position: machine.start(), machine, leaves: program.nodes().iter().map(leaf).collect() };
-        for (lane, loaded) in lanes_in(lanes).zip(std::iter::repeat_n(loaded, lanes.count_ones() as usize)) {
+        let loaded = Lane {
+            position: machine.start(),
+            machine,
+            leaves: program.nodes().iter().map(leaf).collect(),
+        };
+        for (lane, loaded) in
+            lanes_in(lanes).zip(std::iter::repeat_n(loaded, lanes.count_ones() as usize))
+        {
             self.lanes[lane] = loaded;
         }
     }
@@ -172,7 +229,9 @@ impl LaneControllers for ProgramController<'_> {
     }
 
     fn usage(&self, lane: usize, genome: &Genome) -> Vec<u32> {
-        let Genome::Program(program) = genome else { return Vec::new() };
+        let Genome::Program(program) = genome else {
+            return Vec::new();
+        };
         let lane = &self.lanes[lane];
         let mut usage: Vec<_> = lane.leaves.iter().map(|leaf| leaf.runs).collect();
         lane.machine.complete_usage(program, &mut usage);

@@ -48,8 +48,9 @@ impl Arm {
     fn on_task_of(&self, host: &dyn Host, baseline: &Arm) -> Result<Arc<Task>, String> {
         let task = &baseline.task;
         let mut controller = self.spec.controller.clone();
-        let design =
-            controller.resolve(host, &task.world, &task.robot, task.step_ms).map_err(|invalid| invalid.message)?;
+        let design = controller
+            .resolve(host, &task.world, &task.robot, task.step_ms)
+            .map_err(|invalid| invalid.message)?;
         // A weight belongs to one sensor, while a program's conditions ask only about a side.
         let has_other_edges = matches!((&design, &self.task.design),
             (Design::Network(there), Design::Network(here)) if there.edges != here.edges);
@@ -60,13 +61,21 @@ impl Arm {
             );
         }
         let has_same_controller = controller == baseline.spec.controller;
-        Ok(if has_same_controller { task.clone() } else { Task::clone(task).with_design(design).into() })
+        Ok(if has_same_controller {
+            task.clone()
+        } else {
+            Task::clone(task).with_design(design).into()
+        })
     }
 }
 
 /// The name and the direction of each sensor that a controller reads.
 fn sensors(task: &Task, design: &Design) -> Vec<(String, f64)> {
     let channels = task.robot.channel_list().into_iter().enumerate();
-    let describe = |(_, channel): (usize, Channel)| (channel.name(), channel.direction.rem_euclid(360.0));
-    channels.filter(|&(index, _)| design.reads_any(index..index + 1)).map(describe).collect()
+    let describe =
+        |(_, channel): (usize, Channel)| (channel.name(), channel.direction.rem_euclid(360.0));
+    channels
+        .filter(|&(index, _)| design.reads_any(index..index + 1))
+        .map(describe)
+        .collect()
 }

@@ -30,7 +30,10 @@ impl Experiment {
     pub fn groups(&self) -> Vec<Vec<usize>> {
         let mut groups = Vec::<Vec<usize>>::new();
         for (position, arm) in self.arms.iter().enumerate() {
-            match groups.iter_mut().find(|group| group[0] == arm.baseline && arm.misfit.is_none()) {
+            match groups
+                .iter_mut()
+                .find(|group| group[0] == arm.baseline && arm.misfit.is_none())
+            {
                 Some(group) => group.push(position),
                 None => groups.push(vec![position]),
             }
@@ -43,7 +46,13 @@ impl Experiment {
         if !arm.trains_elsewhere() {
             return arm.spec.clone();
         }
-        let Spec { controller, search, .. } = &arm.spec;
-        Spec { controller: controller.clone(), search: search.clone(), ..self.arms[arm.baseline].spec.clone() }
+        let Spec {
+            controller, search, ..
+        } = &arm.spec;
+        Spec {
+            controller: controller.clone(),
+            search: search.clone(),
+            ..self.arms[arm.baseline].spec.clone()
+        }
     }
 }

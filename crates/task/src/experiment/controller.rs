@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::invalid::{Checked, Invalid, take, within};
 use super::values::OrFalse;
 use crate::controller::{
-    Activation, Design, NetworkDesign, NetworkShape, PluginDesign, ProgramDesign, Thresholds, mirror_images,
+    Activation, Design, NetworkDesign, NetworkShape, PluginDesign, ProgramDesign, Thresholds,
+    mirror_images,
 };
 use crate::error::suggestion;
 use crate::host::Host;
@@ -62,32 +63,68 @@ impl ControllerSpec {
     const SECTION: &str = "controller";
 
     /// Fills in the defaults, and drops the keys of the other kind.
-    pub(super) fn resolve(&mut self, host: &dyn Host, world: &World, robot: &Robot, step_ms: f64) -> Checked<Design> {
+    pub(super) fn resolve(
+        &mut self,
+        host: &dyn Host,
+        world: &World,
+        robot: &Robot,
+        step_ms: f64,
+    ) -> Checked<Design> {
         let has = |sense: &Sense| !robot.sensors(*sense).is_empty();
-        let useful = |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lights.is_empty());
-        let inputs = self.inputs.clone().unwrap_or_else(|| Sense::ALL.into_iter().filter(useful).collect());
+        let useful =
+            |sense: &Sense| has(sense) && (*sense != Sense::Light || !world.lights.is_empty());
+        let inputs = self
+            .inputs
+            .clone()
+            .unwrap_or_else(|| Sense::ALL.into_iter().filter(useful).collect());
         if let Some(missing) = inputs.iter().find(|sense| !has(sense)) {
-            let message = format!("the controller reads `{}` sensors, and this robot has none", missing.name());
+            let message = format!(
+                "the controller reads `{}` sensors, and this robot has none",
+                missing.name()
+            );
             return Err(Invalid::new(
                 "controller.inputs",
                 message,
                 "add them to [robot], or change `controller.inputs`",
             ));
         }
-        let given = std::mem::replace(self, Self { kind: self.kind, inputs: Some(inputs.clone()), ..Self::default() });
+        let given = std::mem::replace(
+            self,
+            Self {
+                kind: self.kind,
+                inputs: Some(inputs.clone()),
+                ..Self::default()
+            },
+        );
         match (self.kind, &given.plugin) {
-            (Kind::Network, Some(name)) => self.plugin(host, name, robot, &inputs).map(Design::Plugin),
+            (Kind::Network, Some(name)) => {
+                self.plugin(host, name, robot, &inputs).map(Design::Plugin)
+            }
             (Kind::Network, None) => self.network(&given, robot, &inputs).map(Design::Network),
-            (Kind::Program, _) => self.program(given, robot, &inputs, step_ms).map(Design::Program),
+            (Kind::Program, _) => self
+                .program(given, robot, &inputs, step_ms)
+                .map(Design::Program),
         }
     }
 
-    fn plugin(&mut self, host: &dyn Host, name: &str, robot: &Robot, inputs: &[Sense]) -> Checked<PluginDesign> {
-        let controller = host.controller(name).ok_or_else(|| Invalid::missing_plugin("controller.plugin", name))?;
+    fn plugin(
+        &mut self,
+        host: &dyn Host,
+        name: &str,
+        robot: &Robot,
+        inputs: &[Sense],
+    ) -> Checked<PluginDesign> {
+        let controller = host
+            .controller(name)
+            .ok_or_else(|| Invalid::missing_plugin("controller.plugin", name))?;
         let design = PluginDesign::new(name, controller, robot, inputs);
         if !(1..=MAX_PLUGIN_GENES).contains(&design.genes) {
             let message = format!("the plug-in `{name}` asks for {} genes", design.genes);
-            return Err(Invalid::new("controller.plugin", message, format!("use 1 to {MAX_PLUGIN_GENES}")));
+            return Err(Invalid::new(
+                "controller.plugin",
+                message,
+                format!("use 1 to {MAX_PLUGIN_GENES}"),
+            ));
         }
         self.plugin = Some(name.into());
         Ok(design)
@@ -119,29 +156,61 @@ impl ControllerSpec {
         Ok(NetworkDesign::new(robot, inputs, shape))
     }
 
-    fn program(&mut self, given: Self, robot: &Robot, inputs: &[Sense], step_ms: f64) -> Checked<ProgramDesign> {
+    fn program(
+        &mut self,
+        given: Self,
+        robot: &Robot,
+        inputs: &[Sense],
+        step_ms: f64,
+    ) -> Checked<ProgramDesign> {
         let near = take!(self, given.near, 0.1, 0.0..=1.0);
         let bright = take!(self, given.bright, 0.1, 0.0..=1.0);
         let mut near_mm = None;
         if inputs.contains(&Sense::Laser) {
-            let default = given.near.is_none().then(|| default_near_mm(robot, step_ms));
+            let default = given
+                .near
+                .is_none()
+                .then(|| default_near_mm(robot, step_ms));
             near_mm = take!(self, given.near_mm, default.into()).value().copied();
-            near_mm.map(|gap| within("controller.near_mm", gap, 0.0..=100_000.0)).transpose()?;
+            near_mm
+                .map(|gap| within("controller.near_mm", gap, 0.0..=100_000.0))
+                .transpose()?;
         }
-        let mut design = ProgramDesign::new(robot, inputs, Thresholds { near, near_mm, bright });
+        let mut design = ProgramDesign::new(
+            robot,
+            inputs,
+            Thresholds {
+                near,
+                near_mm,
+                bright,
+            },
+        );
         let primitives = &mut design.language.primitives;
         if let Some(chosen) = &given.primitives {
-            let known = || primitives.iter().map(|primitive| primitive.name.as_str()).filter(|&name| name != "wheels");
-            if let Some(unknown) = chosen.iter().find(|name| !known().any(|known| known == *name)) {
+            let known = || {
+                primitives
+                    .iter()
+                    .map(|primitive| primitive.name.as_str())
+                    .filter(|&name| name != "wheels")
+            };
+            if let Some(unknown) = chosen
+                .iter()
+                .find(|name| !known().any(|known| known == *name))
+            {
                 return Err(Invalid::new(
                     "controller.primitives",
                     format!("unknown primitive `{unknown}`"),
                     suggestion(unknown, known()),
                 ));
             }
-            primitives.iter_mut().for_each(|primitive| primitive.evolved = chosen.contains(&primitive.name));
+            primitives
+                .iter_mut()
+                .for_each(|primitive| primitive.evolved = chosen.contains(&primitive.name));
         }
-        if !primitives.iter().any(|primitive| primitive.evolved && primitive.arity() == 0) {
+        if !primitives
+            .iter()
+            .any(|primitive| primitive.evolved && primitive.arity() == 0)
+        {
             return Err(Invalid::new(
                 "controller.primitives",
                 "a program needs at least one terminal",
@@ -154,7 +223,14 @@ impl ControllerSpec {
 }
 
 fn default_near_mm(robot: &Robot, step_ms: f64) -> f64 {
-    let shortest_range = robot.lasers.iter().map(|laser| laser.range).fold(f64::MAX, f64::min);
+    let shortest_range = robot
+        .lasers
+        .iter()
+        .map(|laser| laser.range)
+        .fold(f64::MAX, f64::min);
     let room_to_turn = 2.0 * robot.radius.max(robot.max_travel_mm(step_ms));
-    room_to_turn.min((shortest_range - robot.radius) / 2.0).round().max(1.0)
+    room_to_turn
+        .min((shortest_range - robot.radius) / 2.0)
+        .round()
+        .max(1.0)
 }

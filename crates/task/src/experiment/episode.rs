@@ -49,7 +49,12 @@ impl EpisodeSpec {
         within("episode.step_ms", self.step_ms, 0.1..=60_000.0)?;
         at_most("episode.measures", self.measures.len(), 64, "measures")?;
         let travel = robot.max_travel_mm(self.step_ms);
-        if travel > 100.0 * world.box_shape.map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius)) {
+        if travel
+            > 100.0
+                * world
+                    .box_shape
+                    .map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius))
+        {
             let message = format!(
                 "the robot would move up to {travel:.0} mm in one step, over 100 times its own or the box's radius"
             );
@@ -60,7 +65,10 @@ impl EpisodeSpec {
             ));
         }
         self.until = self.until.take().filter(|until| until.value().is_some());
-        self.success = self.success.take().filter(|success| success.value().is_some());
+        self.success = self
+            .success
+            .take()
+            .filter(|success| success.value().is_some());
 
         let at = |key: String| {
             move |error: FormulaError| Invalid {
@@ -69,15 +77,21 @@ impl EpisodeSpec {
             }
         };
         let mut compiler = Compiler::new(world, robot, Frame::new(world, robot, self.step_ms));
-        compiler.fitness(&self.fitness).map_err(at("episode.fitness".into()))?;
+        compiler
+            .fitness(&self.fitness)
+            .map_err(at("episode.fitness".into()))?;
         if let Some(until) = self.until.as_ref().and_then(OrFalse::value) {
             compiler.until(until).map_err(at("episode.until".into()))?;
         }
         for (index, measure) in self.measures.iter().enumerate() {
-            compiler.measure(measure).map_err(at(format!("episode.measures.{index}")))?;
+            compiler
+                .measure(measure)
+                .map_err(at(format!("episode.measures.{index}")))?;
         }
         if let Some(success) = self.success.as_ref().and_then(OrFalse::value) {
-            compiler.success(success).map_err(at("episode.success".into()))?;
+            compiler
+                .success(success)
+                .map_err(at("episode.success".into()))?;
         }
         // The same file is the same experiment, whichever system saved it.
         for formula in self.formulas_mut() {
@@ -87,7 +101,12 @@ impl EpisodeSpec {
     }
 
     pub(super) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let optional = [&mut self.until, &mut self.success].into_iter().flatten().filter_map(OrFalse::value_mut);
-        optional.chain([&mut self.fitness]).chain(&mut self.measures)
+        let optional = [&mut self.until, &mut self.success]
+            .into_iter()
+            .flatten()
+            .filter_map(OrFalse::value_mut);
+        optional
+            .chain([&mut self.fitness])
+            .chain(&mut self.measures)
     }
 }

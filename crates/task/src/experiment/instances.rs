@@ -88,12 +88,21 @@ impl<'a> Placer<'a> {
         goal_reader: Option<&'a str>,
         fit: Fit,
     ) -> Self {
-        Self { world, inside, robot_radius, anywhere: world.free_bounds(), goal_reader, fit }
+        Self {
+            world,
+            inside,
+            robot_radius,
+            anywhere: world.free_bounds(),
+            goal_reader,
+            fit,
+        }
     }
 
     /// The instances, and notes for the user on where they lie.
     pub fn resolve(&self, specs: &[InstanceSpec]) -> Checked<(Vec<Instance>, Vec<String>)> {
-        let total = specs.iter().fold(0usize, |total, spec| total.saturating_add(spec.count.unwrap_or(1)));
+        let total = specs.iter().fold(0usize, |total, spec| {
+            total.saturating_add(spec.count.unwrap_or(1))
+        });
         at_most("instances", total, MAX_INSTANCES, "instances")?;
         let (mut instances, mut names) = (Vec::new(), BTreeSet::new());
         let mut numbered = std::collections::BTreeMap::<String, usize>::new();
@@ -111,10 +120,15 @@ impl<'a> Placer<'a> {
             };
             for _ in 0..spec.count.unwrap_or(1) {
                 let given = spec.name.clone().map(|name| name.0);
-                given.iter().try_for_each(|name| check_name(&format!("{key}.name"), name))?;
+                given
+                    .iter()
+                    .try_for_each(|name| check_name(&format!("{key}.name"), name))?;
                 let name = if spec.count.is_some() {
                     let prefix = given.unwrap_or(spec.split.name().into());
-                    let number = numbered.entry(prefix.clone()).and_modify(|number| *number += 1).or_default();
+                    let number = numbered
+                        .entry(prefix.clone())
+                        .and_modify(|number| *number += 1)
+                        .or_default();
                     format!("{prefix}-{number}")
                 } else {
                     given.unwrap_or(index.to_string())
@@ -127,10 +141,17 @@ impl<'a> Placer<'a> {
                     ));
                 }
                 let placement = drawer.place(&key, &name, &zones, home.as_ref())?;
-                instances.push(Instance { placement, name, split: spec.split });
+                instances.push(Instance {
+                    placement,
+                    name,
+                    split: spec.split,
+                });
             }
         }
-        if instances.iter().all(|instance| instance.split != Split::Train) {
+        if instances
+            .iter()
+            .all(|instance| instance.split != Split::Train)
+        {
             return Err(Invalid::new(
                 "instances",
                 "there is no training instance",
@@ -166,8 +187,14 @@ impl<'a> Placer<'a> {
                 (None, Some(_)) => Ranges::default(),
                 (Some(Place::Within(ranges)), _) => ranges.clone(),
                 (Some(Place::At(numbers)), _) if (2..=3).contains(&numbers.len()) => {
-                    let fixed = |axis: usize| Some(Interval::Fixed(numbers.get(axis).copied().unwrap_or(0.0)));
-                    Ranges { x: fixed(0), y: fixed(1), heading: fixed(2) }
+                    let fixed = |axis: usize| {
+                        Some(Interval::Fixed(numbers.get(axis).copied().unwrap_or(0.0)))
+                    };
+                    Ranges {
+                        x: fixed(0),
+                        y: fixed(1),
+                        heading: fixed(2),
+                    }
                 }
                 (Some(Place::At(_)), _) => {
                     return Err(Invalid::new(
@@ -183,11 +210,17 @@ impl<'a> Placer<'a> {
             for range in given.iter().flatten() {
                 check_point(&key, range.ends())?;
             }
-            Ok(Some(Zone([0, 1, 2].map(|axis| given[axis].unwrap_or(Interval::Between(defaults[axis]))))))
+            Ok(Some(Zone([0, 1, 2].map(|axis| {
+                given[axis].unwrap_or(Interval::Between(defaults[axis]))
+            }))))
         };
         Ok([
             zone("robot", &spec.robot, Some("every episode"))?,
-            zone("box", &spec.pushable, self.world.box_shape.map(|_| "a world with a box"))?,
+            zone(
+                "box",
+                &spec.pushable,
+                self.world.box_shape.map(|_| "a world with a box"),
+            )?,
             zone("goal", &spec.goal, self.goal_reader)?,
         ])
     }

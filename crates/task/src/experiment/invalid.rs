@@ -32,12 +32,20 @@ impl Invalid {
 
     /// The experiment names a controller or a search that this program does not have.
     pub fn missing_plugin(key: &str, name: &str) -> Self {
-        Self::new(key, format!("there is no plug-in `{name}`"), "only the Rust program that plugs it in can use it")
+        Self::new(
+            key,
+            format!("there is no plug-in `{name}`"),
+            "only the Rust program that plugs it in can use it",
+        )
     }
 }
 
 /// Refuses what is outside the range, NaN included.
-pub(crate) fn within<T: PartialOrd + std::fmt::Display>(key: &str, value: T, range: RangeInclusive<T>) -> Checked<T> {
+pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
+    key: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Checked<T> {
     if range.contains(&value) {
         return Ok(value);
     }
@@ -54,7 +62,11 @@ macro_rules! take {
         *$resolved.$key.insert($given.$key.unwrap_or($default))
     };
     ($resolved:ident, $given:ident . $key:ident, $default:expr, $range:expr) => {
-        within(&format!("{}.{}", Self::SECTION, stringify!($key)), take!($resolved, $given.$key, $default), $range)?
+        within(
+            &format!("{}.{}", Self::SECTION, stringify!($key)),
+            take!($resolved, $given.$key, $default),
+            $range,
+        )?
     };
 }
 pub(super) use take;
@@ -63,13 +75,21 @@ pub(crate) fn at_most(key: &str, count: usize, limit: usize, things: &str) -> Ch
     if count <= limit {
         return Ok(());
     }
-    Err(Invalid::new(key, format!("{count} {things} are too many"), format!("the limit is {limit}")))
+    Err(Invalid::new(
+        key,
+        format!("{count} {things} are too many"),
+        format!("the limit is {limit}"),
+    ))
 }
 
 /// Names go into tables and onto terminals, so they must be visible text.
 pub(crate) fn check_name(key: &str, name: &str) -> Checked {
     if name.trim().is_empty() || name.chars().count() > 200 || name.chars().any(char::is_control) {
-        return Err(Invalid::new(key, format!("{name:?} cannot be a name"), "use 1 to 200 characters on one line"));
+        return Err(Invalid::new(
+            key,
+            format!("{name:?} cannot be a name"),
+            "use 1 to 200 characters on one line",
+        ));
     }
     Ok(())
 }
@@ -78,20 +98,24 @@ pub(crate) fn check_name(key: &str, name: &str) -> Checked {
 pub(crate) fn typed<T: DeserializeOwned>(key: &str, value: toml::Value) -> Checked<T> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let mut invalid = Invalid::new(key, "", "");
-        invalid.path.extend(error.path().iter().filter_map(|segment| match segment {
-            Segment::Seq { index } => Some(index.to_string()),
-            Segment::Map { key } => Some(key.clone()),
-            _ => None,
-        }));
+        invalid
+            .path
+            .extend(error.path().iter().filter_map(|segment| match segment {
+                Segment::Seq { index } => Some(index.to_string()),
+                Segment::Map { key } => Some(key.clone()),
+                _ => None,
+            }));
         let (complaint, place) = (error.inner().message().trim(), invalid.path.join("."));
         let quoted: Vec<_> = complaint.split('`').skip(1).step_by(2).collect();
         (invalid.message, invalid.help) = match quoted[..] {
-            [name, ref known @ ..] if complaint.starts_with("unknown field") => {
-                (format!("unknown key `{place}`"), suggestion(name, known.iter().copied()))
-            }
-            [name, ref known @ ..] if complaint.starts_with("unknown variant") => {
-                (format!("`{place}` cannot be `{name}`"), suggestion(name, known.iter().copied()))
-            }
+            [name, ref known @ ..] if complaint.starts_with("unknown field") => (
+                format!("unknown key `{place}`"),
+                suggestion(name, known.iter().copied()),
+            ),
+            [name, ref known @ ..] if complaint.starts_with("unknown variant") => (
+                format!("`{place}` cannot be `{name}`"),
+                suggestion(name, known.iter().copied()),
+            ),
             [name] if complaint.starts_with("missing field") => {
                 let key = format!("{place}.{name}");
                 (
@@ -110,11 +134,22 @@ pub(crate) fn typed<T: DeserializeOwned>(key: &str, value: toml::Value) -> Check
                     wanted if wanted.starts_with("struct ") => "a table, as in { key = value }",
                     wanted => wanted,
                 };
-                let found = found.trim_end_matches(", ").replace("invalid type: ", "").replace("invalid value: ", "");
-                let found = if found.is_empty() { found } else { format!(": {found}") };
+                let found = found
+                    .trim_end_matches(", ")
+                    .replace("invalid type: ", "")
+                    .replace("invalid value: ", "");
+                let found = if found.is_empty() {
+                    found
+                } else {
+                    format!(": {found}")
+                };
                 (
                     format!("wrong value for `{place}`{found}"),
-                    if wanted.is_empty() { String::new() } else { format!("write {wanted}") },
+                    if wanted.is_empty() {
+                        String::new()
+                    } else {
+                        format!("write {wanted}")
+                    },
                 )
             }
         };
@@ -125,6 +160,9 @@ pub(crate) fn typed<T: DeserializeOwned>(key: &str, value: toml::Value) -> Check
 /// For a fault that no file or line can be named for.
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
-        Self::Key { key: invalid.path.join("."), message: format!("{}: {}", invalid.message, invalid.help) }
+        Self::Key {
+            key: invalid.path.join("."),
+            message: format!("{}: {}", invalid.message, invalid.help),
+        }
     }
 }

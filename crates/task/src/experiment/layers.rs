@@ -63,9 +63,20 @@ impl Layers {
 
     /// From the experiment in a champion file, which is of today's format.
     pub fn from_table(host: Arc<dyn Host>, name: String, table: Table) -> Self {
-        let source = Source { name, text: table.to_string() };
-        let layer = Layer { author: Author::Other, source, folder: PathBuf::new(), change: Change::Merge(table) };
-        Self { layers: vec![layer], host }
+        let source = Source {
+            name,
+            text: table.to_string(),
+        };
+        let layer = Layer {
+            author: Author::Other,
+            source,
+            folder: PathBuf::new(),
+            change: Change::Merge(table),
+        };
+        Self {
+            layers: vec![layer],
+            host,
+        }
     }
 
     fn last(&mut self) -> &mut Layer {
@@ -73,7 +84,11 @@ impl Layers {
     }
 
     /// From TOML text, whose relative paths start from `folder`.
-    pub fn from_source(host: Arc<dyn Host>, mut source: Source, mut folder: PathBuf) -> Result<Self> {
+    pub fn from_source(
+        host: Arc<dyn Host>,
+        mut source: Source,
+        mut folder: PathBuf,
+    ) -> Result<Self> {
         let mut layers = Vec::<Layer>::new();
         loop {
             let mut table: Table = toml::from_str(&source.text).map_err(|error| {
@@ -87,31 +102,59 @@ impl Layers {
                 format_1::migrate(&mut table);
             }
             let extends = table.remove("extends");
-            let fault =
-                |message: &str, help: &str| source.error(span_of(&source.text, &["extends".into()]).0, message, help);
+            let fault = |message: &str, help: &str| {
+                source.error(span_of(&source.text, &["extends".into()]).0, message, help)
+            };
             let parent = match extends {
                 None => None,
-                Some(Value::String(name)) => {
-                    Some(find(&*host, Path::new(&name), &folder).map_err(|error| fault(&error.to_string(), ""))?)
+                Some(Value::String(name)) => Some(
+                    find(&*host, Path::new(&name), &folder)
+                        .map_err(|error| fault(&error.to_string(), ""))?,
+                ),
+                Some(_) => {
+                    return Err(fault(
+                        "`extends` must be text",
+                        "name one preset or file, in quotes",
+                    ));
                 }
-                Some(_) => return Err(fault("`extends` must be text", "name one preset or file, in quotes")),
             };
             if let Some((parent, parent_folder)) = &parent {
                 let same = |text: &str, folder: &Path| {
-                    text == parent.text && host.canonical(&folder.join(".")) == host.canonical(&parent_folder.join("."))
+                    text == parent.text
+                        && host.canonical(&folder.join("."))
+                            == host.canonical(&parent_folder.join("."))
                 };
-                if same(&source.text, &folder) || layers.iter().any(|layer| same(&layer.source.text, &layer.folder)) {
+                if same(&source.text, &folder)
+                    || layers
+                        .iter()
+                        .any(|layer| same(&layer.source.text, &layer.folder))
+                {
                     return Err(fault(
                         &format!("`extends` makes a cycle through {}", parent.name),
                         "remove it from one of the files",
                     ));
                 }
                 if layers.len() == MAX_EXTENDS {
-                    return Err(fault("this chain of `extends` is too long", &format!("the limit is {MAX_EXTENDS}")));
+                    return Err(fault(
+                        "this chain of `extends` is too long",
+                        &format!("the limit is {MAX_EXTENDS}"),
+                    ));
                 }
             }
-            let author = if layers.is_empty() { Author::File } else { Author::Other };
-            layers.insert(0, Layer { author, source, folder, change: Change::Merge(table) });
+            let author = if layers.is_empty() {
+                Author::File
+            } else {
+                Author::Other
+            };
+            layers.insert(
+                0,
+                Layer {
+                    author,
+                    source,
+                    folder,
+                    change: Change::Merge(table),
+                },
+            );
             match parent {
                 Some(parent) => (source, folder) = parent,
                 None => return Ok(Self { layers, host }),
@@ -121,12 +164,17 @@ impl Layers {
 
     /// Applies each `KEY=VALUE`: a dotted key, and a TOML value or a bare word.
     pub fn with(mut self, assignments: &[impl AsRef<str>]) -> Result<Self> {
-        assignments.iter().try_for_each(|assignment| self.set(assignment.as_ref()))?;
+        assignments
+            .iter()
+            .try_for_each(|assignment| self.set(assignment.as_ref()))?;
         Ok(self)
     }
 
     fn set(&mut self, assignment: &str) -> Result<()> {
-        let Some((key, text)) = assignment.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
+        let Some((key, text)) = assignment
+            .split_once('=')
+            .filter(|(key, _)| !key.trim().is_empty())
+        else {
             return Err(Error::Input(format!(
                 "`--set {assignment}` is not KEY=VALUE, as in `--set episode.steps=200`"
             )));
@@ -137,8 +185,16 @@ impl Layers {
             .strip_prefix('[')
             .and_then(|text| text.strip_suffix(']'))
             .filter(|words| !words.contains(['[', '{', '"']));
-        let bare = || words.map_or(text.into(), |words| words.split(',').map(str::trim).collect::<Vec<_>>().into());
-        self.push_value(format!("{key}={text}"), key.trim(), text.parse().unwrap_or_else(|_| bare()));
+        let bare = || {
+            words.map_or(text.into(), |words| {
+                words.split(',').map(str::trim).collect::<Vec<_>>().into()
+            })
+        };
+        self.push_value(
+            format!("{key}={text}"),
+            key.trim(),
+            text.parse().unwrap_or_else(|_| bare()),
+        );
         Ok(())
     }
 
@@ -156,15 +212,31 @@ impl Layers {
 
     pub(super) fn adopt_arm(&mut self, keys: Table) {
         let folder = self.folder("study.arms").into();
-        let source = Source { name: "the first arm".into(), text: keys.to_string() };
-        self.layers.push(Layer { author: Author::Other, source, folder, change: Change::Merge(keys) });
+        let source = Source {
+            name: "the first arm".into(),
+            text: keys.to_string(),
+        };
+        self.layers.push(Layer {
+            author: Author::Other,
+            source,
+            folder,
+            change: Change::Merge(keys),
+        });
         self.set_from("the first arm", "study.arms", Vec::<Value>::new());
     }
 
     fn push_value(&mut self, text: String, key: &str, value: Value) {
         let change = Change::Set(key.split('.').map(String::from).collect(), value);
-        let source = Source { name: "--set".into(), text };
-        self.layers.push(Layer { author: Author::Setting, source, folder: PathBuf::new(), change });
+        let source = Source {
+            name: "--set".into(),
+            text,
+        };
+        self.layers.push(Layer {
+            author: Author::Setting,
+            source,
+            folder: PathBuf::new(),
+            change,
+        });
     }
 
     /// The keys, as in `search.budget`, that an author gave, each with its value.
@@ -173,7 +245,9 @@ impl Layers {
         for layer in self.layers.iter().filter(|layer| layer.author == author) {
             match &layer.change {
                 Change::Merge(table) => keys.extend(keys_of(table)),
-                Change::Set(path, value) if path.len() == 1 => keys.extend(keys_of_section(&path[0], value)),
+                Change::Set(path, value) if path.len() == 1 => {
+                    keys.extend(keys_of_section(&path[0], value))
+                }
                 Change::Set(path, value) => keys.push((path[..2].join("."), value)),
             }
         }
@@ -182,13 +256,17 @@ impl Layers {
 
     /// Whether the file that the user named is one that dungbeetle wrote, with every key filled in.
     pub(super) fn is_stored(&self) -> bool {
-        self.keys_by(Author::File).iter().any(|(key, _)| key == "format")
+        self.keys_by(Author::File)
+            .iter()
+            .any(|(key, _)| key == "format")
     }
 
     /// Whether the arms come from such a file, or from one that extends it.
     pub(super) fn has_stored_arms(&self) -> bool {
         let layer = self.origin(&["study".into(), "arms".into()]);
-        layer.is_some_and(|layer| matches!(&layer.change, Change::Merge(table) if table.contains_key("format")))
+        layer.is_some_and(
+            |layer| matches!(&layer.change, Change::Merge(table) if table.contains_key("format")),
+        )
     }
 
     pub(super) fn merged(&self) -> Result<Table> {
@@ -196,20 +274,24 @@ impl Layers {
         for layer in &self.layers {
             match &layer.change {
                 Change::Merge(table) => merge(&mut merged, table),
-                Change::Set(path, value) if path.len() == 1 && !value.is_table() => {
-                    merge(&mut merged, &Table::from_iter([(path[0].clone(), value.clone())]))
-                }
+                Change::Set(path, value) if path.len() == 1 && !value.is_table() => merge(
+                    &mut merged,
+                    &Table::from_iter([(path[0].clone(), value.clone())]),
+                ),
                 Change::Set(path, value) => {
-                    if let ([section, key, ..], Some(Value::Table(robot))) = (&path[..], merged.get_mut("robot"))
+                    if let ([section, key, ..], Some(Value::Table(robot))) =
+                        (&path[..], merged.get_mut("robot"))
                         && section == "robot"
                     {
                         make_way(robot, &Table::from_iter([(key.clone(), value.clone())]));
                     }
                     let mut root = Value::Table(merged);
-                    *reach(&mut root, path)
-                        .map_err(|message| layer.source.error(0..layer.source.text.len(), &message, ""))? =
-                        value.clone();
-                    let Value::Table(root) = root else { unreachable!("the root stays a table") };
+                    *reach(&mut root, path).map_err(|message| {
+                        layer.source.error(0..layer.source.text.len(), &message, "")
+                    })? = value.clone();
+                    let Value::Table(root) = root else {
+                        unreachable!("the root stays a table")
+                    };
                     merged = root;
                 }
             }
@@ -219,20 +301,26 @@ impl Layers {
 
     /// The last layer that gave a value to the section and key of `path`, or failing that to its section.
     fn origin(&self, path: &[String]) -> Option<&Layer> {
-        let defines = |layer: &Layer, depth: usize| match (&layer.change, &path[..depth.min(path.len())]) {
-            (Change::Set(key, _), _) => path.starts_with(key) || key.starts_with(path) && !path.is_empty(),
-            (Change::Merge(table), [section, key]) => {
-                table.get(section).is_some_and(|value| !value.is_table() || value.get(key).is_some())
-            }
-            (Change::Merge(table), [section]) => table.contains_key(section),
-            (Change::Merge(_), _) => true,
-        };
-        (0..=2).rev().find_map(|depth| self.layers.iter().rfind(|layer| defines(layer, depth)))
+        let defines =
+            |layer: &Layer, depth: usize| match (&layer.change, &path[..depth.min(path.len())]) {
+                (Change::Set(key, _), _) => {
+                    path.starts_with(key) || key.starts_with(path) && !path.is_empty()
+                }
+                (Change::Merge(table), [section, key]) => table
+                    .get(section)
+                    .is_some_and(|value| !value.is_table() || value.get(key).is_some()),
+                (Change::Merge(table), [section]) => table.contains_key(section),
+                (Change::Merge(_), _) => true,
+            };
+        (0..=2)
+            .rev()
+            .find_map(|depth| self.layers.iter().rfind(|layer| defines(layer, depth)))
     }
 
     /// The folder that a relative path, given under `key`, starts from.
     pub(super) fn folder(&self, key: &str) -> &Path {
-        self.origin(&Invalid::new(key, "", "").path).map_or(Path::new(""), |layer| &layer.folder)
+        self.origin(&Invalid::new(key, "", "").path)
+            .map_or(Path::new(""), |layer| &layer.folder)
     }
 
     /// Points at the line that caused a fault.
@@ -245,49 +333,80 @@ impl Layers {
             Change::Set(_, value) => (0..source.text.len(), value.as_str().map(String::from)),
         };
         // Escapes and line breaks can make a string differ from its source. Then the whole value is marked.
-        if let (Some(part), Some(offset)) =
-            (&invalid.part, text.and_then(|text| source.text[span.clone()].rfind(&text)))
-        {
+        if let (Some(part), Some(offset)) = (
+            &invalid.part,
+            text.and_then(|text| source.text[span.clone()].rfind(&text)),
+        ) {
             span = span.start + offset + part.start..span.start + offset + part.end;
         }
-        let message = source.error(span, &invalid.message, &invalid.help).to_string();
-        Error::Key { key: invalid.path.join("."), message }
+        let message = source
+            .error(span, &invalid.message, &invalid.help)
+            .to_string();
+        Error::Key {
+            key: invalid.path.join("."),
+            message,
+        }
     }
 }
 
 /// A table's keys, as in `search.budget`, each with its value.
 pub(super) fn keys_of(table: &Table) -> Vec<(String, &Value)> {
-    table.iter().flat_map(|(name, section)| keys_of_section(name, section)).collect()
+    table
+        .iter()
+        .flat_map(|(name, section)| keys_of_section(name, section))
+        .collect()
 }
 
 fn keys_of_section<'a>(name: &str, section: &'a Value) -> Vec<(String, &'a Value)> {
     match section {
-        Value::Table(keys) => keys.iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect(),
+        Value::Table(keys) => keys
+            .iter()
+            .map(|(key, value)| (format!("{name}.{key}"), value))
+            .collect(),
         value => vec![(name.into(), value)],
     }
 }
 
 fn preset(name: &Path) -> Option<&'static Preset> {
-    PRESETS.iter().find(|preset| name.as_os_str().eq_ignore_ascii_case(preset.name))
+    PRESETS
+        .iter()
+        .find(|preset| name.as_os_str().eq_ignore_ascii_case(preset.name))
 }
 
 fn find(host: &dyn Host, name: &Path, folder: &Path) -> Result<(Source, PathBuf)> {
     if let Some(preset) = preset(name) {
-        return Ok((Source { name: format!("preset {}", preset.name), text: preset.text.into() }, PathBuf::new()));
+        return Ok((
+            Source {
+                name: format!("preset {}", preset.name),
+                text: preset.text.into(),
+            },
+            PathBuf::new(),
+        ));
     }
     let path = folder.join(name);
     if host.canonical(&path).is_none() && path.extension().is_none() {
-        let help = suggestion(&name.to_string_lossy(), PRESETS.iter().map(|preset| preset.name));
-        return Err(Error::Input(format!("there is no preset or file named `{}`: {help}", name.display())));
+        let help = suggestion(
+            &name.to_string_lossy(),
+            PRESETS.iter().map(|preset| preset.name),
+        );
+        return Err(Error::Input(format!(
+            "there is no preset or file named `{}`: {help}",
+            name.display()
+        )));
     }
-    let source = Source { name: path.display().to_string(), text: host.read_text(&path, MAX_TEXT_BYTES)? };
+    let source = Source {
+        name: path.display().to_string(),
+        text: host.read_text(&path, MAX_TEXT_BYTES)?,
+    };
     Ok((source, path.parent().unwrap_or(folder).into()))
 }
 
 /// Sections merge key by key, and a key's value is replaced whole.
 pub(super) fn merge(base: &mut Table, overlay: &Table) {
     // The names in an inherited `infuse` belong to the instances that are being replaced.
-    if let (true, Some(Value::Table(search))) = (overlay.contains_key("instances"), base.get_mut("search")) {
+    if let (true, Some(Value::Table(search))) =
+        (overlay.contains_key("instances"), base.get_mut("search"))
+    {
         search.retain(|key, value| key != "infuse" || !value.is_array());
     }
     for (name, value) in overlay {
@@ -304,7 +423,10 @@ pub(super) fn merge(base: &mut Table, overlay: &Table) {
 }
 
 /// The value at a path, made if need be. A number in the path is a position in a list.
-pub(super) fn reach<'a>(mut value: &'a mut Value, path: &[String]) -> Result<&'a mut Value, String> {
+pub(super) fn reach<'a>(
+    mut value: &'a mut Value,
+    path: &[String],
+) -> Result<&'a mut Value, String> {
     if path.len() > 16 {
         return Err("no key is this deep".into());
     }
@@ -315,8 +437,13 @@ pub(super) fn reach<'a>(mut value: &'a mut Value, path: &[String]) -> Result<&'a
         value = match value {
             Value::Array(list) => {
                 let count = list.len();
-                let item = key.parse().ok().and_then(|index: usize| list.get_mut(index));
-                item.ok_or(format!("`{key}` is not a position in this list of {count}, counted from 0"))?
+                let item = key
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| list.get_mut(index));
+                item.ok_or(format!(
+                    "`{key}` is not a position in this list of {count}, counted from 0"
+                ))?
             }
             Value::Table(table) => table.entry(key).or_insert(Table::new().into()),
             _ => unreachable!("it was just made a table"),
@@ -327,19 +454,28 @@ pub(super) fn reach<'a>(mut value: &'a mut Value, path: &[String]) -> Result<&'a
 
 /// Where the text has as much of the path as it has, and the string found there.
 fn span_of(text: &str, path: &[String]) -> (Range<usize>, Option<String>) {
-    let Ok(root) = DeTable::parse(text) else { return (0..0, None) };
+    let Ok(root) = DeTable::parse(text) else {
+        return (0..0, None);
+    };
     let root = DeValue::Table(root.into_inner());
     let (mut span, mut value) = (0..0, &root);
     for key in path {
         let found = match value {
-            DeValue::Table(table) => table.get_key_value(key.as_str()).map(|(key, item)| (key.span(), item)),
-            DeValue::Array(list) => {
-                key.parse().ok().and_then(|index: usize| list.get(index)).map(|item| (item.span(), item))
-            }
+            DeValue::Table(table) => table
+                .get_key_value(key.as_str())
+                .map(|(key, item)| (key.span(), item)),
+            DeValue::Array(list) => key
+                .parse()
+                .ok()
+                .and_then(|index: usize| list.get(index))
+                .map(|item| (item.span(), item)),
             _ => None,
         };
         let Some((key_span, item)) = found else { break };
-        (span, value) = (key_span.start.min(item.span().start)..key_span.end.max(item.span().end), item.get_ref());
+        (span, value) = (
+            key_span.start.min(item.span().start)..key_span.end.max(item.span().end),
+            item.get_ref(),
+        );
     }
     (span, value.as_str().map(String::from))
 }

@@ -14,13 +14,26 @@ use crate::version::NUMERICS;
 const MAX_OUTLINES: usize = 50_000;
 
 fn check_outlines(key: &str, count: usize) -> Checked {
-    at_most(&format!("world.{key}"), count, MAX_OUTLINES, &format!("separate {key}"))
+    at_most(
+        &format!("world.{key}"),
+        count,
+        MAX_OUTLINES,
+        &format!("separate {key}"),
+    )
 }
 
 /// Comes before the experiment is resolved, so that the refusal is quick.
 pub(super) fn check_lists(experiment: &Table) -> Checked {
-    let count = |key: &str| experiment.get("world")?.get(key).and_then(Value::as_array).map(Vec::len);
-    ["walls", "blocks"].into_iter().try_for_each(|key| check_outlines(key, count(key).unwrap_or(0)))
+    let count = |key: &str| {
+        experiment
+            .get("world")?
+            .get(key)
+            .and_then(Value::as_array)
+            .map(Vec::len)
+    };
+    ["walls", "blocks"]
+        .into_iter()
+        .try_for_each(|key| check_outlines(key, count(key).unwrap_or(0)))
 }
 
 pub(super) fn check_arm(arm: &Arm) -> Checked {
@@ -29,7 +42,11 @@ pub(super) fn check_arm(arm: &Arm) -> Checked {
     let farthest = (world.origin[0] + world.size[0]).max(world.origin[1] + world.size[1]);
     if farthest > MAX_COORDINATE_MM {
         let message = format!("`world.origin` plus `world.size` reaches {farthest} mm");
-        return Err(Invalid::new("world.size", message, format!("the limit is {MAX_COORDINATE_MM} mm")));
+        return Err(Invalid::new(
+            "world.size",
+            message,
+            format!("the limit is {MAX_COORDINATE_MM} mm"),
+        ));
     }
     arm.plan.check_cost()
 }
@@ -37,7 +54,11 @@ pub(super) fn check_arm(arm: &Arm) -> Checked {
 impl Experiment {
     /// Turns one that was stored with other numerics into one that is to be run now.
     pub fn renew(&mut self) -> Result<()> {
-        if self.numerics.take().is_some_and(|numerics| numerics != NUMERICS) {
+        if self
+            .numerics
+            .take()
+            .is_some_and(|numerics| numerics != NUMERICS)
+        {
             self.arms.iter().try_for_each(check_arm)?;
         }
         Ok(())

@@ -40,11 +40,23 @@ impl Plan {
         for settings in [&self.settings, &self.specialist_settings] {
             let Size { weights, episodes } = settings.generation_size(self.scope.instances);
             for (count, limit, things, other) in [
-                (weights, MAX_WEIGHTS_AT_ONCE, "weights", "`controller.hidden`"),
-                (episodes, MAX_EPISODES_AT_ONCE, "episodes", "the number of training instances"),
+                (
+                    weights,
+                    MAX_WEIGHTS_AT_ONCE,
+                    "weights",
+                    "`controller.hidden`",
+                ),
+                (
+                    episodes,
+                    MAX_EPISODES_AT_ONCE,
+                    "episodes",
+                    "the number of training instances",
+                ),
             ] {
                 if count > limit {
-                    let message = format!("one generation would hold {count} {things}, and the limit is {limit}");
+                    let message = format!(
+                        "one generation would hold {count} {things}, and the limit is {limit}"
+                    );
                     return Err(Invalid::new(
                         "search.population",
                         message,
@@ -53,15 +65,26 @@ impl Plan {
                 }
             }
         }
-        let Some(budget) = self.limits.budget else { return Ok(()) };
+        let Some(budget) = self.limits.budget else {
+            return Ok(());
+        };
         let least = self.least_budget();
         if budget < least {
-            let fewer_trials =
-                if matches!(self.settings, Settings::Ga(..)) { ", or fewer `search.trials`" } else { "" };
-            let of_specialists = if self.has_specialists() { " and its specialists'" } else { "" };
+            let fewer_trials = if matches!(self.settings, Settings::Ga(..)) {
+                ", or fewer `search.trials`"
+            } else {
+                ""
+            };
+            let of_specialists = if self.has_specialists() {
+                " and its specialists'"
+            } else {
+                ""
+            };
             return Err(Invalid::new(
                 "search.budget",
-                format!("`search.budget` does not pay for the search's first trials{of_specialists}"),
+                format!(
+                    "`search.budget` does not pay for the search's first trials{of_specialists}"
+                ),
                 format!("give at least {least} steps{fewer_trials}"),
             ));
         }
@@ -82,50 +105,73 @@ impl SearchSpec {
     ) -> Checked<Plan> {
         let mut infused = Vec::new();
         for (index, stored) in self.infuse_controllers.iter().enumerate() {
-            infused.push(
-                task.design
-                    .genome(stored)
-                    .map_err(|why| Invalid::new(&format!("search.infuse_controllers.{index}"), why, ""))?,
-            );
+            infused.push(task.design.genome(stored).map_err(|why| {
+                Invalid::new(&format!("search.infuse_controllers.{index}"), why, "")
+            })?);
         }
         for (index, file) in self.infuse_files.iter().enumerate() {
             let genome = ControllerFile::open(host, &folder.join(file))
                 .and_then(|file| file.genome_for(&task.design, controller));
             let key = format!("search.infuse_files.{index}");
-            infused.push(
-                genome.map_err(|error| Invalid::new(&key, format!("cannot infuse `{file}`"), error.to_string()))?,
-            );
+            infused.push(genome.map_err(|error| {
+                Invalid::new(&key, format!("cannot infuse `{file}`"), error.to_string())
+            })?);
         }
         let plan = self.plan(host, &task.brief(), infused)?;
-        self.infuse_controllers = plan.infused.iter().map(|genome| task.design.store(genome)).collect();
+        self.infuse_controllers = plan
+            .infused
+            .iter()
+            .map(|genome| task.design.store(genome))
+            .collect();
         Ok(plan)
     }
 
     /// Fills in every setting that the method uses, and drops the others.
     fn plan(&mut self, host: &dyn Host, brief: &Brief, infused: Vec<Genome>) -> Checked<Plan> {
-        let given = std::mem::replace(self, Self { method: self.method, ..Self::default() });
-        let (steps_per_trial, on_line) = (brief.steps_per_trial, matches!(brief.genomes, Genomes::Programs(_)));
+        let given = std::mem::replace(
+            self,
+            Self {
+                method: self.method,
+                ..Self::default()
+            },
+        );
+        let (steps_per_trial, on_line) = (
+            brief.steps_per_trial,
+            matches!(brief.genomes, Genomes::Programs(_)),
+        );
         let default_budget = match given.method {
             _ if on_line => Some(DEFAULT_EPISODES_ON_LINE * steps_per_trial),
             Method::Ga => None,
             _ => Some(DEFAULT_STEPS.max(FEWEST_DEFAULT_EPISODES * steps_per_trial)),
         };
-        let mut budget = take!(self, given.budget, default_budget.map(Count).into()).value().map(|budget| budget.0);
-        let (choice, (settings, specialist_settings)) = match (&given.plugin, given.method, &brief.genomes) {
-            (Some(name), Method::Auto, Genomes::Networks(topology)) => {
-                let settings = Settings::PluginSearch(self.plugin(host, name, &infused)?, *topology);
-                (Choice::These(Vec::new()), (settings.clone(), settings))
-            }
-            _ => (self.choice(&given, brief)?, self.settings(&given, brief)?),
-        };
+        let mut budget = take!(self, given.budget, default_budget.map(Count).into())
+            .value()
+            .map(|budget| budget.0);
+        let (choice, (settings, specialist_settings)) =
+            match (&given.plugin, given.method, &brief.genomes) {
+                (Some(name), Method::Auto, Genomes::Networks(topology)) => {
+                    let settings =
+                        Settings::PluginSearch(self.plugin(host, name, &infused)?, *topology);
+                    (Choice::These(Vec::new()), (settings.clone(), settings))
+                }
+                _ => (self.choice(&given, brief)?, self.settings(&given, brief)?),
+            };
         if given.budget.is_none() && !on_line {
-            let generation = settings.generation_size(brief.instances.len()).episodes as u64 * steps_per_trial;
+            let generation =
+                settings.generation_size(brief.instances.len()).episodes as u64 * steps_per_trial;
             budget = budget.map(|budget| budget.max(FEWEST_DEFAULT_GENERATIONS * generation));
             self.budget = Some(budget.map(Count).into());
         }
-        let generations = (given.method == Method::Ga && budget.is_none()).then_some(DEFAULT_GA_GENERATIONS);
-        let generations = take!(self, given.generations, generations.into()).value().copied();
-        let limits = Limits { generations, budget, steps_per_trial };
+        let generations =
+            (given.method == Method::Ga && budget.is_none()).then_some(DEFAULT_GA_GENERATIONS);
+        let generations = take!(self, given.generations, generations.into())
+            .value()
+            .copied();
+        let limits = Limits {
+            generations,
+            budget,
+            steps_per_trial,
+        };
         if limits.generations.is_none() && limits.budget.is_none() {
             return Err(Invalid::new(
                 "search.budget",
@@ -170,13 +216,23 @@ impl SearchSpec {
         Ok(plan)
     }
 
-    fn plugin(&mut self, host: &dyn Host, name: &str, infused: &[Genome]) -> Checked<SearchFactory> {
+    fn plugin(
+        &mut self,
+        host: &dyn Host,
+        name: &str,
+        infused: &[Genome],
+    ) -> Checked<SearchFactory> {
         if !infused.is_empty() {
             let help = "leave out `search.infuse_files`, and start your search from their weights";
-            return Err(Invalid::new("search.plugin", "nothing can be infused into a plugged-in search", help));
+            return Err(Invalid::new(
+                "search.plugin",
+                "nothing can be infused into a plugged-in search",
+                help,
+            ));
         }
         self.plugin = Some(name.into());
-        host.search(name).ok_or_else(|| Invalid::missing_plugin("search.plugin", name))
+        host.search(name)
+            .ok_or_else(|| Invalid::missing_plugin("search.plugin", name))
     }
 
     fn choice(&mut self, given: &Self, brief: &Brief) -> Checked<Choice> {
@@ -195,13 +251,27 @@ impl SearchSpec {
             };
             names().position(|known| known == name).ok_or_else(unknown)
         };
-        Ok(match self.infuse.insert(given.infuse.clone().unwrap_or(Infuse::Instances(Vec::new()))) {
-            Infuse::Word(Name(word)) if word == "all" => Choice::These((0..brief.instances.len()).collect()),
-            Infuse::Word(Name(word)) if word == "hardest" => Choice::Hardest,
-            Infuse::Word(name) => {
-                Choice::These(vec![find(name).map_err(|unknown| Invalid { help: WORDS.into(), ..unknown })?])
-            }
-            Infuse::Instances(names) => Choice::These(names.iter().map(find).collect::<Checked<_>>()?),
-        })
+        Ok(
+            match self.infuse.insert(
+                given
+                    .infuse
+                    .clone()
+                    .unwrap_or(Infuse::Instances(Vec::new())),
+            ) {
+                Infuse::Word(Name(word)) if word == "all" => {
+                    Choice::These((0..brief.instances.len()).collect())
+                }
+                Infuse::Word(Name(word)) if word == "hardest" => Choice::Hardest,
+                Infuse::Word(name) => {
+                    Choice::These(vec![find(name).map_err(|unknown| Invalid {
+                        help: WORDS.into(),
+                        ..unknown
+                    })?])
+                }
+                Infuse::Instances(names) => {
+                    Choice::These(names.iter().map(find).collect::<Checked<_>>()?)
+                }
+            },
+        )
     }
 }

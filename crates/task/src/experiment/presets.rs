@@ -24,6 +24,10 @@ pub const PRESETS: &[Preset] = presets![
 
 impl Preset {
     pub fn summary(&self) -> &'static str {
-        self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
+        self.text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("# ")
     }
 }

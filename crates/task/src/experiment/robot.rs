@@ -11,24 +11,36 @@ use crate::robot_model::{COPIED, Copied, copy_model};
 pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
     let names = || ROBOT_MODELS.iter().map(|(name, _)| *name);
     let has_radius = section.contains_key("radius");
-    let copied: Option<Copied> = section.get(COPIED).map(|copied| typed("robot.copied", copied.clone())).transpose()?;
+    let copied: Option<Copied> = section
+        .get(COPIED)
+        .map(|copied| typed("robot.copied", copied.clone()))
+        .transpose()?;
     match (section.get_mut("model"), copied) {
         (Some(Value::String(name)), Some(copied)) if !name.eq_ignore_ascii_case(&copied.model) => {
-            let message =
-                format!("the model is `{name}`, but the values here are copies of those of `{}`", copied.model);
-            let help = "delete `robot.copied` and the keys that it lists, or change the model with --set";
+            let message = format!(
+                "the model is `{name}`, but the values here are copies of those of `{}`",
+                copied.model
+            );
+            let help =
+                "delete `robot.copied` and the keys that it lists, or change the model with --set";
             return Err(Invalid::new("robot.model", message, help));
         }
         (Some(Value::String(name)), None) => {
             name.make_ascii_lowercase();
-            let unknown =
-                || Invalid::new("robot.model", format!("unknown robot model `{name}`"), suggestion(name, names()));
+            let unknown = || {
+                Invalid::new(
+                    "robot.model",
+                    format!("unknown robot model `{name}`"),
+                    suggestion(name, names()),
+                )
+            };
             let model = Robot::model(name).ok_or_else(unknown)?;
             copy_model(section, Table::try_from(model).expect("a robot is a table"));
         }
         (None, _) if !has_radius => {
             // A misspelt `model` is the likelier fault, so let that be found first.
-            let mut probe = Table::try_from(Robot::model(ROBOT_MODELS[0].0)).expect("a robot is a table");
+            let mut probe =
+                Table::try_from(Robot::model(ROBOT_MODELS[0].0)).expect("a robot is a table");
             probe.extend(section.clone());
             typed::<Robot>("robot", probe.into())?;
             let help = format!(

@@ -11,7 +11,10 @@ pub fn schema() -> Value {
     let mut schema = generator.into_root_schema_for::<Spec>().to_value();
     // With `extends`, or a robot's model, any section and any of its keys may be missing.
     for pointer in ["", "/definitions/EpisodeSpec", "/definitions/Robot"] {
-        schema.pointer_mut(pointer).and_then(Value::as_object_mut).map(|table| table.shift_remove("required"));
+        schema
+            .pointer_mut(pointer)
+            .and_then(Value::as_object_mut)
+            .map(|table| table.shift_remove("required"));
     }
     schema["definitions"]["Robot"]["properties"][COPIED] = json!({
         "description": "Stored experiments have it. It says which of the values above were copied from the model.",

@@ -24,7 +24,10 @@ pub enum Method {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a list of instance names, such as [\"5\"], or the word \"hardest\" or \"all\"")]
+#[serde(
+    untagged,
+    expecting = "expected a list of instance names, such as [\"5\"], or the word \"hardest\" or \"all\""
+)]
 pub enum Infuse {
     Instances(Vec<Name>),
     Word(Name),

@@ -75,7 +75,14 @@ pub struct StudySpec {
 
 impl Default for StudySpec {
     fn default() -> Self {
-        Self { seeds: 1, first_seed: 0, trials: 100, target: None, on_robot: false, arms: Vec::new() }
+        Self {
+            seeds: 1,
+            first_seed: 0,
+            trials: 100,
+            target: None,
+            on_robot: false,
+            arms: Vec::new(),
+        }
     }
 }
 
@@ -103,38 +110,71 @@ impl Spec {
     ) -> Checked<Task> {
         if let Some(OrFalse::False(_)) = self.world.pushable {
             self.world.pushable = None;
-            self.instances.iter_mut().for_each(|instance| instance.pushable = None);
+            self.instances
+                .iter_mut()
+                .for_each(|instance| instance.pushable = None);
         }
         let robot = robot::resolve(&mut self.robot)?;
         robot::check_variation(&self.variation, &robot)?;
         let map = self.world.import_map(host, map_folder, robot.radius)?;
-        if let Some(Map { start: Some(start), goal, .. }) = map {
+        if let Some(Map {
+            start: Some(start),
+            goal,
+            ..
+        }) = map
+        {
             if self.instances.is_empty() {
-                self.instances.push(InstanceSpec { name: Some(Name("start".into())), ..InstanceSpec::default() });
+                self.instances.push(InstanceSpec {
+                    name: Some(Name("start".into())),
+                    ..InstanceSpec::default()
+                });
             }
             for instance in &mut self.instances {
-                instance.robot = instance.robot.take().or(instance.count.is_none().then(|| Place::At(start.into())));
-                instance.goal = instance.goal.take().or(goal.map(|goal| Place::At(goal.into())));
+                instance.robot = instance
+                    .robot
+                    .take()
+                    .or(instance.count.is_none().then(|| Place::At(start.into())));
+                instance.goal = instance
+                    .goal
+                    .take()
+                    .or(goal.map(|goal| Place::At(goal.into())));
             }
         }
         let world = self.world.resolve()?;
         let formulas = self.episode.resolve(&world, &robot)?;
-        let design = self.controller.resolve(host, &world, &robot, self.episode.step_ms)?;
-        let goal_reader =
-            if robot.compass { Some("the compass") } else { formulas.reads_goal().then_some("a formula") };
+        let design = self
+            .controller
+            .resolve(host, &world, &robot, self.episode.step_ms)?;
+        let goal_reader = if robot.compass {
+            Some("the compass")
+        } else {
+            formulas.reads_goal().then_some("a formula")
+        };
         let placer = Placer::new(&world, self.world.inside, robot.radius, goal_reader, fit);
         let (instances, start_notes) = placer.resolve(&self.instances)?;
-        let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set).with_variation(&self.variation);
+        let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set)
+            .with_variation(&self.variation);
         let light = robot.channels(Sense::Light);
         Ok(Task {
             model: model.into(),
-            splits: Split::ALL
-                .map(|split| (0..instances.len()).filter(|&index| instances[index].split == split).collect()),
-            has_goal: goal_reader.is_some() || self.instances.iter().any(|instance| instance.goal.is_some()),
+            splits: Split::ALL.map(|split| {
+                (0..instances.len())
+                    .filter(|&index| instances[index].split == split)
+                    .collect()
+            }),
+            has_goal: goal_reader.is_some()
+                || self
+                    .instances
+                    .iter()
+                    .any(|instance| instance.goal.is_some()),
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
             noisy: robot.is_noisy() || self.variation != Variation::default(),
             world,
-            notes: map.iter().flat_map(|map| map.notes.clone()).chain(start_notes).collect(),
+            notes: map
+                .iter()
+                .flat_map(|map| map.notes.clone())
+                .chain(start_notes)
+                .collect(),
             map_picture: map.and_then(|map| map.picture),
             robot,
             instances,
@@ -149,16 +189,25 @@ impl Spec {
 
     /// Whether a controller would score the same in both.
     pub(super) fn has_task_of(&self, other: &Self) -> bool {
-        (&self.world, &self.variation, &self.instances) == (&other.world, &other.variation, &other.instances)
-            && self.robot.iter().all(|(key, value)| key == COPIED || other.robot.get(key) == Some(value))
+        (&self.world, &self.variation, &self.instances)
+            == (&other.world, &other.variation, &other.instances)
+            && self
+                .robot
+                .iter()
+                .all(|(key, value)| key == COPIED || other.robot.get(key) == Some(value))
             && self.robot.len() == other.robot.len()
-            && EpisodeSpec { reset: other.episode.reset, ..self.episode.clone() } == other.episode
+            && EpisodeSpec {
+                reset: other.episode.reset,
+                ..self.episode.clone()
+            } == other.episode
     }
 
     /// Everything that decides a result.
     pub fn identity(&self) -> Table {
         let mut table = self.to_table();
-        table["robot"].as_table_mut().and_then(|robot| robot.remove(COPIED));
+        table["robot"]
+            .as_table_mut()
+            .and_then(|robot| robot.remove(COPIED));
         table
     }
 

@@ -22,7 +22,8 @@ fn with_checksum(text: &str) -> String {
 /// Whether a stored experiment is as it was written, and has been neither cut short nor edited.
 pub fn is_whole(text: &str) -> bool {
     let text = text.replace("\r\n", "\n");
-    text.rsplit_once(CHECKSUM).is_some_and(|(body, _)| with_checksum(body).trim_end() == text.trim_end())
+    text.rsplit_once(CHECKSUM)
+        .is_some_and(|(body, _)| with_checksum(body).trim_end() == text.trim_end())
 }
 
 impl Experiment {
@@ -41,11 +42,16 @@ impl Experiment {
         }
         // A stored robot is one whole, so robots that hold copies of different things share nothing.
         let copied = |table: &Table| table["robot"].get(COPIED).cloned();
-        if tables.iter().any(|table| copied(table) != copied(&tables[0])) {
+        if tables
+            .iter()
+            .any(|table| copied(table) != copied(&tables[0]))
+        {
             shared.remove("robot");
         }
         // An arm with its own instances does not inherit names of instances.
-        if let (false, Some(Value::Table(search))) = (shared.contains_key("instances"), shared.get_mut("search")) {
+        if let (false, Some(Value::Table(search))) =
+            (shared.contains_key("instances"), shared.get_mut("search"))
+        {
             search.remove("infuse");
         }
         for table in &mut tables {
@@ -61,15 +67,29 @@ impl Experiment {
             .arms
             .iter()
             .zip(tables)
-            .map(|(arm, set)| ArmSpec { name: Name(arm.name.clone()), task: arm.task_name.clone().map(Name), set })
+            .map(|(arm, set)| ArmSpec {
+                name: Name(arm.name.clone()),
+                task: arm.task_name.clone().map(Name),
+                set,
+            })
             .collect();
         if matches!(&arms[..], [only] if only.name.0 == DEFAULT_ARM) {
             arms.clear();
         }
-        let study = Value::try_from(StudySpec { arms, ..self.study.clone() }).expect("a study is a table");
-        let versions =
-            [("format".into(), FORMAT.into()), ("numerics".into(), self.numerics.unwrap_or(NUMERICS).into())];
-        let file: Table = versions.into_iter().chain(shared).chain([("study".into(), study)]).collect();
+        let study = Value::try_from(StudySpec {
+            arms,
+            ..self.study.clone()
+        })
+        .expect("a study is a table");
+        let versions = [
+            ("format".into(), FORMAT.into()),
+            ("numerics".into(), self.numerics.unwrap_or(NUMERICS).into()),
+        ];
+        let file: Table = versions
+            .into_iter()
+            .chain(shared)
+            .chain([("study".into(), study)])
+            .collect();
         with_checksum(&toml::to_string(&file).expect("a table is valid TOML"))
     }
 
@@ -77,8 +97,15 @@ impl Experiment {
     ///
     /// Stored runs carry it. So a key that is added later must be absent from a [`super::Spec`] that does without it.
     pub fn fingerprint(&self, arm: &Arm) -> String {
-        let baseline = arm.trains_elsewhere().then(|| self.scoring_spec(arm).identity());
-        let mut identity = json!([arm.spec.identity(), baseline, self.study.trials, self.study.on_robot]);
+        let baseline = arm
+            .trains_elsewhere()
+            .then(|| self.scoring_spec(arm).identity());
+        let mut identity = json!([
+            arm.spec.identity(),
+            baseline,
+            self.study.trials,
+            self.study.on_robot
+        ]);
         identity.sort_all_objects();
         format!("{:016x}", seed_from_name(&identity.to_string()))
     }
@@ -87,23 +114,38 @@ impl Experiment {
     pub fn conflict_with(&self, stored: &Self) -> Option<String> {
         for old in &stored.arms {
             let Some(new) = self.arms.iter().find(|arm| arm.name == old.name) else {
-                return Some(format!("it has an arm `{}`, and this one has not", old.name));
+                return Some(format!(
+                    "it has an arm `{}`, and this one has not",
+                    old.name
+                ));
             };
             let mut spec = old.spec.clone();
-            if stored.numerics == Some(NUMERICS_OF_FORMAT_1) && old.task.instances == new.task.instances {
+            if stored.numerics == Some(NUMERICS_OF_FORMAT_1)
+                && old.task.instances == new.task.instances
+            {
                 // Only the migration gave it one.
                 spec.world.inside.clone_from(&new.spec.world.inside);
             }
-            if let Some(difference) = difference("", Some(&spec.identity().into()), Some(&new.spec.identity().into())) {
+            if let Some(difference) = difference(
+                "",
+                Some(&spec.identity().into()),
+                Some(&new.spec.identity().into()),
+            ) {
                 return Some(if old.name == DEFAULT_ARM {
                     difference
                 } else {
                     format!("in arm `{}`, {difference}", old.name)
                 });
             }
-            let (there, here) = (&stored.arms[old.baseline].name, &self.arms[new.baseline].name);
+            let (there, here) = (
+                &stored.arms[old.baseline].name,
+                &self.arms[new.baseline].name,
+            );
             if there != here {
-                return Some(format!("the baseline of arm `{}` is `{there}` there and `{here}` here", old.name));
+                return Some(format!(
+                    "the baseline of arm `{}` is `{there}` there and `{here}` here",
+                    old.name
+                ));
             }
         }
         let (old, new) = (stored.seeds(), self.seeds());
@@ -116,17 +158,30 @@ impl Experiment {
                 new.end - 1
             ));
         }
-        let rest = |study: &StudySpec| Value::try_from(StudySpec { seeds: 1, first_seed: 0, ..study.clone() }).ok();
-        difference("study", rest(&stored.study).as_ref(), rest(&self.study).as_ref())
+        let rest = |study: &StudySpec| {
+            Value::try_from(StudySpec {
+                seeds: 1,
+                first_seed: 0,
+                ..study.clone()
+            })
+            .ok()
+        };
+        difference(
+            "study",
+            rest(&stored.study).as_ref(),
+            rest(&self.study).as_ref(),
+        )
     }
 }
 
 fn difference(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
-    let inner = |name: &dyn std::fmt::Display| format!("{key}.{name}").trim_start_matches('.').to_owned();
+    let inner =
+        |name: &dyn std::fmt::Display| format!("{key}.{name}").trim_start_matches('.').to_owned();
     match (old, new) {
-        (Some(Value::Table(old)), Some(Value::Table(new))) => {
-            old.keys().chain(new.keys()).find_map(|name| difference(&inner(name), old.get(name), new.get(name)))
-        }
+        (Some(Value::Table(old)), Some(Value::Table(new))) => old
+            .keys()
+            .chain(new.keys())
+            .find_map(|name| difference(&inner(name), old.get(name), new.get(name))),
         (Some(Value::Array(old)), Some(Value::Array(new)))
             if old.len() == new.len() && old.iter().any(Value::is_table) =>
         {
@@ -142,7 +197,11 @@ fn difference(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<Str
                 Some(text) if text.len() > 100 => text.chars().take(90).collect::<String>() + "...",
                 Some(text) => text,
             };
-            Some(format!("`{key}` is {} there and {} here", shown(old), shown(new)))
+            Some(format!(
+                "`{key}` is {} there and {} here",
+                shown(old),
+                shown(new)
+            ))
         }
     }
 }

@@ -21,17 +21,31 @@ pub fn task_for(
     let origin = format!("the experiment in {}", file.name());
     let mut layers = match (experiment, file.champion()) {
         (Some(layers), _) => layers.first_arm()?,
-        (None, Some(champion)) => Layers::from_table(host, origin.clone(), champion.experiment.clone()),
+        (None, Some(champion)) => {
+            Layers::from_table(host, origin.clone(), champion.experiment.clone())
+        }
         (None, None) => {
             let help = "name one with `--experiment`, such as `--experiment obstacle-avoidance`";
-            return Err(Error::Input(format!("{} is a program without an experiment: {help}", file.name())));
+            return Err(Error::Input(format!(
+                "{} is a program without an experiment: {help}",
+                file.name()
+            )));
         }
     };
-    match file.champion().and_then(|champion| champion.experiment.get("controller")) {
+    match file
+        .champion()
+        .and_then(|champion| champion.experiment.get("controller"))
+    {
         Some(design) => layers.set_from(&origin, "controller", design.clone()),
-        None => {
-            layers.set_from(&origin, "controller.kind", if file.champion().is_some() { "network" } else { "program" })
-        }
+        None => layers.set_from(
+            &origin,
+            "controller.kind",
+            if file.champion().is_some() {
+                "network"
+            } else {
+                "program"
+            },
+        ),
     }
     let task = layers.with(settings)?.task(Fit::Checked)?;
     let genome = file.genome(&task.design)?;

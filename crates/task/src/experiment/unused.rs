@@ -24,15 +24,33 @@ const FOREIGN: [Users; 15] = [
         "controller.hidden controller.activation controller.mirror controller.recurrent controller.edges controller.slope",
         "by networks, and this controller is none",
     ),
-    ("controller.primitives controller.near controller.bright", "by programs, and this controller is none"),
+    (
+        "controller.primitives controller.near controller.bright",
+        "by programs, and this controller is none",
+    ),
     ("controller.near_mm", "by programs that read lasers"),
-    ("search.infuse", "by every built-in method but `islands`, which evolves specialists for all instances"),
-    ("search.specialist_generations", "by `islands`, and by any other method if `search.infuse` names an instance"),
-    ("search.infuse_files search.infuse_controllers", "in an experiment. In Python, pass `genomes`"),
+    (
+        "search.infuse",
+        "by every built-in method but `islands`, which evolves specialists for all instances",
+    ),
+    (
+        "search.specialist_generations",
+        "by `islands`, and by any other method if `search.infuse` names an instance",
+    ),
+    (
+        "search.infuse_files search.infuse_controllers",
+        "in an experiment. In Python, pass `genomes`",
+    ),
     ("search.starters", "by `auto` for networks"),
-    ("search.sigma", "by `auto` for networks, `cma-es`, `open-es` and `hill-climb`"),
+    (
+        "search.sigma",
+        "by `auto` for networks, `cma-es`, `open-es` and `hill-climb`",
+    ),
     ("search.learning_rate", "by `open-es`"),
-    ("search.tournament", "by `ga`, `saw` and `islands`, and by the specialists of `hill-climb`"),
+    (
+        "search.tournament",
+        "by `ga`, `saw` and `islands`, and by the specialists of `hill-climb`",
+    ),
     (
         "search.crowding search.replacement search.trials search.retest_above",
         "by `ga`, `lexicase`, `saw` and `islands`, and by the specialists of `hill-climb`",
@@ -43,7 +61,10 @@ const FOREIGN: [Users; 15] = [
     ),
     ("search.without", "by `auto` for programs"),
     ("controller.plugin", "in place of a network"),
-    ("search.plugin", "in place of `auto`, for a network or a plugged-in controller"),
+    (
+        "search.plugin",
+        "in place of `auto`, for a network or a plugged-in controller",
+    ),
 ];
 
 const IR_KEYS: &str = "robot.ir_rays robot.ir_from_rim robot.ir_noise robot.ir_jitter robot.ir_background robot.ir_max \
@@ -77,11 +98,17 @@ pub(super) fn is_empty(value: &Value) -> bool {
 }
 
 fn users_in(lists: &[Users], key: &str) -> Option<&'static str> {
-    lists.iter().find(|(keys, _)| keys.split_whitespace().any(|listed| listed == key)).map(|(_, users)| *users)
+    lists
+        .iter()
+        .find(|(keys, _)| keys.split_whitespace().any(|listed| listed == key))
+        .map(|(_, users)| *users)
 }
 
 fn holding(rules: impl IntoIterator<Item = (bool, Users)>) -> Vec<Users> {
-    rules.into_iter().filter_map(|(holds, users)| holds.then_some(users)).collect()
+    rules
+        .into_iter()
+        .filter_map(|(holds, users)| holds.then_some(users))
+        .collect()
 }
 
 fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
@@ -92,27 +119,54 @@ fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
             population: search.population?,
             sigma: search.sigma?,
         };
-        Some(settings.starters_fit(search.budget?.value()?.0 / brief.steps_per_trial, brief.instances.len()))
+        Some(settings.starters_fit(
+            search.budget?.value()?.0 / brief.steps_per_trial,
+            brief.instances.len(),
+        ))
     };
     holding([
         (
             starters_fit() == Some(false),
-            ("search.starters", "if `search.budget` pays for that many, and this one does not"),
+            (
+                "search.starters",
+                "if `search.budget` pays for that many, and this one does not",
+            ),
         ),
-        (!brief.noisy, ("search.trials search.retest_above", "on a task with noise, and this one has none")),
+        (
+            !brief.noisy,
+            (
+                "search.trials search.retest_above",
+                "on a task with noise, and this one has none",
+            ),
+        ),
         (
             search.trials.is_some_and(|trials| trials[0] == trials[1]),
-            ("search.retest_above", "if the second of `search.trials` is above the first"),
+            (
+                "search.retest_above",
+                "if the second of `search.trials` is above the first",
+            ),
         ),
-        (search.crowding == Some(1), ("search.replacement", "if `search.crowding` is above 1")),
+        (
+            search.crowding == Some(1),
+            ("search.replacement", "if `search.crowding` is above 1"),
+        ),
         (
             search.mutation == Some(0.0) && search.without == [Ingredient::UsedMutation],
-            ("search.without", "to leave out `used-mutation` if `search.mutation` is above 0"),
+            (
+                "search.without",
+                "to leave out `used-mutation` if `search.mutation` is above 0",
+            ),
         ),
-        (only_mutates, ("search.crossover", "if `search.mutation` is below 1")),
+        (
+            only_mutates,
+            ("search.crossover", "if `search.mutation` is below 1"),
+        ),
         (
             brief.instances.len() == 1 && search.objective != Some(Objective::Mean),
-            ("search.objective", "with several training instances, and there is only one"),
+            (
+                "search.objective",
+                "with several training instances, and there is only one",
+            ),
         ),
     ])
 }
@@ -121,48 +175,126 @@ fn idle_in_task(given: &Table, spec: &Spec, task: &Task, purpose: Purpose) -> Ve
     let (robot, controller) = (&task.robot, &spec.controller);
     let is_input = |sense: Sense| task.design.reads_any(robot.channels(sense));
     let is_read = |sense: Sense| {
-        if purpose == Purpose::Controller { !robot.channels(sense).is_empty() } else { task.reads(sense) }
+        if purpose == Purpose::Controller {
+            !robot.channels(sense).is_empty()
+        } else {
+            task.reads(sense)
+        }
     };
-    let has_noise_terms = dungbeetle_sim::Robot { noise: 1.0, ..robot.clone() }.is_noisy();
-    let has_map = given.get("world").and_then(|world| world.get("map")).is_some_and(Value::is_table);
+    let has_noise_terms = dungbeetle_sim::Robot {
+        noise: 1.0,
+        ..robot.clone()
+    }
+    .is_noisy();
+    let has_map = given
+        .get("world")
+        .and_then(|world| world.get("map"))
+        .is_some_and(Value::is_table);
     let is_drawn = |instance: &InstanceSpec| {
         let places = [&instance.robot, &instance.pushable, &instance.goal];
-        instance.count.is_some() || places.into_iter().any(|place| matches!(place, Some(Place::Within(_))))
+        instance.count.is_some()
+            || places
+                .into_iter()
+                .any(|place| matches!(place, Some(Place::Within(_))))
     };
     let draws_starts = spec.instances.iter().any(is_drawn);
     let has_no_neighbours = matches!(&task.design, Design::Network(design)
         if design.edges.is_empty() && (design.shape.edges || !is_input(Sense::Infrared)));
-    let lasers_use_near = is_input(Sense::Laser) && controller.near_mm.is_none_or(|gap| gap.value().is_none());
+    let lasers_use_near =
+        is_input(Sense::Laser) && controller.near_mm.is_none_or(|gap| gap.value().is_none());
     // Light sensors sit where the infra-red ones do, unless they have places of their own.
     let uses_ir_places = is_read(Sense::Infrared) || is_read(Sense::Light) && robot.lux.is_none();
     holding([
-        (has_map, ("world.size world.origin world.floor", "without `world.map`, which brings its own")),
-        (!draws_starts, ("world.inside", "if a start is drawn at random")),
+        (
+            has_map,
+            (
+                "world.size world.origin world.floor",
+                "without `world.map`, which brings its own",
+            ),
+        ),
+        (
+            !draws_starts,
+            ("world.inside", "if a start is drawn at random"),
+        ),
         (
             !has_noise_terms,
-            ("robot.noise", "to scale noise terms such as `robot.wheel_noise`, and this robot has none"),
+            (
+                "robot.noise",
+                "to scale noise terms such as `robot.wheel_noise`, and this robot has none",
+            ),
         ),
-        (robot.noise == 0.0, (NOISE_TERMS, "if `robot.noise` is above 0")),
-        (!is_read(Sense::Infrared), (IR_KEYS, "if the controller or a formula reads `ir` sensors")),
-        (!uses_ir_places, ("robot.ir", "if the controller or a formula reads `ir` sensors")),
+        (
+            robot.noise == 0.0,
+            (NOISE_TERMS, "if `robot.noise` is above 0"),
+        ),
+        (
+            !is_read(Sense::Infrared),
+            (IR_KEYS, "if the controller or a formula reads `ir` sensors"),
+        ),
+        (
+            !uses_ir_places,
+            (
+                "robot.ir",
+                "if the controller or a formula reads `ir` sensors",
+            ),
+        ),
         (
             !is_read(Sense::Light),
-            ("robot.lux robot.lux_response robot.lux_noise", "if the controller or a formula reads `lux` sensors"),
+            (
+                "robot.lux robot.lux_response robot.lux_noise",
+                "if the controller or a formula reads `lux` sensors",
+            ),
         ),
-        (!is_read(Sense::Laser), ("robot.lasers robot.laser_noise", "if the controller or a formula reads lasers")),
-        (!is_read(Sense::Bumper), ("robot.bumpers", "if the controller or a formula reads `bumper` sensors")),
-        (!is_read(Sense::Compass), ("robot.compass", "if the controller or a formula reads the compass")),
+        (
+            !is_read(Sense::Laser),
+            (
+                "robot.lasers robot.laser_noise",
+                "if the controller or a formula reads lasers",
+            ),
+        ),
+        (
+            !is_read(Sense::Bumper),
+            (
+                "robot.bumpers",
+                "if the controller or a formula reads `bumper` sensors",
+            ),
+        ),
+        (
+            !is_read(Sense::Compass),
+            (
+                "robot.compass",
+                "if the controller or a formula reads the compass",
+            ),
+        ),
         (
             controller.hidden == Some(0),
-            ("controller.activation controller.recurrent", "if `controller.hidden` is above 0"),
+            (
+                "controller.activation controller.recurrent",
+                "if `controller.hidden` is above 0",
+            ),
         ),
-        (has_no_neighbours, ("controller.edges", "if the network reads neighbouring `ir` sensors")),
+        (
+            has_no_neighbours,
+            (
+                "controller.edges",
+                "if the network reads neighbouring `ir` sensors",
+            ),
+        ),
         (
             !is_input(Sense::Infrared) && !lasers_use_near,
-            ("controller.near", "by programs that read `ir` sensors, or lasers without `controller.near_mm`"),
+            (
+                "controller.near",
+                "by programs that read `ir` sensors, or lasers without `controller.near_mm`",
+            ),
         ),
-        (!is_input(Sense::Light), ("controller.bright", "by programs that read `lux` sensors")),
-        (purpose == Purpose::Controller, ("controller.primitives", "by a search")),
+        (
+            !is_input(Sense::Light),
+            ("controller.bright", "by programs that read `lux` sensors"),
+        ),
+        (
+            purpose == Purpose::Controller,
+            ("controller.primitives", "by a search"),
+        ),
     ])
 }
 
@@ -170,7 +302,10 @@ impl Unused {
     /// `given` is the arm as it was written, and `spec` the same arm resolved.
     pub fn new(given: &Table, spec: &Spec, task: &Task, purpose: Purpose) -> Self {
         let mut taken = Table::new();
-        taken.insert("controller".into(), Value::try_from(&spec.controller).expect("a controller is a table"));
+        taken.insert(
+            "controller".into(),
+            Value::try_from(&spec.controller).expect("a controller is a table"),
+        );
         let mut idle = idle_in_task(given, spec, task, purpose);
         if let Purpose::Search { on_robot } = purpose {
             let mut search = Table::try_from(&spec.search).expect("a search is a table");
@@ -179,7 +314,10 @@ impl Unused {
             taken.insert("search".into(), search.into());
             idle.extend(idle_in_search(&spec.search, &task.brief()));
             if !on_robot && spec.controller.kind == Kind::Network {
-                idle.push(("episode.reset", "by programs and on a real robot. Networks are simulated side by side"));
+                idle.push((
+                    "episode.reset",
+                    "by programs and on a real robot. Networks are simulated side by side",
+                ));
             }
         } else {
             idle.push(("episode.reset", "by a search"));
@@ -196,16 +334,26 @@ impl Unused {
 
     /// What would use a key that has no effect here.
     pub fn users(&self, key: &str, value: &Value) -> Option<&'static str> {
-        let asks_for_nothing = if key == "episode.reset" { value.as_bool() == Some(true) } else { is_off(value) };
-        self.foreign(key, value).or_else(|| users_in(&self.idle, key).filter(|_| !asks_for_nothing))
+        let asks_for_nothing = if key == "episode.reset" {
+            value.as_bool() == Some(true)
+        } else {
+            is_off(value)
+        };
+        self.foreign(key, value)
+            .or_else(|| users_in(&self.idle, key).filter(|_| !asks_for_nothing))
     }
 
     /// Takes the idle keys out of a resolved experiment.
     pub fn strip(&self, table: &mut Table) {
-        let keys = self.idle.iter().flat_map(|(keys, _)| keys.split_whitespace());
+        let keys = self
+            .idle
+            .iter()
+            .flat_map(|(keys, _)| keys.split_whitespace());
         for (section, name) in keys.filter_map(|key| key.split_once('.')) {
             // The world's size and floor are the map's own by now.
-            if let Some(Value::Table(keys)) = table.get_mut(section).filter(|_| section != "world" || name == "inside")
+            if let Some(Value::Table(keys)) = table
+                .get_mut(section)
+                .filter(|_| section != "world" || name == "inside")
             {
                 keys.remove(name);
             }
@@ -214,13 +362,23 @@ impl Unused {
 }
 
 pub(super) fn refusal(key: &str, users: &str) -> Invalid {
-    Invalid::new(key, format!("`{key}` would have no effect"), format!("it is used {users}"))
+    Invalid::new(
+        key,
+        format!("`{key}` would have no effect"),
+        format!("it is used {users}"),
+    )
 }
 
 /// Refuses the first of the keys of a search without an experiment that has no effect.
 pub(super) fn check_search(given: &Table, search: &SearchSpec, brief: &Brief) -> Checked {
-    let taken = Table::from_iter([("search".into(), Value::try_from(search).expect("a search is a table"))]);
-    let unused = Unused { taken, idle: idle_in_search(search, brief) };
+    let taken = Table::from_iter([(
+        "search".into(),
+        Value::try_from(search).expect("a search is a table"),
+    )]);
+    let unused = Unused {
+        taken,
+        idle: idle_in_search(search, brief),
+    };
     for (name, value) in given {
         let key = format!("search.{name}");
         if let Some(users) = unused.users(&key, value) {

@@ -35,7 +35,9 @@ impl TryFrom<f64> for Count {
 
     fn try_from(number: f64) -> Result<Self, String> {
         let whole = number.fract() == 0.0 && (0.0..=1e15).contains(&number);
-        whole.then_some(Self(number as u64)).ok_or(format!("{number}, expected a whole number from 0 to 1e15"))
+        whole
+            .then_some(Self(number as u64))
+            .ok_or(format!("{number}, expected a whole number from 0 to 1e15"))
     }
 }
 
@@ -74,7 +76,9 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for OrFalse<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match toml::Value::deserialize(deserializer)? {
             toml::Value::Boolean(false) => Ok(Self::False(false)),
-            value => T::deserialize(value).map(Self::Value).map_err(|error| D::Error::custom(error.message())),
+            value => T::deserialize(value)
+                .map(Self::Value)
+                .map_err(|error| D::Error::custom(error.message())),
         }
     }
 }

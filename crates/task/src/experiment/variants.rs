@@ -27,12 +27,26 @@ pub(super) struct Variant {
 }
 
 pub(super) fn split_arms(mut base: Table) -> Checked<Outline> {
-    let format = base.remove("format").map(|format| typed("format", format)).transpose()?;
+    let format = base
+        .remove("format")
+        .map(|format| typed("format", format))
+        .transpose()?;
     if let Some(why) = format.and_then(newer_format) {
-        return Err(Invalid::new("format", format!("this experiment is too new: {why}"), "upgrade dungbeetle"));
+        return Err(Invalid::new(
+            "format",
+            format!("this experiment is too new: {why}"),
+            "upgrade dungbeetle",
+        ));
     }
-    let numerics = base.remove("numerics").map(|numerics| typed("numerics", numerics)).transpose()?;
-    let numerics = if format == Some(1) { Some(NUMERICS_OF_FORMAT_1) } else { numerics };
+    let numerics = base
+        .remove("numerics")
+        .map(|numerics| typed("numerics", numerics))
+        .transpose()?;
+    let numerics = if format == Some(1) {
+        Some(NUMERICS_OF_FORMAT_1)
+    } else {
+        numerics
+    };
     if base.contains_key("extends") {
         return Err(Invalid::new(
             "extends",
@@ -43,20 +57,37 @@ pub(super) fn split_arms(mut base: Table) -> Checked<Outline> {
     let mut study: StudySpec = typed("study", base.remove("study").unwrap_or(Table::new().into()))?;
     let arms = std::mem::take(&mut study.arms);
     at_most("study.arms", arms.len(), 1000, "arms")?;
-    within("study.seeds", study.seeds, 1..=MAX_RUNS / arms.len().max(1) as u64)?;
+    within(
+        "study.seeds",
+        study.seeds,
+        1..=MAX_RUNS / arms.len().max(1) as u64,
+    )?;
     within("study.first_seed", study.first_seed, 0..=i64::MAX as u64)?;
     within("study.trials", study.trials, 1..=1_000_000)?;
-    study.target.map(|target| within("study.target", target, -1e30..=1e30)).transpose()?;
+    study
+        .target
+        .map(|target| within("study.target", target, -1e30..=1e30))
+        .transpose()?;
     if arms.is_empty() {
-        let variants = vec![Variant { name: DEFAULT_ARM.into(), task: None, table: base, own: None }];
-        return Ok(Outline { study, numerics, variants });
+        let variants = vec![Variant {
+            name: DEFAULT_ARM.into(),
+            task: None,
+            table: base,
+            own: None,
+        }];
+        return Ok(Outline {
+            study,
+            numerics,
+            variants,
+        });
     }
     let mut variants = Vec::<Variant>::new();
     for (index, ArmSpec { name, task, set }) in arms.into_iter().enumerate() {
         let key = format!("study.arms.{index}");
         check_name(&format!("{key}.name"), &name.0)?;
         let task = task.map(|task| task.0);
-        task.iter().try_for_each(|task| check_name(&format!("{key}.task"), task))?;
+        task.iter()
+            .try_for_each(|task| check_name(&format!("{key}.task"), task))?;
         if variants.iter().any(|variant| variant.name == name.0) {
             return Err(Invalid::new(
                 &format!("{key}.name"),
@@ -69,18 +100,25 @@ pub(super) fn split_arms(mut base: Table) -> Checked<Outline> {
         for (dotted, value) in set {
             let path: Vec<_> = dotted.split('.').map(String::from).collect();
             if path.iter().any(|part| part.parse::<usize>().is_ok()) {
-                let message = format!("an arm cannot set one position of a list, as `{dotted}` does");
-                return Err(Invalid::new(&format!("{key}.set"), message, "give the whole list"));
+                let message =
+                    format!("an arm cannot set one position of a list, as `{dotted}` does");
+                return Err(Invalid::new(
+                    &format!("{key}.set"),
+                    message,
+                    "give the whole list",
+                ));
             }
-            let place = layers::reach(&mut own, &path).map_err(|why| Invalid::new(&format!("{key}.set"), why, ""))?;
+            let place = layers::reach(&mut own, &path)
+                .map_err(|why| Invalid::new(&format!("{key}.set"), why, ""))?;
             match (place, value) {
                 (Value::Table(section), Value::Table(keys)) => section.extend(keys),
                 (place, value) => *place = value,
             }
         }
         let own: Table = own.try_into().expect("the root stays a table");
-        if let Some(shared) =
-            ["study", "extends", "format", "numerics"].into_iter().find(|name| own.contains_key(*name))
+        if let Some(shared) = ["study", "extends", "format", "numerics"]
+            .into_iter()
+            .find(|name| own.contains_key(*name))
         {
             return Err(Invalid::new(
                 &format!("{key}.set.{shared}"),
@@ -90,9 +128,18 @@ pub(super) fn split_arms(mut base: Table) -> Checked<Outline> {
         }
         let mut table = base.clone();
         layers::merge(&mut table, &own);
-        variants.push(Variant { name: name.0, task, table, own: Some((index, own)) });
+        variants.push(Variant {
+            name: name.0,
+            task,
+            table,
+            own: Some((index, own)),
+        });
     }
-    Ok(Outline { study, numerics, variants })
+    Ok(Outline {
+        study,
+        numerics,
+        variants,
+    })
 }
 
 impl Variant {
@@ -102,12 +149,26 @@ impl Variant {
     }
 
     pub fn blame(&self, mut invalid: Invalid) -> Invalid {
-        let Some((index, own)) = &self.own else { return invalid };
+        let Some((index, own)) = &self.own else {
+            return invalid;
+        };
         let section = invalid.path.first().and_then(|section| own.get(section));
         if section.is_some_and(|section| {
-            !section.is_table() || invalid.path.get(1).is_none_or(|key| section.get(key).is_some())
+            !section.is_table()
+                || invalid
+                    .path
+                    .get(1)
+                    .is_none_or(|key| section.get(key).is_some())
         }) {
-            invalid.path.splice(..0, ["study".into(), "arms".into(), index.to_string(), "set".into()]);
+            invalid.path.splice(
+                ..0,
+                [
+                    "study".into(),
+                    "arms".into(),
+                    index.to_string(),
+                    "set".into(),
+                ],
+            );
         }
         invalid.message = format!("{} (arm `{}`)", invalid.message, self.name);
         invalid

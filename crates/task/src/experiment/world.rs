@@ -131,20 +131,46 @@ fn check_points(key: &str, points: &[Point], fewest: usize) -> Checked<Vec<Point
             "add points, each as [x, y]",
         ));
     }
-    points.iter().map(|&point| check_point(key, point)).collect()
+    points
+        .iter()
+        .map(|&point| check_point(key, point))
+        .collect()
 }
 
 impl WorldSpec {
     /// Replaces `map` by its geometry, so that what is stored needs no other file. Returns the rest of the map.
-    pub(super) fn import_map(&mut self, host: &dyn Host, folder: &Path, robot_radius: f64) -> Checked<Option<Map>> {
-        let Some(OrFalse::Value(MapSpec { file, mm_per_unit, negate, threshold })) = self.map.take() else {
+    pub(super) fn import_map(
+        &mut self,
+        host: &dyn Host,
+        folder: &Path,
+        robot_radius: f64,
+    ) -> Checked<Option<Map>> {
+        let Some(OrFalse::Value(MapSpec {
+            file,
+            mm_per_unit,
+            negate,
+            threshold,
+        })) = self.map.take()
+        else {
             return Ok(None);
         };
-        mm_per_unit.map(|scale| within("world.map.mm_per_unit", scale, 0.01..=10_000.0)).transpose()?;
-        let threshold = threshold.map(|level| within("world.map.threshold", level, 1..=255)).transpose()?;
-        let options = MapOptions { mm_per_unit, negate, threshold: threshold.map(|level| level as u8), robot_radius };
-        let unusable = |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
-        let mut map = host.load_map(&folder.join(file.replace('\\', "/")), &options).map_err(unusable)?;
+        mm_per_unit
+            .map(|scale| within("world.map.mm_per_unit", scale, 0.01..=10_000.0))
+            .transpose()?;
+        let threshold = threshold
+            .map(|level| within("world.map.threshold", level, 1..=255))
+            .transpose()?;
+        let options = MapOptions {
+            mm_per_unit,
+            negate,
+            threshold: threshold.map(|level| level as u8),
+            robot_radius,
+        };
+        let unusable =
+            |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
+        let mut map = host
+            .load_map(&folder.join(file.replace('\\', "/")), &options)
+            .map_err(unusable)?;
         at_most(
             "world.map",
             map.walls.len() + map.floor.iter().map(Vec::len).sum::<usize>(),
@@ -153,7 +179,10 @@ impl WorldSpec {
         )?;
         let fits = |axis: usize| {
             (1.0..=MAX_COORDINATE_MM).contains(&map.size[axis])
-                && map.origin[axis].abs().max(map.origin[axis] + map.size[axis]) <= MAX_COORDINATE_MM
+                && map.origin[axis]
+                    .abs()
+                    .max(map.origin[axis] + map.size[axis])
+                    <= MAX_COORDINATE_MM
         };
         if !fits(0) || !fits(1) {
             return Err(unusable(format!(
@@ -161,23 +190,39 @@ impl WorldSpec {
                 map.size, map.origin
             )));
         }
-        (self.origin, self.size, self.floor) = (Some(map.origin), Some(map.size), std::mem::take(&mut map.floor));
-        self.walls.extend(map.walls.iter().map(|wall| OutlineSpec { points: wall.into(), friction: None }));
-        self.lights.extend(map.lamps.iter().map(|&at| LightSpec { at }));
+        (self.origin, self.size, self.floor) = (
+            Some(map.origin),
+            Some(map.size),
+            std::mem::take(&mut map.floor),
+        );
+        self.walls.extend(map.walls.iter().map(|wall| OutlineSpec {
+            points: wall.into(),
+            friction: None,
+        }));
+        self.lights
+            .extend(map.lamps.iter().map(|&at| LightSpec { at }));
         Ok(Some(map))
     }
 
     /// Fills in the defaults.
     pub(super) fn resolve(&mut self) -> Checked<World> {
-        let size = self
-            .size
-            .ok_or_else(|| Invalid::new("world", "the world has no size", "add `size = [1000, 1000]`, or a `map`"))?;
+        let size = self.size.ok_or_else(|| {
+            Invalid::new(
+                "world",
+                "the world has no size",
+                "add `size = [1000, 1000]`, or a `map`",
+            )
+        })?;
         for side in size {
             within("world.size", side, 1.0..=MAX_COORDINATE_MM)?;
         }
         let default_friction = *self.friction.get_or_insert(DEFAULT_FRICTION);
         let friction = |key: &str, own: Option<f64>| {
-            within(&format!("{key}.friction"), own.unwrap_or(default_friction), 0.0..=1000.0)
+            within(
+                &format!("{key}.friction"),
+                own.unwrap_or(default_friction),
+                0.0..=1000.0,
+            )
         };
         let outlines = |key: &str, specs: &[OutlineSpec], fewest: usize| -> Checked<Vec<Outline>> {
             let outline = |(index, spec): (usize, &OutlineSpec)| {
@@ -193,7 +238,11 @@ impl WorldSpec {
             let key = format!("world.posts.{index}");
             Ok(Post {
                 at: check_point(&format!("{key}.at"), spec.at)?,
-                radius: within(&format!("{key}.radius"), spec.radius, 0.1..=MAX_COORDINATE_MM)?,
+                radius: within(
+                    &format!("{key}.radius"),
+                    spec.radius,
+                    0.1..=MAX_COORDINATE_MM,
+                )?,
                 friction: friction(&key, spec.friction)?,
             })
         };
@@ -201,19 +250,47 @@ impl WorldSpec {
             check_point("world.inside", point)?;
         }
         at_most("world.posts", self.posts.len(), MAX_ROUND_THINGS, "posts")?;
-        at_most("world.lights", self.lights.len(), MAX_ROUND_THINGS, "lights")?;
+        at_most(
+            "world.lights",
+            self.lights.len(),
+            MAX_ROUND_THINGS,
+            "lights",
+        )?;
         let world = World {
             origin: check_point("world.origin", self.origin.unwrap_or_default())?,
             size,
             border_friction: friction("world", None)?,
             walls: outlines("walls", &self.walls, 2)?,
             blocks: outlines("blocks", &self.blocks, 3)?,
-            free_space: self.floor.iter().map(|ring| check_points("world.floor", ring, 3)).collect::<Checked<_>>()?,
-            posts: self.posts.iter().enumerate().map(post).collect::<Checked<_>>()?,
-            lights: self.lights.iter().map(|light| check_point("world.lights", light.at)).collect::<Checked<_>>()?,
-            box_shape: self.pushable.as_ref().and_then(OrFalse::value).map(BoxSpec::shape).transpose()?,
+            free_space: self
+                .floor
+                .iter()
+                .map(|ring| check_points("world.floor", ring, 3))
+                .collect::<Checked<_>>()?,
+            posts: self
+                .posts
+                .iter()
+                .enumerate()
+                .map(post)
+                .collect::<Checked<_>>()?,
+            lights: self
+                .lights
+                .iter()
+                .map(|light| check_point("world.lights", light.at))
+                .collect::<Checked<_>>()?,
+            box_shape: self
+                .pushable
+                .as_ref()
+                .and_then(OrFalse::value)
+                .map(BoxSpec::shape)
+                .transpose()?,
         };
-        at_most("world", world.segments().count(), MAX_SEGMENTS, "wall segments")?;
+        at_most(
+            "world",
+            world.segments().count(),
+            MAX_SEGMENTS,
+            "wall segments",
+        )?;
         Ok(world)
     }
 }
@@ -221,8 +298,12 @@ impl WorldSpec {
 impl BoxSpec {
     fn shape(&self) -> Checked<BoxShape> {
         match (self.radius, self.side) {
-            (Some(radius), None) => Ok(BoxShape::Round { radius: within("world.box.radius", radius, 2.0..=10_000.0)? }),
-            (None, Some(side)) => Ok(BoxShape::Square { side: within("world.box.side", side, 4.0..=20_000.0)? }),
+            (Some(radius), None) => Ok(BoxShape::Round {
+                radius: within("world.box.radius", radius, 2.0..=10_000.0)?,
+            }),
+            (None, Some(side)) => Ok(BoxShape::Square {
+                side: within("world.box.side", side, 4.0..=20_000.0)?,
+            }),
             _ => Err(Invalid::new(
                 "world.box",
                 "a box is either round or square",

@@ -19,12 +19,19 @@ pub(crate) fn best_so_far(checkpoint: &Value) -> Option<(u64, Option<StoredContr
         genome(&specialists["results"][0]["elite"][0]),
     ];
     let best = candidates.into_iter().flatten().next();
-    Some((learner["steps"].as_u64()?, best.and_then(|genome| controller(genome, &main["language"]))))
+    Some((
+        learner["steps"].as_u64()?,
+        best.and_then(|genome| controller(genome, &main["language"])),
+    ))
 }
 
 /// The name and the content of an enum's variant.
 fn variant(value: &Value) -> Option<(&str, &Value)> {
-    value.as_object()?.iter().next().map(|(name, content)| (name.as_str(), content))
+    value
+        .as_object()?
+        .iter()
+        .next()
+        .map(|(name, content)| (name.as_str(), content))
 }
 
 fn present(value: &Value) -> Option<&Value> {
@@ -37,9 +44,16 @@ fn genome(value: &Value) -> Option<&Value> {
 }
 
 /// The last of the items with the highest number at `key`.
-fn highest<'a>(items: impl IntoIterator<Item = &'a Value>, key: impl serde_json::value::Index) -> Option<&'a Value> {
-    let scored = items.into_iter().filter_map(|item| Some((item.get(&key)?.as_f64()?, item)));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item)
+fn highest<'a>(
+    items: impl IntoIterator<Item = &'a Value>,
+    key: impl serde_json::value::Index,
+) -> Option<&'a Value> {
+    let scored = items
+        .into_iter()
+        .filter_map(|item| Some((item.get(&key)?.as_f64()?, item)));
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, item)| item)
 }
 
 fn champion(search: &Value) -> Option<&Value> {
@@ -50,7 +64,14 @@ fn champion(search: &Value) -> Option<&Value> {
         "CmaEs" | "OpenEs" => {
             let podium = &state["podium"];
             let noisy = podium["scope"]["noisy"] == true;
-            &highest(if noisy { vec![&podium["retired"], &podium["centre"]] } else { vec![&podium["sample"]] }, 0)?[1]
+            &highest(
+                if noisy {
+                    vec![&podium["retired"], &podium["centre"]]
+                } else {
+                    vec![&podium["sample"]]
+                },
+                0,
+            )?[1]
         }
         "HillClimb" if has_scores => state["genomes"].as_array()?.last()?,
         "Derby" if has_scores => {
@@ -72,12 +93,21 @@ fn champion(search: &Value) -> Option<&Value> {
 fn controller(genome: &Value, language: &Value) -> Option<StoredController> {
     let mut parts = genome.as_array()?.iter();
     if language.is_array() {
-        return Some(StoredController::Program { program: program_text(&mut parts, language)? });
+        return Some(StoredController::Program {
+            program: program_text(&mut parts, language)?,
+        });
     }
     // A strategy's centre is plain numbers, and any other network is genes.
-    let weight =
-        |gene: &Value| if gene["present"] == false { Some(0.0) } else { gene.get("weight").unwrap_or(gene).as_f64() };
-    let weights = parts.map(|gene| weight(gene).map(|weight| weight as f32)).collect::<Option<_>>()?;
+    let weight = |gene: &Value| {
+        if gene["present"] == false {
+            Some(0.0)
+        } else {
+            gene.get("weight").unwrap_or(gene).as_f64()
+        }
+    };
+    let weights = parts
+        .map(|gene| weight(gene).map(|weight| weight as f32))
+        .collect::<Option<_>>()?;
     Some(StoredController::Network { weights })
 }
 
@@ -85,11 +115,23 @@ fn controller(genome: &Value, language: &Value) -> Option<StoredController> {
 fn program_text(nodes: &mut std::slice::Iter<Value>, language: &Value) -> Option<String> {
     let node = nodes.next()?;
     let primitive = &language[node["symbol"].as_u64()? as usize];
-    let constants = primitive["role"]["Terminal"]["constants"].as_u64().unwrap_or(0) as usize;
+    let constants = primitive["role"]["Terminal"]["constants"]
+        .as_u64()
+        .unwrap_or(0) as usize;
     let mut words = vec![primitive["name"].as_str()?.to_owned()];
-    words.extend(node["constants"].as_array()?.iter().take(constants).map(Value::to_string));
+    words.extend(
+        node["constants"]
+            .as_array()?
+            .iter()
+            .take(constants)
+            .map(Value::to_string),
+    );
     for _ in 0..node["arity"].as_u64()? {
         words.push(program_text(nodes, language)?);
     }
-    Some(if words.len() == 1 { words.concat() } else { format!("({})", words.join(" ")) })
+    Some(if words.len() == 1 {
+        words.concat()
+    } else {
+        format!("({})", words.join(" "))
+    })
 }

@@ -13,9 +13,20 @@ pub(crate) fn migrate(file: &mut Table) {
         // Starts were drawn in all free space, and they must stay where they are.
         world.entry("inside").or_insert("anywhere".into());
     }
-    let shared_robot = file.get("robot").and_then(Value::as_table).cloned().unwrap_or_default();
-    let arms = file.get_mut("study").and_then(|study| study.get_mut("arms")).and_then(Value::as_array_mut);
-    let mut arms: Vec<_> = arms.into_iter().flatten().filter_map(Value::as_table_mut).collect();
+    let shared_robot = file
+        .get("robot")
+        .and_then(Value::as_table)
+        .cloned()
+        .unwrap_or_default();
+    let arms = file
+        .get_mut("study")
+        .and_then(|study| study.get_mut("arms"))
+        .and_then(Value::as_array_mut);
+    let mut arms: Vec<_> = arms
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_table_mut)
+        .collect();
     name_tasks(&mut arms);
 
     let own_robot = |arm: &Table| arm.get("set")?.get("robot")?.as_table().cloned();
@@ -39,26 +50,41 @@ pub(crate) fn migrate(file: &mut Table) {
 fn name_tasks(arms: &mut [&mut Table]) {
     let mut tasks = Vec::<(Table, Option<Value>)>::new();
     for arm in arms {
-        let mut task = arm.get("set").and_then(Value::as_table).cloned().unwrap_or_default();
+        let mut task = arm
+            .get("set")
+            .and_then(Value::as_table)
+            .cloned()
+            .unwrap_or_default();
         if let Some(Value::Table(episode)) = task.get_mut("episode") {
             // No score depends on it.
             episode.remove("reset");
         }
         let is_empty = |keys: &Value| keys.as_table().is_some_and(Table::is_empty);
-        task.retain(|section, keys| !["controller", "search"].contains(&section) && !is_empty(keys));
-        let known = tasks.iter().position(|(known, _)| *known == task).unwrap_or_else(|| {
-            let name = arm.get("name").filter(|_| !tasks.is_empty()).cloned();
-            tasks.push((task, name));
-            tasks.len() - 1
+        task.retain(|section, keys| {
+            !["controller", "search"].contains(&section) && !is_empty(keys)
         });
+        let known = tasks
+            .iter()
+            .position(|(known, _)| *known == task)
+            .unwrap_or_else(|| {
+                let name = arm.get("name").filter(|_| !tasks.is_empty()).cloned();
+                tasks.push((task, name));
+                tasks.len() - 1
+            });
         arm.extend(tasks[known].1.clone().map(|name| ("task".into(), name)));
     }
 }
 
 fn whole_robot(mut robot: Table) -> Table {
-    let models: Table = include_str!("robots.toml").parse().expect("the models are valid TOML");
-    let name = robot.get("model").and_then(Value::as_str).unwrap_or_default();
-    let mut values = Table::from_iter(ROBOT_DEFAULTS.map(|(key, value)| (key.into(), value.into())));
+    let models: Table = include_str!("robots.toml")
+        .parse()
+        .expect("the models are valid TOML");
+    let name = robot
+        .get("model")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    let mut values =
+        Table::from_iter(ROBOT_DEFAULTS.map(|(key, value)| (key.into(), value.into())));
     if let Some(Value::Table(model)) = models.get(name) {
         values.extend(model.clone());
         copy_model(&mut robot, values);

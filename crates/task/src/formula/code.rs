@@ -71,8 +71,9 @@ pub struct Formulas {
 
 impl Formulas {
     fn reads(&self, test: impl Fn(Input) -> bool) -> bool {
-        let mut operations =
-            [&self.at_start, &self.each_step, &self.until, &self.at_end].into_iter().flat_map(|code| &code.operations);
+        let mut operations = [&self.at_start, &self.each_step, &self.until, &self.at_end]
+            .into_iter()
+            .flat_map(|code| &code.operations);
         operations.any(|operation| matches!(*operation, Operation::Input(input) if test(input)))
     }
 

@@ -21,7 +21,9 @@ const NUMBERS: [(&str, Input); 5] = [
     ("pushing", Input::Pushing),
 ];
 const ROBOT_VALUES: [&str; 3] = ["max_speed", "ir_max", "lux_dark"];
-const FUNCTIONS: [&str; 11] = ["abs", "sqrt", "min", "max", "front", "distance", "x", "y", "start", "sum", "mean"];
+const FUNCTIONS: [&str; 11] = [
+    "abs", "sqrt", "min", "max", "front", "distance", "x", "y", "start", "sum", "mean",
+];
 
 /// When a part of a formula is computed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +56,13 @@ pub(crate) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(world: &'a World, robot: &'a Robot, frame: Frame) -> Self {
-        Self { world, robot, frame, formulas: Formulas::default(), emitted: BTreeMap::new() }
+        Self {
+            world,
+            robot,
+            frame,
+            formulas: Formulas::default(),
+            emitted: BTreeMap::new(),
+        }
     }
 
     /// Comes before any measure.
@@ -96,8 +104,17 @@ impl<'a> Compiler<'a> {
     }
 
     fn code(&mut self, phase: Phase) -> &mut Code {
-        let Formulas { at_start, each_step, until, at_end, .. } = &mut self.formulas;
-        [at_start, each_step, until, at_end].into_iter().nth(phase as usize).expect("there are four phases")
+        let Formulas {
+            at_start,
+            each_step,
+            until,
+            at_end,
+            ..
+        } = &mut self.formulas;
+        [at_start, each_step, until, at_end]
+            .into_iter()
+            .nth(phase as usize)
+            .expect("there are four phases")
     }
 
     fn emit(&mut self, phase: Phase, operation: Operation) -> usize {
@@ -120,21 +137,36 @@ impl<'a> Compiler<'a> {
     /// Makes a result of an earlier phase available to later ones.
     fn carry(&mut self, from: Phase, result: usize) -> usize {
         let outputs = &mut self.code(from).outputs;
-        outputs.iter().position(|&output| output == result).unwrap_or_else(|| {
-            outputs.push(result);
-            outputs.len() - 1
-        })
+        outputs
+            .iter()
+            .position(|&output| output == result)
+            .unwrap_or_else(|| {
+                outputs.push(result);
+                outputs.len() - 1
+            })
     }
 
-    fn expect(&mut self, kind: Kind, phase: Phase, expression: &Expression) -> Compiled<Vec<usize>> {
+    fn expect(
+        &mut self,
+        kind: Kind,
+        phase: Phase,
+        expression: &Expression,
+    ) -> Compiled<Vec<usize>> {
         let Value(found, parts) = self.value(phase, expression)?;
         let (message, help) = match (kind, found) {
             _ if kind == found => return Ok(parts),
-            (Kind::Point, _) => ("this is not a place", "use robot, box, goal or light, or start(...) of one"),
-            (_, Kind::Point) => ("this is a place, not a number", "use x(...), y(...) or distance(..., ...)"),
-            _ => {
-                ("this is a whole list of readings, not a number", "pick one, as in ir[2], or use max(...) or min(...)")
-            }
+            (Kind::Point, _) => (
+                "this is not a place",
+                "use robot, box, goal or light, or start(...) of one",
+            ),
+            (_, Kind::Point) => (
+                "this is a place, not a number",
+                "use x(...), y(...) or distance(..., ...)",
+            ),
+            _ => (
+                "this is a whole list of readings, not a number",
+                "pick one, as in ir[2], or use max(...) or min(...)",
+            ),
         };
         Err(FormulaError::new(&expression.span, message, help))
     }
@@ -153,23 +185,35 @@ impl<'a> Compiler<'a> {
                 let (zero, inner) = (self.constant(phase, 0.0), self.number(phase, inner)?);
                 self.binary(
                     phase,
-                    if matches!(expression.form, Form::Not(_)) { Binary::Equal } else { Binary::Subtract },
+                    if matches!(expression.form, Form::Not(_)) {
+                        Binary::Equal
+                    } else {
+                        Binary::Subtract
+                    },
                     zero,
                     inner,
                 )
             }
             Form::Binary(operator, operands) => {
-                let compares = |operator: &Binary| (Binary::Less..=Binary::Unequal).contains(operator);
-                if compares(operator) && matches!(&operands[0].form, Form::Binary(first, _) if compares(first)) {
+                let compares =
+                    |operator: &Binary| (Binary::Less..=Binary::Unequal).contains(operator);
+                if compares(operator)
+                    && matches!(&operands[0].form, Form::Binary(first, _) if compares(first))
+                {
                     return Err(FormulaError::new(
                         &expression.span,
                         "comparisons cannot be chained",
                         "write `a < b and b < c`",
                     ));
                 }
-                let (a, b) = (self.number(phase, &operands[0])?, self.number(phase, &operands[1])?);
+                let (a, b) = (
+                    self.number(phase, &operands[0])?,
+                    self.number(phase, &operands[1])?,
+                );
                 match (operator, &operands[1].form) {
-                    (Binary::Power, Form::Number(2.0)) => self.binary(phase, Binary::Multiply, a, a),
+                    (Binary::Power, Form::Number(2.0)) => {
+                        self.binary(phase, Binary::Multiply, a, a)
+                    }
                     _ => self.binary(phase, *operator, a, b),
                 }
             }
@@ -177,8 +221,15 @@ impl<'a> Compiler<'a> {
         Ok(Value(Kind::Number, vec![number]))
     }
 
-    fn name(&mut self, phase: Phase, name: &str, index: Option<usize>, whole: &Expression) -> Compiled<Value> {
-        let fault = |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
+    fn name(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        index: Option<usize>,
+        whole: &Expression,
+    ) -> Compiled<Value> {
+        let fault =
+            |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
         if PLACES.contains(&name) || ["bumped", "pushing"].contains(&name) {
             self.formulas.simulated_term.get_or_insert(name.into());
         }
@@ -186,22 +237,42 @@ impl<'a> Compiler<'a> {
         let lamps = &self.world.lights;
         let (kind, operations): (Kind, Vec<_>) = match (name, sense) {
             ("box" | "pushing", _) if self.world.box_shape.is_none() => {
-                return fault("the world has no box".into(), "add `box = { radius = 20 }` to [world]");
+                return fault(
+                    "the world has no box".into(),
+                    "add `box = { radius = 20 }` to [world]",
+                );
             }
             ("light", _) if lamps.is_empty() => {
-                return fault("the world has no light".into(), "add `lights = [{ at = [x, y] }]` to [world]");
+                return fault(
+                    "the world has no light".into(),
+                    "add `lights = [{ at = [x, y] }]` to [world]",
+                );
             }
-            ("light", _) => match index.or((lamps.len() == 1).then_some(0)).and_then(|index| lamps.get(index)) {
+            ("light", _) => match index
+                .or((lamps.len() == 1).then_some(0))
+                .and_then(|index| lamps.get(index))
+            {
                 Some(lamp) => (
                     Kind::Point,
-                    self.frame.local(*lamp).map(|part| Operation::Constant((part as f32).to_bits())).into(),
+                    self.frame
+                        .local(*lamp)
+                        .map(|part| Operation::Constant((part as f32).to_bits()))
+                        .into(),
                 ),
                 None => {
-                    return fault(format!("the world has {} lights", lamps.len()), "pick one, counting from light[0]");
+                    return fault(
+                        format!("the world has {} lights", lamps.len()),
+                        "pick one, counting from light[0]",
+                    );
                 }
             },
             _ if ROBOT_VALUES.contains(&name) && index.is_none() => {
-                let full = |sense: Sense| self.robot.sensors(sense).first().map(|sensor| [sensor.idle, sensor.full]);
+                let full = |sense: Sense| {
+                    self.robot
+                        .sensors(sense)
+                        .first()
+                        .map(|sensor| [sensor.idle, sensor.full])
+                };
                 let value = match name {
                     "max_speed" => Some(self.robot.max_speed),
                     "ir_max" => full(Sense::Infrared).map(|[_, full]| full),
@@ -213,17 +284,25 @@ impl<'a> Compiler<'a> {
                         "add them to [robot]",
                     );
                 };
-                (Kind::Number, vec![Operation::Constant((value as f32).to_bits())])
+                (
+                    Kind::Number,
+                    vec![Operation::Constant((value as f32).to_bits())],
+                )
             }
             (_, Some(sense)) => {
                 let channels = self.robot.channels(sense);
                 let reading = |channel| Operation::Input(Input::Reading(channel));
                 match index {
                     _ if channels.is_empty() => {
-                        return fault(format!("the robot has no `{name}` sensors"), "add them to [robot]");
+                        return fault(
+                            format!("the robot has no `{name}` sensors"),
+                            "add them to [robot]",
+                        );
                     }
                     None => (Kind::List, channels.map(reading).collect()),
-                    Some(index) if index < channels.len() => (Kind::Number, vec![reading(channels.start + index)]),
+                    Some(index) if index < channels.len() => {
+                        (Kind::Number, vec![reading(channels.start + index)])
+                    }
                     Some(index) => {
                         return fault(
                             format!("there is no {name}[{index}]"),
@@ -234,13 +313,17 @@ impl<'a> Compiler<'a> {
             }
             _ => {
                 let place = |axis: fn(usize) -> Input| (Kind::Point, vec![axis(0), axis(1)]);
-                let (kind, inputs) = match (name, NUMBERS.iter().find(|(known, _)| *known == name)) {
+                let (kind, inputs) = match (name, NUMBERS.iter().find(|(known, _)| *known == name))
+                {
                     ("robot", _) => place(Input::Robot),
                     ("box", _) => place(Input::Box),
                     ("goal", _) => place(Input::Goal),
                     (_, Some(&(_, input))) => (Kind::Number, vec![input]),
                     _ if FUNCTIONS.contains(&name) => {
-                        return fault(format!("`{name}` is a function"), &format!("write {name}(...)"));
+                        return fault(
+                            format!("`{name}` is a function"),
+                            &format!("write {name}(...)"),
+                        );
                     }
                     _ => {
                         let known = PLACES
@@ -248,7 +331,10 @@ impl<'a> Compiler<'a> {
                             .chain(NUMBERS.map(|(name, _)| name))
                             .chain(Sense::ALL.map(Sense::name))
                             .chain(ROBOT_VALUES);
-                        return fault(format!("unknown name `{name}` in the formula"), &suggestion(name, known));
+                        return fault(
+                            format!("unknown name `{name}` in the formula"),
+                            &suggestion(name, known),
+                        );
                     }
                 };
                 if index.is_some() {
@@ -260,14 +346,25 @@ impl<'a> Compiler<'a> {
                 (kind, inputs.into_iter().map(Operation::Input).collect())
             }
         };
-        Ok(Value(kind, operations.into_iter().map(|operation| self.emit(phase, operation)).collect()))
+        Ok(Value(
+            kind,
+            operations
+                .into_iter()
+                .map(|operation| self.emit(phase, operation))
+                .collect(),
+        ))
     }
 
     /// The readings of one kind of sensor that look ahead.
     fn front(&mut self, phase: Phase, list: &Expression) -> Compiled<Value> {
-        let names = |sense: &Sense| matches!(&list.form, Form::Name(name, None) if name == sense.name());
+        let names =
+            |sense: &Sense| matches!(&list.form, Form::Name(name, None) if name == sense.name());
         let Some(sense) = Sense::ALL.into_iter().find(names) else {
-            return Err(FormulaError::new(&list.span, "`front` takes a kind of sensor", "as in max(front(ir))"));
+            return Err(FormulaError::new(
+                &list.span,
+                "`front` takes a kind of sensor",
+                "as in max(front(ir))",
+            ));
         };
         let sensors = self.robot.channels(sense).zip(self.robot.sensors(sense));
         let readings: Vec<_> = sensors
@@ -275,18 +372,35 @@ impl<'a> Compiler<'a> {
             .map(|(channel, _)| self.emit(phase, Operation::Input(Input::Reading(channel))))
             .collect();
         if readings.is_empty() {
-            let message = format!("the robot has no `{}` sensor that looks ahead", sense.name());
+            let message = format!(
+                "the robot has no `{}` sensor that looks ahead",
+                sense.name()
+            );
             return Err(FormulaError::new(&list.span, message, "add one to [robot]"));
         }
         Ok(Value(Kind::List, readings))
     }
 
-    fn call(&mut self, phase: Phase, name: &str, arguments: &[Expression], whole: &Expression) -> Compiled<Value> {
-        let fault = |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
+    fn call(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        arguments: &[Expression],
+        whole: &Expression,
+    ) -> Compiled<Value> {
+        let fault =
+            |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
         let number = match (name, arguments) {
             ("abs" | "sqrt", [inner]) => {
                 let inner = self.number(phase, inner)?;
-                self.emit(phase, if name == "abs" { Operation::Abs(inner) } else { Operation::Sqrt(inner) })
+                self.emit(
+                    phase,
+                    if name == "abs" {
+                        Operation::Abs(inner)
+                    } else {
+                        Operation::Sqrt(inner)
+                    },
+                )
             }
             ("x" | "y", [place]) => {
                 let axis = usize::from(name == "y");
@@ -300,7 +414,10 @@ impl<'a> Compiler<'a> {
             }
             ("front", [list]) => return self.front(phase, list),
             ("distance", [a, b]) => {
-                let (a, b) = (self.expect(Kind::Point, phase, a)?, self.expect(Kind::Point, phase, b)?);
+                let (a, b) = (
+                    self.expect(Kind::Point, phase, a)?,
+                    self.expect(Kind::Point, phase, b)?,
+                );
                 let [x, y] = [0, 1].map(|axis| {
                     let difference = self.binary(phase, Binary::Subtract, a[axis], b[axis]);
                     self.binary(phase, Binary::Multiply, difference, difference)
@@ -322,8 +439,15 @@ impl<'a> Compiler<'a> {
                         Value(_, more) => parts.extend(more),
                     }
                 }
-                let operator = if name == "min" { Binary::Min } else { Binary::Max };
-                parts.into_iter().reduce(|a, b| self.binary(phase, operator, a, b)).expect("a call has an argument")
+                let operator = if name == "min" {
+                    Binary::Min
+                } else {
+                    Binary::Max
+                };
+                parts
+                    .into_iter()
+                    .reduce(|a, b| self.binary(phase, operator, a, b))
+                    .expect("a call has an argument")
             }
             ("start", [inner]) if phase == Phase::Start => return self.value(phase, inner),
             ("start", [inner]) => {
@@ -351,11 +475,24 @@ impl<'a> Compiler<'a> {
                     self.binary(phase, Binary::Divide, sum, steps)
                 }
             }
-            ("distance", _) => return fault("`distance` takes two places".into(), "as in distance(robot, box)"),
-            _ if FUNCTIONS.contains(&name) => {
-                return fault(format!("`{name}` takes one argument"), &format!("it has {} here", arguments.len()));
+            ("distance", _) => {
+                return fault(
+                    "`distance` takes two places".into(),
+                    "as in distance(robot, box)",
+                );
             }
-            _ => return fault(format!("unknown function `{name}` in the formula"), &suggestion(name, FUNCTIONS)),
+            _ if FUNCTIONS.contains(&name) => {
+                return fault(
+                    format!("`{name}` takes one argument"),
+                    &format!("it has {} here", arguments.len()),
+                );
+            }
+            _ => {
+                return fault(
+                    format!("unknown function `{name}` in the formula"),
+                    &suggestion(name, FUNCTIONS),
+                );
+            }
         };
         Ok(Value(Kind::Number, vec![number]))
     }

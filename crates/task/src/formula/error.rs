@@ -11,7 +11,15 @@ pub(crate) struct FormulaError {
 }
 
 impl FormulaError {
-    pub(super) fn new(span: &Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { span: span.clone(), message: message.into(), help: help.into() }
+    pub(super) fn new(
+        span: &Range<usize>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self {
+            span: span.clone(),
+            message: message.into(),
+            help: help.into(),
+        }
     }
 }

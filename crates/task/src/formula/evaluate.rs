@@ -24,12 +24,24 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(formulas: &Formulas, instruction_set: InstructionSet) -> Self {
-        let codes = [&formulas.at_start, &formulas.each_step, &formulas.until, &formulas.at_end];
+        let codes = [
+            &formulas.at_start,
+            &formulas.each_step,
+            &formulas.until,
+            &formulas.at_end,
+        ];
         Self {
             instruction_set,
             starts: vec![Lanes::default(); formulas.at_start.outputs.len()],
             totals: vec![Total::default(); formulas.each_step.outputs.len()],
-            results: vec![Lanes::default(); codes.map(|code| code.operations.len()).into_iter().max().unwrap_or(0)],
+            results: vec![
+                Lanes::default();
+                codes
+                    .map(|code| code.operations.len())
+                    .into_iter()
+                    .max()
+                    .unwrap_or(0)
+            ],
         }
     }
 
@@ -41,7 +53,9 @@ impl Evaluator {
                 .iter_mut()
                 .zip(&formulas.at_start.outputs)
                 .for_each(|(start, &output)| start[lane] = self.results[output][lane]);
-            self.totals.iter_mut().for_each(|total| (total.sum[lane], total.excess[lane]) = (0.0, 0.0));
+            self.totals
+                .iter_mut()
+                .for_each(|total| (total.sum[lane], total.excess[lane]) = (0.0, 0.0));
         }
     }
 
@@ -67,12 +81,16 @@ impl Evaluator {
 
     /// Straight after [`Self::finish`].
     pub fn measures(&self, formulas: &Formulas) -> impl Iterator<Item = &Lanes> {
-        formulas.at_end.outputs[1..].iter().map(|&output| &self.results[output])
+        formulas.at_end.outputs[1..]
+            .iter()
+            .map(|&output| &self.results[output])
     }
 
     /// Straight after [`Self::finish`]. False for a task that does not say what success is.
     pub fn is_success(&self, formulas: &Formulas, lane: usize) -> bool {
-        formulas.success.is_some_and(|success| self.results[success][lane].abs() > 0.0)
+        formulas
+            .success
+            .is_some_and(|success| self.results[success][lane].abs() > 0.0)
     }
 
     fn run(&mut self, code: &Code, state: &State, lanes: u64) {
@@ -83,13 +101,22 @@ impl Evaluator {
     fn advance_with<S: Span>(&mut self, span: S, formulas: &Formulas, state: &State) -> u64 {
         self.run_with(span, &formulas.each_step, state);
         for (total, &output) in self.totals.iter_mut().zip(&formulas.each_step.outputs) {
-            let (before, term) = (total.sum.load(span), self.results[output].load(span) - total.excess.load(span));
+            let (before, term) = (
+                total.sum.load(span),
+                self.results[output].load(span) - total.excess.load(span),
+            );
             total.sum.store(span, before + term);
             total.excess.store(span, ((before + term) - before) - term);
         }
-        let Some(&until) = formulas.until.outputs.first() else { return 0 };
+        let Some(&until) = formulas.until.outputs.first() else {
+            return 0;
+        };
         self.run_with(span, &formulas.until, state);
-        self.results[until].load(span).abs().simd_gt(0.0).to_bitmask(span)
+        self.results[until]
+            .load(span)
+            .abs()
+            .simd_gt(0.0)
+            .to_bitmask(span)
     }
 
     #[simd]
@@ -102,10 +129,15 @@ impl Evaluator {
                 Operation::Sum(slot) => self.totals[slot].sum.load(span),
                 Operation::Abs(a) => self.results[a].load(span).abs(),
                 Operation::Sqrt(a) => self.results[a].load(span).sqrt(),
-                Operation::Binary(Binary::Power, a, b) => power(span, &self.results[a], &self.results[b]).load(span),
-                Operation::Binary(operator, a, b) => {
-                    apply(span, operator, self.results[a].load(span), self.results[b].load(span))
+                Operation::Binary(Binary::Power, a, b) => {
+                    power(span, &self.results[a], &self.results[b]).load(span)
                 }
+                Operation::Binary(operator, a, b) => apply(
+                    span,
+                    operator,
+                    self.results[a].load(span),
+                    self.results[b].load(span),
+                ),
             };
             self.results[index].store(span, result);
         }
@@ -119,7 +151,10 @@ fn read(input: Input, state: &State) -> &Lanes {
         Input::Box(axis) => [&state.box_position.x, &state.box_position.y][axis],
         Input::Goal(axis) => [&state.goal.x, &state.goal.y][axis],
         // The infra-red readings come first.
-        Input::Reading(channel) => state.intact_ir.get(channel).unwrap_or(&state.readings[channel]),
+        Input::Reading(channel) => state
+            .intact_ir
+            .get(channel)
+            .unwrap_or(&state.readings[channel]),
         Input::Left => &state.wheels.left,
         Input::Right => &state.wheels.right,
         Input::Bumped => &state.bumped,

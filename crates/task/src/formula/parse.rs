@@ -40,7 +40,11 @@ pub(super) enum Form {
 pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
     let mut depth = 0usize;
     for (place, bracket) in text.match_indices(['(', ')']) {
-        depth = if bracket == "(" { depth + 1 } else { depth.saturating_sub(1) };
+        depth = if bracket == "(" {
+            depth + 1
+        } else {
+            depth.saturating_sub(1)
+        };
         if depth > MAX_BRACKETS {
             return Err(FormulaError::new(
                 &(place..place + 1),
@@ -50,7 +54,11 @@ pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
         }
     }
     let words = ["and", "or", "not"].map(|word| text.matches(word).count());
-    if text.matches(['+', '-', '*', '/', '^', '<', '>', '=', ',']).count() + words.iter().sum::<usize>() > MAX_OPERATORS
+    if text
+        .matches(['+', '-', '*', '/', '^', '<', '>', '=', ','])
+        .count()
+        + words.iter().sum::<usize>()
+        > MAX_OPERATORS
     {
         return Err(FormulaError::new(
             &(0..0),
@@ -59,18 +67,25 @@ pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
         ));
     }
     formula.parse(LocatingSlice::new(text)).map_err(|error| {
-        let expected = error
-            .inner()
-            .context()
-            .find_map(|context| if let StrContext::Label(label) = context { Some(*label) } else { None });
+        let expected = error.inner().context().find_map(|context| {
+            if let StrContext::Label(label) = context {
+                Some(*label)
+            } else {
+                None
+            }
+        });
         let found = text[error.offset()..].chars().next();
         let span = error.offset()..error.offset() + found.map_or(0, char::len_utf8);
-        let message =
-            found.map_or("the formula ends too soon".into(), |found| format!("unexpected `{found}` in the formula"));
+        let message = found.map_or("the formula ends too soon".into(), |found| {
+            format!("unexpected `{found}` in the formula")
+        });
         let help = match found {
             Some('=') => "compare with `==`".into(),
             Some('&' | '|' | '!') => "write `and`, `or` and `not`".into(),
-            _ => format!("expected {}", expected.unwrap_or("an operator, such as + or *")),
+            _ => format!(
+                "expected {}",
+                expected.unwrap_or("an operator, such as + or *")
+            ),
         };
         FormulaError::new(&span, message, help)
     })
@@ -84,7 +99,9 @@ fn space<'a>(input: &mut Input<'a>) -> ModalResult<&'a str> {
 fn word<'a>(input: &mut Input<'a>) -> ModalResult<&'a str> {
     (
         one_of(|letter: char| letter.is_ascii_alphabetic()),
-        take_while(0.., |letter: char| letter.is_ascii_alphanumeric() || letter == '_'),
+        take_while(0.., |letter: char| {
+            letter.is_ascii_alphanumeric() || letter == '_'
+        }),
     )
         .take()
         .parse_next(input)
@@ -94,30 +111,54 @@ fn keyword<'a>(wanted: &'static str) -> impl Parser<Input<'a>, &'a str, ErrMode<
     word.verify(move |word: &str| word == wanted)
 }
 
-fn closing<'a>(bracket: char, label: &'static str) -> impl Parser<Input<'a>, char, ErrMode<ContextError>> {
+fn closing<'a>(
+    bracket: char,
+    label: &'static str,
+) -> impl Parser<Input<'a>, char, ErrMode<ContextError>> {
     preceded(space, cut_err(bracket.context(StrContext::Label(label))))
 }
 
 fn operand(input: &mut Input) -> ModalResult<Expression> {
     let number = preceded(peek(one_of(('0'..='9', '.'))), float).map(Form::Number);
-    let arguments = delimited((space, '('), separated(1.., formula, ','), closing(')', "`,` or `)`"));
-    let position = cut_err(digit1.parse_to().context(StrContext::Label("a whole number")));
+    let arguments = delimited(
+        (space, '('),
+        separated(1.., formula, ','),
+        closing(')', "`,` or `)`"),
+    );
+    let position = cut_err(
+        digit1
+            .parse_to()
+            .context(StrContext::Label("a whole number")),
+    );
     let index = delimited((space, '[', space), position, closing(']', "`]`"));
     let name = word.verify(|word: &str| !["and", "or", "not"].contains(&word));
-    let named = (name, opt(arguments), opt(index)).verify_map(|(name, arguments, index)| match (arguments, index) {
-        (Some(arguments), None) => Some(Form::Call(name.into(), arguments)),
-        (None, index) => Some(Form::Name(name.into(), index)),
-        _ => None,
+    let named = (name, opt(arguments), opt(index)).verify_map(|(name, arguments, index)| {
+        match (arguments, index) {
+            (Some(arguments), None) => Some(Form::Call(name.into(), arguments)),
+            (None, index) => Some(Form::Name(name.into(), index)),
+            _ => None,
+        }
     });
-    let bracketed = delimited('(', formula, closing(')', "`)`")).map(|inner| Form::Bracketed(inner.into()));
-    let form = alt((number, named, bracketed)).context(StrContext::Label("a number, a name or `(`"));
-    delimited(space, form.with_span().map(|(form, span)| Expression { span, form }), space).parse_next(input)
+    let bracketed =
+        delimited('(', formula, closing(')', "`)`")).map(|inner| Form::Bracketed(inner.into()));
+    let form =
+        alt((number, named, bracketed)).context(StrContext::Label("a number, a name or `(`"));
+    delimited(
+        space,
+        form.with_span()
+            .map(|(form, span)| Expression { span, form }),
+        space,
+    )
+    .parse_next(input)
 }
 
 macro_rules! infix {
     ($side:ident $power:literal $operator:ident) => {
         Infix::$side($power, |_, a: Expression, b: Expression| {
-            Ok(Expression { span: a.span.start..b.span.end, form: Form::Binary(Binary::$operator, [a, b].into()) })
+            Ok(Expression {
+                span: a.span.start..b.span.end,
+                form: Form::Binary(Binary::$operator, [a, b].into()),
+            })
         })
     };
 }
@@ -125,13 +166,23 @@ macro_rules! infix {
 fn formula(input: &mut Input) -> ModalResult<Expression> {
     let prefix = alt((
         '-'.value(Prefix(13, |_, a: Expression| {
-            Ok(Expression { span: a.span.clone(), form: Form::Negated(a.into()) })
+            Ok(Expression {
+                span: a.span.clone(),
+                form: Form::Negated(a.into()),
+            })
         })),
         '+'.value(Prefix(13, |_, a| Ok(a))),
-        keyword("not")
-            .value(Prefix(5, |_, a: Expression| Ok(Expression { span: a.span.clone(), form: Form::Not(a.into()) }))),
+        keyword("not").value(Prefix(5, |_, a: Expression| {
+            Ok(Expression {
+                span: a.span.clone(),
+                form: Form::Not(a.into()),
+            })
+        })),
     ));
-    let logic = alt((keyword("or").value(infix!(Left 1 Or)), keyword("and").value(infix!(Left 3 And))));
+    let logic = alt((
+        keyword("or").value(infix!(Left 1 Or)),
+        keyword("and").value(infix!(Left 3 And)),
+    ));
     let comparison = alt((
         "<=".value(infix!(Left 7 AtMost)),
         ">=".value(infix!(Left 7 AtLeast)),
@@ -148,5 +199,10 @@ fn formula(input: &mut Input) -> ModalResult<Expression> {
         '/'.value(infix!(Left 11 Divide)),
     ));
     let infix = terminated(alt((logic, comparison, arithmetic)), space);
-    cut_err(expression(operand).prefix(delimited(space, prefix, space)).infix(infix)).parse_next(input)
+    cut_err(
+        expression(operand)
+            .prefix(delimited(space, prefix, space))
+            .infix(infix),
+    )
+    .parse_next(input)
 }

@@ -27,8 +27,10 @@ impl Fence {
     /// Where it crosses the line on which `axis` has the value `level`. An end on that line counts as below it.
     fn crossing(&self, axis: usize, level: f64) -> Option<f64> {
         let Segment { from, to } = self.line;
-        ((from[axis] > level) != (to[axis] > level))
-            .then(|| self.line.point_at((level - from[axis]) / (to[axis] - from[axis]))[1 - axis])
+        ((from[axis] > level) != (to[axis] > level)).then(|| {
+            self.line
+                .point_at((level - from[axis]) / (to[axis] - from[axis]))[1 - axis]
+        })
     }
 }
 
@@ -44,29 +46,53 @@ impl Fences {
     pub fn new(world: &World, obstacles: &[Obstacle], gaps: &[[u32; 2]]) -> Self {
         let forest = Forest::new(obstacles.len(), gaps);
         let fences = fences(obstacles, gaps, &forest.marks(gaps));
-        let bands =
-            [0, 1].map(|axis| Bands::new(fences.iter().map(|fence| [fence.line.from[axis], fence.line.to[axis]])));
+        let bands = [0, 1].map(|axis| {
+            Bands::new(
+                fences
+                    .iter()
+                    .map(|fence| [fence.line.from[axis], fence.line.to[axis]]),
+            )
+        });
         let tree_bounds = |tree: &Vec<Node>| {
             let segments = tree.iter().map(|node| obstacles[node.obstacle].segment);
             bounds(segments.flat_map(|segment| [segment.from, segment.to]))
         };
         let is_clear_of_border = |[low, high]: &[Point; 2]| {
-            (0..2).all(|axis| low[axis] > world.origin[axis] && high[axis] < world.origin[axis] + world.size[axis])
+            (0..2).all(|axis| {
+                low[axis] > world.origin[axis] && high[axis] < world.origin[axis] + world.size[axis]
+            })
         };
-        let islands = forest.trees.iter().map(tree_bounds).filter(is_clear_of_border).collect();
-        Self { fences, bands, islands }
+        let islands = forest
+            .trees
+            .iter()
+            .map(tree_bounds)
+            .filter(is_clear_of_border)
+            .collect();
+        Self {
+            fences,
+            bands,
+            islands,
+        }
     }
 
     /// Of a place where the robot fits.
     pub fn region(&self, [x, y]: Point) -> Region {
-        Region(self.crossings(1, y).filter(|&(at, _)| at < x).fold(0, |sum, (_, mark)| sum ^ mark))
+        Region(
+            self.crossings(1, y)
+                .filter(|&(at, _)| at < x)
+                .fold(0, |sum, (_, mark)| sum ^ mark),
+        )
     }
 
     /// A coordinate just past the region's end, between one `within` the region and one `beyond` it.
     pub fn end(&self, region: Region, axis: usize, mut within: f64, mut beyond: f64) -> f64 {
         while (beyond - within).abs() > PRECISION_MM {
             let middle = within.midpoint(beyond);
-            if self.meets(region, axis, middle) { within = middle } else { beyond = middle }
+            if self.meets(region, axis, middle) {
+                within = middle
+            } else {
+                beyond = middle
+            }
         }
         beyond
     }
@@ -82,7 +108,9 @@ impl Fences {
     }
 
     fn crossings(&self, axis: usize, level: f64) -> impl Iterator<Item = (f64, u64)> {
-        let near = self.bands[axis].near(level).map(|index| &self.fences[index]);
+        let near = self.bands[axis]
+            .near(level)
+            .map(|index| &self.fences[index]);
         near.filter_map(move |fence| Some((fence.crossing(axis, level)?, fence.mark)))
     }
 }
@@ -92,13 +120,18 @@ fn fences(obstacles: &[Obstacle], gaps: &[[u32; 2]], marks: &[u64]) -> Vec<Fence
     let mut fences = Vec::new();
     let mut add = |from: Point, to: Point, mark: u64| {
         if mark != 0 && from != to {
-            fences.push(Fence { line: Segment { from, to }, mark });
+            fences.push(Fence {
+                line: Segment { from, to },
+                mark,
+            });
         }
     };
     let mut joints = vec![Vec::new(); obstacles.len()];
     for (gap, &mark) in gaps.iter().zip(marks).filter(|&(_, &mark)| mark != 0) {
         let [first, second] = gap.map(|index| index as usize);
-        let [from, to] = obstacles[first].segment.nearest_points(&obstacles[second].segment);
+        let [from, to] = obstacles[first]
+            .segment
+            .nearest_points(&obstacles[second].segment);
         add(from, to, mark);
         joints[first].push((from, mark));
         joints[second].push((to, mark));
@@ -131,7 +164,8 @@ impl Forest {
     fn new(obstacles: usize, gaps: &[[u32; 2]]) -> Self {
         let mut gaps_at = vec![Vec::new(); obstacles];
         for (index, gap) in gaps.iter().enumerate() {
-            gap.iter().for_each(|&obstacle| gaps_at[obstacle as usize].push(index as u32));
+            gap.iter()
+                .for_each(|&obstacle| gaps_at[obstacle as usize].push(index as u32));
         }
         let mut seen = vec![false; obstacles];
         let mut trees = Vec::new();
@@ -139,13 +173,19 @@ impl Forest {
             if std::mem::replace(&mut seen[root], true) {
                 continue;
             }
-            let mut tree = vec![Node { obstacle: root, gap: None }];
+            let mut tree = vec![Node {
+                obstacle: root,
+                gap: None,
+            }];
             let mut next = 0;
             while let Some(&Node { obstacle, .. }) = tree.get(next) {
                 for gap in gaps_at[obstacle].iter().map(|&gap| gap as usize) {
                     let other = across(gaps[gap], obstacle);
                     if !std::mem::replace(&mut seen[other], true) {
-                        tree.push(Node { obstacle: other, gap: Some(gap) });
+                        tree.push(Node {
+                            obstacle: other,
+                            gap: Some(gap),
+                        });
                     }
                 }
                 next += 1;
@@ -157,10 +197,13 @@ impl Forest {
 
     /// For each gap, the XOR of the marks of the chains that run across it.
     fn marks(&self, gaps: &[[u32; 2]]) -> Vec<u64> {
-        let mut marks: Vec<_> = (0..gaps.len()).map(|gap| derive_seed(0, &[gap as u64])).collect();
+        let mut marks: Vec<_> = (0..gaps.len())
+            .map(|gap| derive_seed(0, &[gap as u64]))
+            .collect();
         let mut sums = vec![0; self.trees.iter().map(Vec::len).sum()];
         for (gap, mark) in gaps.iter().zip(&marks) {
-            gap.iter().for_each(|&obstacle| sums[obstacle as usize] ^= mark);
+            gap.iter()
+                .for_each(|&obstacle| sums[obstacle as usize] ^= mark);
         }
         // What enters an obstacle must leave it, and the gap to its parent makes up the difference.
         for &Node { obstacle, gap } in self.trees.iter().flatten().rev() {
@@ -174,5 +217,9 @@ impl Forest {
 }
 
 fn across([first, second]: [u32; 2], obstacle: usize) -> usize {
-    (if first as usize == obstacle { second } else { first }) as usize
+    (if first as usize == obstacle {
+        second
+    } else {
+        first
+    }) as usize
 }

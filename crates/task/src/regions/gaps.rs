@@ -29,16 +29,23 @@ pub(super) struct Obstacle {
 
 /// Without those that are drawn twice.
 pub(super) fn distinct(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
-    obstacles.sort_by_key(|Obstacle { segment: Segment { from, to }, reach }| {
-        [from[1], from[0], to[1], to[0], *reach].map(f64::to_bits)
-    });
+    obstacles.sort_by_key(
+        |Obstacle {
+             segment: Segment { from, to },
+             reach,
+         }| { [from[1], from[0], to[1], to[0], *reach].map(f64::to_bits) },
+    );
     obstacles.dedup();
     obstacles
 }
 
 /// Pairs of obstacles, in ascending order. Among them are all that meet on the edge of the free space.
 pub(super) fn too_narrow(world: &World, obstacles: &[Obstacle]) -> Result<Vec<[u32; 2]>, Tangled> {
-    let mut search = Search { obstacles, gaps: HashSet::new(), comparisons: 0 };
+    let mut search = Search {
+        obstacles,
+        gaps: HashSet::new(),
+        comparisons: 0,
+    };
     let half_side = world.size[0].max(world.size[1]) / 2.0;
     let all: Vec<_> = (0..obstacles.len() as u32).collect();
     search.visit(world.origin.map(|low| low + half_side), half_side, &all)?;
@@ -74,7 +81,12 @@ impl Search<'_> {
             return self.compare(&near);
         }
         let quarter = half_side / 2.0;
-        for [x, y] in [[-quarter, -quarter], [quarter, -quarter], [-quarter, quarter], [quarter, quarter]] {
+        for [x, y] in [
+            [-quarter, -quarter],
+            [quarter, -quarter],
+            [-quarter, quarter],
+            [quarter, quarter],
+        ] {
             self.visit([centre[0] + x, centre[1] + y], quarter, &near)?;
         }
         Ok(())
@@ -97,6 +109,10 @@ impl Search<'_> {
 
     fn spend(&mut self, comparisons: usize) -> Result<(), Tangled> {
         self.comparisons += comparisons;
-        if self.comparisons > MAX_COMPARISONS || self.gaps.len() > MAX_GAPS { Err(Tangled) } else { Ok(()) }
+        if self.comparisons > MAX_COMPARISONS || self.gaps.len() > MAX_GAPS {
+            Err(Tangled)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -25,19 +25,35 @@ impl<'a> Regions<'a> {
     pub fn new(world: &'a World, radius: f64) -> Result<Self, Tangled> {
         let reach = radius - Clearance::SLACK_MM;
         let walls = world.segments().map(|segment| Obstacle { segment, reach });
-        let posts = world
-            .posts
-            .iter()
-            .map(|post| Obstacle { segment: Segment { from: post.at, to: post.at }, reach: reach + post.radius });
+        let posts = world.posts.iter().map(|post| Obstacle {
+            segment: Segment {
+                from: post.at,
+                to: post.at,
+            },
+            reach: reach + post.radius,
+        });
         let obstacles = gaps::distinct(walls.chain(posts).collect());
         let fences = Fences::new(world, &obstacles, &gaps::too_narrow(world, &obstacles)?);
-        Ok(Self { world, radius, clearance: Clearance::new(world, radius), fences })
+        Ok(Self {
+            world,
+            radius,
+            clearance: Clearance::new(world, radius),
+            fences,
+        })
     }
 
     /// `None` where the robot does not fit.
     pub fn at(&self, point: Point) -> Option<Region> {
         let pose = Pose::new(point, 0.0);
-        let fits = self.clearance.obstruction(BoxShape::Round { radius: self.radius }, &pose).is_none();
+        let fits = self
+            .clearance
+            .obstruction(
+                BoxShape::Round {
+                    radius: self.radius,
+                },
+                &pose,
+            )
+            .is_none();
         fits.then(|| self.fences.region(pose.at.map(f64::from)))
     }
 
@@ -47,14 +63,26 @@ impl<'a> Regions<'a> {
 
     /// The region of a point that may be too near a wall for the robot's centre. `None` in a wall or a narrow niche.
     pub fn beside(&self, point: Point) -> Option<Found> {
-        let in_sight = |place: &Point| self.clearance.is_clear(&Segment { from: point, to: *place });
-        let nearby = || around(point, 2.0 * self.radius).filter(in_sight).find_map(|place| self.find(place));
-        self.find(point).or_else(|| self.obstruction(point).is_none().then(nearby)?)
+        let in_sight = |place: &Point| {
+            self.clearance.is_clear(&Segment {
+                from: point,
+                to: *place,
+            })
+        };
+        let nearby = || {
+            around(point, 2.0 * self.radius)
+                .filter(in_sight)
+                .find_map(|place| self.find(place))
+        };
+        self.find(point)
+            .or_else(|| self.obstruction(point).is_none().then(nearby)?)
     }
 
     /// Why the point itself is not on the floor, in words that can follow its name.
     pub fn obstruction(&self, point: Point) -> Option<&'static str> {
-        let dot = BoxShape::Round { radius: 2.0 * Clearance::SLACK_MM };
+        let dot = BoxShape::Round {
+            radius: 2.0 * Clearance::SLACK_MM,
+        };
         self.clearance.obstruction(dot, &Pose::new(point, 0.0))
     }
 
@@ -65,14 +93,18 @@ impl<'a> Regions<'a> {
             // No wall can lie between two discs that overlap and are both clear.
             let places = around(centre, self.radius + shape.inner_radius());
             let mut touching = places.filter_map(|place| self.find(place));
-            touching.next().filter(|nearest| touching.all(|(region, _)| region == nearest.0))
+            touching
+                .next()
+                .filter(|nearest| touching.all(|(region, _)| region == nearest.0))
         })
     }
 
     /// The corners of a rectangle that holds the region.
     pub fn bounds(&self, (region, place): Found) -> [Point; 2] {
         let [low, high] = self.world.free_bounds();
-        [low, high].map(|corner| [0, 1].map(|axis| self.fences.end(region, axis, place[axis], corner[axis])))
+        [low, high].map(|corner| {
+            [0, 1].map(|axis| self.fences.end(region, axis, place[axis], corner[axis]))
+        })
     }
 }
 

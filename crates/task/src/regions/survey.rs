@@ -40,7 +40,9 @@ pub struct Unclear {
 pub fn scattered([low, high]: [Point; 2]) -> impl Iterator<Item = Point> {
     const STEPS: Point = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
     (0u32..).map(move |index| {
-        [0, 1].map(|axis| low[axis] + (0.5 + f64::from(index) * STEPS[axis]).fract() * (high[axis] - low[axis]))
+        [0, 1].map(|axis| {
+            low[axis] + (0.5 + f64::from(index) * STEPS[axis]).fract() * (high[axis] - low[axis])
+        })
     })
 }
 
@@ -58,7 +60,10 @@ impl Sample {
     /// Whether it reaches past the other on all four sides, by more than `margin`.
     fn surrounds(&self, other: &Sample, margin: f64) -> bool {
         let [low, high] = bounds(self.places.iter().copied());
-        let shrunk = [low.map(|part| part + margin), high.map(|part| part - margin)];
+        let shrunk = [
+            low.map(|part| part + margin),
+            high.map(|part| part - margin),
+        ];
         other.places.iter().all(|&place| holds(shrunk, place))
     }
 }
@@ -83,20 +88,35 @@ impl Regions<'_> {
     pub fn main(&self) -> Result<Option<Choice>, Unclear> {
         let samples = self.samples();
         let on_border = self.on_border();
-        let (open, closed): (Vec<_>, Vec<_>) = samples.iter().partition(|sample| on_border.contains(&sample.region));
+        let (open, closed): (Vec<_>, Vec<_>) = samples
+            .iter()
+            .partition(|sample| on_border.contains(&sample.region));
         let candidates = match open.first() {
             Some(field) if !closed.is_empty() => self.building(field, &closed)?.unwrap_or(open),
             Some(_) => open,
             None => closed,
         };
-        let Some((largest, others)) = candidates.split_first() else { return Ok(None) };
-        let around = others.iter().find(|other| other.surrounds(largest, self.radius));
+        let Some((largest, others)) = candidates.split_first() else {
+            return Ok(None);
+        };
+        let around = others
+            .iter()
+            .find(|other| other.surrounds(largest, self.radius));
         if let Some(track) = around.filter(|around| around.area() >= TRACK * largest.area()) {
-            return Err(Unclear { inner: largest.places[0], outer: track.places[0] });
+            return Err(Unclear {
+                inner: largest.places[0],
+                outer: track.places[0],
+            });
         }
-        let second = others.first().filter(|other| other.area() >= RIVAL * largest.area());
+        let second = others
+            .first()
+            .filter(|other| other.area() >= RIVAL * largest.area());
         let rival = second.or(around).map(|rival| rival.places[0]);
-        Ok(Some(Choice { region: largest.region, place: largest.places[0], rival }))
+        Ok(Some(Choice {
+            region: largest.region,
+            place: largest.places[0],
+            rival,
+        }))
     }
 
     /// Largest first.
@@ -106,8 +126,15 @@ impl Regions<'_> {
         for (region, place) in tried.filter_map(|place| self.find(place)).take(PLACES) {
             places.entry(region).or_default().push(place);
         }
-        let mut samples: Vec<_> = places.into_iter().map(|(region, places)| Sample { region, places }).collect();
-        samples.sort_by(|a, b| b.area().total_cmp(&a.area()).then(a.places[0][0].total_cmp(&b.places[0][0])));
+        let mut samples: Vec<_> = places
+            .into_iter()
+            .map(|(region, places)| Sample { region, places })
+            .collect();
+        samples.sort_by(|a, b| {
+            b.area()
+                .total_cmp(&a.area())
+                .then(a.places[0][0].total_cmp(&b.places[0][0]))
+        });
         samples
     }
 
@@ -115,16 +142,25 @@ impl Regions<'_> {
     fn on_border(&self) -> BTreeSet<Region> {
         let inset = self.radius + BORDER_GAP_MM;
         let [left, bottom] = self.world.origin.map(|low| low + inset);
-        let [right, top] = [0, 1].map(|axis| self.world.origin[axis] + self.world.size[axis] - inset);
+        let [right, top] =
+            [0, 1].map(|axis| self.world.origin[axis] + self.world.size[axis] - inset);
         let corners = [[left, bottom], [right, bottom], [right, top], [left, top]];
         let along = |side: Segment| {
-            (0..PLACES_ALONG_A_SIDE).map(move |step| side.point_at(f64::from(step) / f64::from(PLACES_ALONG_A_SIDE)))
+            (0..PLACES_ALONG_A_SIDE)
+                .map(move |step| side.point_at(f64::from(step) / f64::from(PLACES_ALONG_A_SIDE)))
         };
-        polygon_edges(&corners).flat_map(along).filter_map(|place| self.at(place)).collect()
+        polygon_edges(&corners)
+            .flat_map(along)
+            .filter_map(|place| self.at(place))
+            .collect()
     }
 
     /// The rooms of the enclosure with the largest closed region, if `field` is only the margin around it.
-    fn building<'s>(&self, field: &Sample, closed: &[&'s Sample]) -> Result<Option<Vec<&'s Sample>>, Unclear> {
+    fn building<'s>(
+        &self,
+        field: &Sample,
+        closed: &[&'s Sample],
+    ) -> Result<Option<Vec<&'s Sample>>, Unclear> {
         let island = self.island_around(closed[0]);
         let is_room = |sample: &&Sample| match island {
             Some(island) => holds(island, sample.places[0]),
@@ -132,13 +168,22 @@ impl Regions<'_> {
         };
         let rooms: Vec<_> = closed.iter().copied().filter(is_room).collect();
         let area: f64 = rooms.iter().map(|room| room.area()).sum();
-        let outline = island.unwrap_or_else(|| bounds(rooms.iter().flat_map(|room| room.places.iter().copied())));
-        let stands_alone = self.fences.islands.iter().all(|other| holds(outline, other[0]));
-        let [obstacle, building] = decisive_shares(rooms.len() > 1 || !self.is_convex(rooms[0]), stands_alone);
+        let outline = island
+            .unwrap_or_else(|| bounds(rooms.iter().flat_map(|room| room.places.iter().copied())));
+        let stands_alone = self
+            .fences
+            .islands
+            .iter()
+            .all(|other| holds(outline, other[0]));
+        let [obstacle, building] =
+            decisive_shares(rooms.len() > 1 || !self.is_convex(rooms[0]), stands_alone);
         match area / (area + field.area()) {
             share if share < obstacle => Ok(None),
             share if share >= building => Ok(Some(rooms)),
-            _ => Err(Unclear { inner: rooms[0].places[0], outer: field.places[0] }),
+            _ => Err(Unclear {
+                inner: rooms[0].places[0],
+                outer: field.places[0],
+            }),
         }
     }
 
@@ -146,13 +191,25 @@ impl Regions<'_> {
     fn island_around(&self, sample: &Sample) -> Option<[Point; 2]> {
         let area = |[low, high]: &[Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
         let own = bounds(sample.places.iter().copied());
-        let around = self.fences.islands.iter().filter(|&&island| own.iter().all(|&corner| holds(island, corner)));
+        let around = self
+            .fences
+            .islands
+            .iter()
+            .filter(|&&island| own.iter().all(|&corner| holds(island, corner)));
         around.max_by(|a, b| area(a).total_cmp(&area(b))).copied()
     }
 
     fn is_convex(&self, sample: &Sample) -> bool {
         // Places that follow each other lie at few different offsets, so they are paired from both ends.
-        let mut lines = sample.places.iter().zip(sample.places.iter().rev()).map(|(&from, &to)| Segment { from, to });
-        lines.all(|line| [0.25, 0.5].iter().all(|&share| self.at(line.point_at(share)) == Some(sample.region)))
+        let mut lines = sample
+            .places
+            .iter()
+            .zip(sample.places.iter().rev())
+            .map(|(&from, &to)| Segment { from, to });
+        lines.all(|line| {
+            [0.25, 0.5]
+                .iter()
+                .all(|&share| self.at(line.point_at(share)) == Some(sample.region))
+        })
     }
 }

@@ -37,8 +37,13 @@ pub struct Best {
 
 impl Best {
     pub fn champion(&self, experiment: &Experiment) -> Champion {
-        let champion = self.record.scored_champion(experiment, &experiment.arms[self.arm]);
-        Champion { unfinished: self.is_unfinished, ..champion }
+        let champion = self
+            .record
+            .scored_champion(experiment, &experiment.arms[self.arm]);
+        Champion {
+            unfinished: self.is_unfinished,
+            ..champion
+        }
     }
 }
 
@@ -48,8 +53,12 @@ fn highest<T>(
     mut candidates: impl FnMut(usize) -> Vec<(Option<f64>, T)>,
 ) -> Option<(usize, T)> {
     experiment.groups().into_iter().find_map(|group| {
-        let scored = group.into_iter().flat_map(|arm| candidates(arm).into_iter().map(move |found| (arm, found)));
-        scored.reduce(|a, b| if b.1.0 > a.1.0 { b } else { a }).map(|(arm, (_, candidate))| (arm, candidate))
+        let scored = group
+            .into_iter()
+            .flat_map(|arm| candidates(arm).into_iter().map(move |found| (arm, found)));
+        scored
+            .reduce(|a, b| if b.1.0 > a.1.0 { b } else { a })
+            .map(|(arm, (_, candidate))| (arm, candidate))
     })
 }
 
@@ -57,12 +66,25 @@ impl Findings {
     /// Takes the results of each of the experiment's arms.
     pub fn new(experiment: &Experiment, arms: Vec<ArmResults>) -> Self {
         let finished = highest(experiment, |arm| {
-            arms[arm].best.iter().map(|record| (record.score(&experiment.arms[arm], Split::Train), record)).collect()
+            arms[arm]
+                .best
+                .iter()
+                .map(|record| (record.score(&experiment.arms[arm], Split::Train), record))
+                .collect()
         });
         let trials = experiment.study.trials;
-        let best = finished.map(|(arm, record)| Best { arm, record: record.clone(), trials, is_unfinished: false });
+        let best = finished.map(|(arm, record)| Best {
+            arm,
+            record: record.clone(),
+            trials,
+            is_unfinished: false,
+        });
         let best = best.or_else(|| best_unfinished(experiment, &arms));
-        Self { summary: Summary::new(experiment, &arms), arms, best }
+        Self {
+            summary: Summary::new(experiment, &arms),
+            arms,
+            best,
+        }
     }
 }
 
@@ -76,14 +98,25 @@ fn best_unfinished(experiment: &Experiment, arms: &[ArmResults]) -> Option<Best>
             .iter()
             .filter_map(|run| Some((run, task.design.genome(run.controller.as_ref()?).ok()?)));
         let fitness = |genome: &_, seed| {
-            finite_mean(scoring::score(task, std::slice::from_ref(genome), &instances, trials, seed).fitness)
+            finite_mean(
+                scoring::score(task, std::slice::from_ref(genome), &instances, trials, seed)
+                    .fitness,
+            )
         };
-        genomes.map(|(run, genome)| (fitness(&genome, run.seed), (run, genome))).collect()
+        genomes
+            .map(|(run, genome)| (fitness(&genome, run.seed), (run, genome)))
+            .collect()
     })?;
     let task = &experiment.arms[arm].scoring_task;
     let trials = experiment.study.trials.min(MOST_TRIALS_UNFINISHED);
     let scores = scoring::score(task, &[genome], &task.all_instances(), trials, run.seed);
-    let BestSoFar { origin, arm: name, seed, steps, controller } = run.clone();
+    let BestSoFar {
+        origin,
+        arm: name,
+        seed,
+        steps,
+        controller,
+    } = run.clone();
     let record = RunRecord {
         origin,
         arm: name,
@@ -96,5 +129,10 @@ fn best_unfinished(experiment: &Experiment, arms: &[ArmResults]) -> Option<Best>
         own: None,
         history: Vec::new(),
     };
-    Some(Best { arm, record, trials, is_unfinished: true })
+    Some(Best {
+        arm,
+        record,
+        trials,
+        is_unfinished: true,
+    })
 }

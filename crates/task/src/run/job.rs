@@ -61,12 +61,19 @@ impl Job {
 
     pub fn steps(&self) -> u64 {
         self.learner.steps()
-            + self.pending.iter().flat_map(|(_, outcomes)| outcomes).map(|outcome| outcome.steps).sum::<u64>()
+            + self
+                .pending
+                .iter()
+                .flat_map(|(_, outcomes)| outcomes)
+                .map(|outcome| outcome.steps)
+                .sum::<u64>()
     }
 
     /// Of the batch under way.
     pub fn trials_waiting(&self) -> u64 {
-        self.pending.as_ref().map_or(0, |(batch, outcomes)| (batch.trials.len() - outcomes.len()) as u64)
+        self.pending.as_ref().map_or(0, |(batch, outcomes)| {
+            (batch.trials.len() - outcomes.len()) as u64
+        })
     }
 
     /// The search's own estimate.
@@ -77,11 +84,14 @@ impl Job {
     /// From 0 to 1.
     pub fn progress(&self, arm: &Arm) -> f64 {
         let (plan, by_limits) = (&arm.plan, self.learner.progress());
-        let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else { return by_limits };
+        let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else {
+            return by_limits;
+        };
         let (count, progress) = self.learner.search().specialist_progress();
         let of_specialists = count as f64 * (f64::from(plan.specialist_generations) + 1.0);
         let share = of_specialists
-            / (of_specialists + (f64::from(generations) + 1.0) * arm.task.split(Split::Train).len() as f64);
+            / (of_specialists
+                + (f64::from(generations) + 1.0) * arm.task.split(Split::Train).len() as f64);
         share * progress + (1.0 - share) * by_limits
     }
 
@@ -93,33 +103,46 @@ impl Job {
 
     /// Whether the next episodes are a specialist's, which must begin on its instance.
     pub fn must_restart(&self) -> bool {
-        self.pending.as_ref().is_some_and(|(batch, _)| batch.from_start)
+        self.pending
+            .as_ref()
+            .is_some_and(|(batch, _)| batch.from_start)
     }
 
     /// The episodes that can run now, with the instance of each. They do not depend on each other.
     pub fn episodes<'a>(&'a self, arm: &'a Arm) -> impl Iterator<Item = (usize, Episode<'a>)> {
-        let at_once = if self.carries_on(arm) { 1 } else { rollout::episodes_at_once(&arm.task) };
+        let at_once = if self.carries_on(arm) {
+            1
+        } else {
+            rollout::episodes_at_once(&arm.task)
+        };
         self.pending.iter().flat_map(move |(batch, outcomes)| {
-            batch.trials[outcomes.len()..].iter().take(at_once).map(move |trial| {
-                let instance = arm.task.split(Split::Train)[trial.instance];
-                let start = self.carried.unwrap_or(arm.task.instances[instance].placement);
-                (
-                    instance,
-                    Episode {
-                        genome: &batch.genomes[trial.genome],
-                        start,
-                        seed: trial.seed,
-                        floors: &batch.extras.stop_below,
-                    },
-                )
-            })
+            batch.trials[outcomes.len()..]
+                .iter()
+                .take(at_once)
+                .map(move |trial| {
+                    let instance = arm.task.split(Split::Train)[trial.instance];
+                    let start = self
+                        .carried
+                        .unwrap_or(arm.task.instances[instance].placement);
+                    (
+                        instance,
+                        Episode {
+                            genome: &batch.genomes[trial.genome],
+                            start,
+                            seed: trial.seed,
+                            floors: &batch.extras.stop_below,
+                        },
+                    )
+                })
         })
     }
 
     /// Takes the finishes of some of those episodes, from the first on.
     pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = Finish>) {
         let carries_on = self.carries_on(arm);
-        let Some((batch, outcomes)) = &mut self.pending else { return };
+        let Some((batch, outcomes)) = &mut self.pending else {
+            return;
+        };
         for Finish { outcome, end, .. } in finishes {
             outcomes.push(outcome);
             self.carried = carries_on.then_some(end);
@@ -134,10 +157,23 @@ impl Job {
 
     fn mark_milestone(&mut self) {
         let history = self.learner.history();
-        let Some(row) = history.last().filter(|row| row.is_kept() && row.steps == self.learner.steps()) else { return };
-        let last_steps = self.milestones.last().map_or(0, |&(row, _)| history[row].steps);
+        let Some(row) = history
+            .last()
+            .filter(|row| row.is_kept() && row.steps == self.learner.steps())
+        else {
+            return;
+        };
+        let last_steps = self
+            .milestones
+            .last()
+            .map_or(0, |&(row, _)| history[row].steps);
         if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH {
-            self.milestones.extend(self.learner.search().champion().map(|champion| (history.len() - 1, champion)));
+            self.milestones.extend(
+                self.learner
+                    .search()
+                    .champion()
+                    .map(|champion| (history.len() - 1, champion)),
+            );
         }
     }
 
@@ -147,11 +183,16 @@ impl Job {
 
     /// The best controller so far.
     pub fn champion(&self, task: &Task) -> Option<Genome> {
-        self.learner.search().champion().map(|champion| task.design.simplified(champion))
+        self.learner
+            .search()
+            .champion()
+            .map(|champion| task.design.simplified(champion))
     }
 
     pub fn checkpoint(&self, arm: &Arm, origin: &Origin) -> Checkpoint<&Self> {
-        let controller = self.champion(&arm.task).map(|champion| arm.task.design.store(&champion));
+        let controller = self
+            .champion(&arm.task)
+            .map(|champion| arm.task.design.store(&champion));
         let run = BestSoFar {
             origin: origin.clone(),
             arm: arm.name.clone(),
@@ -177,18 +218,30 @@ impl Job {
                 self.tallies.push(scoring.begin());
             }
             if !scoring.is_done(&self.tallies[part]) {
-                return scoring.advance(&mut self.tallies[part], monitor).map(|()| None);
+                return scoring
+                    .advance(&mut self.tallies[part], monitor)
+                    .map(|()| None);
             }
         }
-        let mut scores = scorings.iter().zip(&self.tallies).map(|(scoring, tally)| scoring.means(tally.clone()));
-        let [last, in_training, in_test, own] = std::array::from_fn(|_| scores.next().expect("there are four parts"));
+        let mut scores = scorings
+            .iter()
+            .zip(&self.tallies)
+            .map(|(scoring, tally)| scoring.means(tally.clone()));
+        let [last, in_training, in_test, own] =
+            std::array::from_fn(|_| scores.next().expect("there are four parts"));
         let mut record = self.record(arm, origin, &last);
-        record.own = arm.trains_elsewhere().then(|| Evaluation::new(&arm.task, &own));
+        record.own = arm
+            .trains_elsewhere()
+            .then(|| Evaluation::new(&arm.task, &own));
         for (split, scores) in [in_training, in_test].into_iter().enumerate() {
-            let per_champion = scores.fitness.chunks(scorings[1 + split].instances.len().max(1));
+            let per_champion = scores
+                .fitness
+                .chunks(scorings[1 + split].instances.len().max(1));
             for (milestones, scores) in self.milestones_by_champion().zip(per_champion) {
                 let fresh = finite_mean(scores.iter().copied());
-                milestones.iter().for_each(|(row, _)| record.history[*row].fresh[split] = fresh);
+                milestones
+                    .iter()
+                    .for_each(|(row, _)| record.history[*row].fresh[split] = fresh);
             }
         }
         Ok(Some(record))
@@ -205,7 +258,10 @@ impl Job {
         };
         let earlier = |split: Split| {
             let instances = evenly(arm.scoring_task.split(split), MILESTONE_EPISODES);
-            let genomes: Vec<_> = self.milestones_by_champion().map(|milestones| milestones[0].1.clone()).collect();
+            let genomes: Vec<_> = self
+                .milestones_by_champion()
+                .map(|milestones| milestones[0].1.clone())
+                .collect();
             Scoring {
                 task: &arm.scoring_task,
                 genomes: genomes.into(),
@@ -215,25 +271,45 @@ impl Job {
             }
         };
         let champion = Vec::from_iter(self.champion(&arm.task));
-        let own = if arm.trains_elsewhere() { champion.clone() } else { Vec::new() };
-        [in_full(&arm.scoring_task, champion), earlier(Split::Train), earlier(Split::Test), in_full(&arm.task, own)]
+        let own = if arm.trains_elsewhere() {
+            champion.clone()
+        } else {
+            Vec::new()
+        };
+        [
+            in_full(&arm.scoring_task, champion),
+            earlier(Split::Train),
+            earlier(Split::Test),
+            in_full(&arm.task, own),
+        ]
     }
 
     /// Without the last row of the history, which gets the final scores.
     fn milestones_by_champion(&self) -> impl Iterator<Item = &[(usize, Genome)]> {
-        let count = self.milestones.partition_point(|(row, _)| row + 1 < self.learner.history().len());
+        let count = self
+            .milestones
+            .partition_point(|(row, _)| row + 1 < self.learner.history().len());
         self.milestones[..count].chunk_by(|a, b| a.1 == b.1)
     }
 
     /// The finished run, given its champion's scores on every instance of the scoring task.
     pub fn record(&self, arm: &Arm, origin: &Origin, scores: &Scores) -> RunRecord {
         let evaluation = Evaluation::new(&arm.scoring_task, scores);
-        let mut history: Vec<_> =
-            self.learner.history().iter().map(|&record| HistoryRow { record, fresh: [None; 2] }).collect();
+        let mut history: Vec<_> = self
+            .learner
+            .history()
+            .iter()
+            .map(|&record| HistoryRow {
+                record,
+                fresh: [None; 2],
+            })
+            .collect();
         if let Some(row) = history.last_mut() {
             row.fresh = Split::ALL.map(|split| evaluation.mean(&arm.scoring_task, split));
         }
-        let champion = self.champion(&arm.task).expect("the budget was checked to pay for one batch");
+        let champion = self
+            .champion(&arm.task)
+            .expect("the budget was checked to pay for one batch");
         RunRecord {
             origin: origin.clone(),
             arm: arm.name.clone(),
@@ -254,7 +330,8 @@ pub fn advance_together(jobs: &mut [(&Arm, &mut Job)], monitor: &dyn Monitor) ->
     let (mut episodes, mut counts) = (Vec::new(), Vec::with_capacity(jobs.len()));
     for (arm, job) in jobs.iter() {
         let before = episodes.len();
-        job.episodes(arm).for_each(|(_, episode)| episodes.push(episode));
+        job.episodes(arm)
+            .for_each(|(_, episode)| episodes.push(episode));
         counts.push(episodes.len() - before);
     }
     let task = &jobs[0].0.task;

@@ -12,5 +12,7 @@ pub use findings::{Best, Findings};
 pub use job::{Job, advance_together};
 pub use record::{BestSoFar, Checkpoint, Origin, RunRecord};
 pub use results::{ArmResults, Average, RunResult};
-pub use summary::{ArmSummary, Comparison, Missing, SIGNIFICANCE, SplitSummary, Splits, Summary, Verdict};
+pub use summary::{
+    ArmSummary, Comparison, Missing, SIGNIFICANCE, SplitSummary, Splits, Summary, Verdict,
+};
 pub use tables::{Table, TableKind};

@@ -24,13 +24,19 @@ impl Origin {
     pub fn of(experiment: &Experiment, arm: &Arm) -> Self {
         match experiment.numerics.unwrap_or(NUMERICS) {
             NUMERICS_OF_FORMAT_1 => Self::of_format_1(),
-            numerics => Self { experiment: experiment.fingerprint(arm), numerics },
+            numerics => Self {
+                experiment: experiment.fingerprint(arm),
+                numerics,
+            },
         }
     }
 
     /// Such runs do not name their experiment.
     fn of_format_1() -> Self {
-        Self { experiment: String::new(), numerics: NUMERICS_OF_FORMAT_1 }
+        Self {
+            experiment: String::new(),
+            numerics: NUMERICS_OF_FORMAT_1,
+        }
     }
 }
 
@@ -70,8 +76,14 @@ impl RunRecord {
 
     /// What its search maximised, on fresh noise. An arm's champions are compared by it.
     pub fn merit(&self, arm: &Arm) -> Option<f64> {
-        let scores = arm.scoring_task.split(Split::Train).iter().map(|&index| self.evaluation.scores[index]);
-        scores.collect::<Option<Vec<_>>>().map(|scores| arm.plan.objective().of(&scores))
+        let scores = arm
+            .scoring_task
+            .split(Split::Train)
+            .iter()
+            .map(|&index| self.evaluation.scores[index]);
+        scores
+            .collect::<Option<Vec<_>>>()
+            .map(|scores| arm.plan.objective().of(&scores))
     }
 
     /// With the experiment that it trained in.
@@ -82,7 +94,11 @@ impl RunRecord {
             unfinished: false,
             arm: self.arm.clone(),
             seed: self.seed,
-            fitness: self.own.as_ref().unwrap_or(&self.evaluation).mean(&arm.task, Split::Train),
+            fitness: self
+                .own
+                .as_ref()
+                .unwrap_or(&self.evaluation)
+                .mean(&arm.task, Split::Train),
             steps: self.steps,
             controller: self.controller.clone(),
             experiment: arm.spec.to_table(),
@@ -92,7 +108,11 @@ impl RunRecord {
     /// With the experiment that it was scored in, as a whole study's champion is.
     pub fn scored_champion(&self, experiment: &Experiment, arm: &Arm) -> Champion {
         let experiment = experiment.scoring_spec(arm).to_table();
-        Champion { fitness: self.score(arm, Split::Train), experiment, ..self.own_champion(arm) }
+        Champion {
+            fitness: self.score(arm, Split::Train),
+            experiment,
+            ..self.own_champion(arm)
+        }
     }
 }
 
@@ -123,7 +143,13 @@ impl BestSoFar {
         let read = || {
             let (steps, controller) = format_1::best_so_far(&checkpoint)?;
             let arm = checkpoint[0].as_str()?.into();
-            Some(Self { origin: Origin::of_format_1(), arm, seed: checkpoint[1]["seed"].as_u64()?, steps, controller })
+            Some(Self {
+                origin: Origin::of_format_1(),
+                arm,
+                seed: checkpoint[1]["seed"].as_u64()?,
+                steps,
+                controller,
+            })
         };
         read().ok_or_else(|| Unreadable::TooNew("it is no checkpoint of format 1".into()))
     }

@@ -34,7 +34,10 @@ impl Average {
 
 fn add_each(averages: &mut Vec<Average>, values: impl ExactSizeIterator<Item = Option<f64>>) {
     averages.resize(averages.len().max(values.len()), Average::default());
-    averages.iter_mut().zip(values).for_each(|(average, value)| average.add(value));
+    averages
+        .iter_mut()
+        .zip(values)
+        .for_each(|(average, value)| average.add(value));
 }
 
 /// One run's champion on one split. A figure is `None` if the split is empty or a score was not finite.
@@ -58,19 +61,28 @@ impl Evaluations {
     fn add(&mut self, task: &Task, evaluation: &Evaluation) {
         add_each(&mut self.instances, evaluation.scores.iter().copied());
         for split in Split::ALL {
-            let scores = task.split(split).iter().map(|&index| evaluation.scores[index]);
+            let scores = task
+                .split(split)
+                .iter()
+                .map(|&index| evaluation.scores[index]);
             self.samples[split as usize].push(Sample {
                 mean: evaluation.mean(task, split),
                 worst_instance: scores.reduce(|a, b| Some(a?.min(b?))).flatten(),
                 success: evaluation.success[split as usize],
             });
-            add_each(&mut self.measures[split as usize], evaluation.measures[split as usize].iter().copied());
+            add_each(
+                &mut self.measures[split as usize],
+                evaluation.measures[split as usize].iter().copied(),
+            );
         }
     }
 
     /// Each run's mean on a split.
     pub fn means(&self, split: Split) -> Vec<Option<f64>> {
-        self.samples[split as usize].iter().map(|sample| sample.mean).collect()
+        self.samples[split as usize]
+            .iter()
+            .map(|sample| sample.mean)
+            .collect()
     }
 }
 
@@ -108,19 +120,41 @@ impl ArmResults {
         self.runs.push(RunResult {
             steps: record.steps,
             is_unevolved: record.history.len() < 2,
-            curve: milestones.map(|row| (row.record.steps, row.fresh)).collect(),
+            curve: milestones
+                .map(|row| (row.record.steps, row.fresh))
+                .collect(),
         });
         self.scored.add(&arm.scoring_task, &record.evaluation);
         if let Some(own) = &record.own {
             self.own.add(&arm.task, own);
         }
-        let standings = record.history.iter().take(PLOTTED_GENERATIONS).map(|row| row.record.standing);
-        add_each(&mut self.standing[0], standings.clone().map(|standing| standing.best));
-        add_each(&mut self.standing[1], standings.map(|standing| standing.mean));
-        self.specialist_steps.add(Some(record.specialist_steps as f64));
-        self.executed_cuts.add(record.history.last().and_then(|row| row.record.standing.extras.executed_cuts));
+        let standings = record
+            .history
+            .iter()
+            .take(PLOTTED_GENERATIONS)
+            .map(|row| row.record.standing);
+        add_each(
+            &mut self.standing[0],
+            standings.clone().map(|standing| standing.best),
+        );
+        add_each(
+            &mut self.standing[1],
+            standings.map(|standing| standing.mean),
+        );
+        self.specialist_steps
+            .add(Some(record.specialist_steps as f64));
+        self.executed_cuts.add(
+            record
+                .history
+                .last()
+                .and_then(|row| row.record.standing.extras.executed_cuts),
+        );
         self.non_finite += record.non_finite;
-        if self.best.as_ref().is_none_or(|best| record.merit(arm) > best.merit(arm)) {
+        if self
+            .best
+            .as_ref()
+            .is_none_or(|best| record.merit(arm) > best.merit(arm))
+        {
             self.best = Some(record);
         }
     }

@@ -40,7 +40,10 @@ impl Write for Checksummed<'_> {
 /// The checksum comes last, so that a large search is never in memory a second time as text.
 pub fn seal_into(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     write!(out, r#"{{"format":{FORMAT},"data":"#)?;
-    let mut data = BufWriter::new(Checksummed { out, hasher: crc32fast::Hasher::new() });
+    let mut data = BufWriter::new(Checksummed {
+        out,
+        hasher: crc32fast::Hasher::new(),
+    });
     serde_json::to_writer(&mut data, value)?;
     let Checksummed { out, hasher } = data.into_inner().map_err(io::IntoInnerError::into_error)?;
     write!(out, r#","crc32":{}}}"#, hasher.finalize())
@@ -70,7 +73,8 @@ impl<'a> Envelope<'a> {
 
     /// Whatever passed its checksum was written whole. So if it cannot be read, another version wrote it.
     pub fn content<T: Deserialize<'a>>(&self) -> Result<T, Unreadable> {
-        serde_json::from_str(self.data.get())
-            .map_err(|error| Unreadable::TooNew(format!("another version of dungbeetle wrote it ({error})")))
+        serde_json::from_str(self.data.get()).map_err(|error| {
+            Unreadable::TooNew(format!("another version of dungbeetle wrote it ({error})"))
+        })
     }
 }

@@ -112,7 +112,10 @@ pub struct Missing {
 
 /// For the order alone: a run without a finite score ranks below all others.
 fn ranked(scores: &[Option<f64>]) -> Vec<f64> {
-    scores.iter().map(|score| score.unwrap_or(f64::NEG_INFINITY)).collect()
+    scores
+        .iter()
+        .map(|score| score.unwrap_or(f64::NEG_INFINITY))
+        .collect()
 }
 
 fn all_finite(scores: &[Option<f64>]) -> Option<Vec<f64>> {
@@ -129,14 +132,29 @@ fn mean_steps(runs: &[RunResult]) -> f64 {
 
 impl SplitSummary {
     fn new(task: &Task, evaluations: &Evaluations, split: Split) -> Option<Self> {
-        let samples = Some(&evaluations.samples[split as usize]).filter(|samples| !samples.is_empty())?;
-        let mean_on = |instance: usize| evaluations.instances[instance].mean().unwrap_or(f64::NEG_INFINITY);
-        let hardest = task.split(split).iter().min_by(|&&a, &&b| mean_on(a).total_cmp(&mean_on(b)))?;
+        let samples =
+            Some(&evaluations.samples[split as usize]).filter(|samples| !samples.is_empty())?;
+        let mean_on = |instance: usize| {
+            evaluations.instances[instance]
+                .mean()
+                .unwrap_or(f64::NEG_INFINITY)
+        };
+        let hardest = task
+            .split(split)
+            .iter()
+            .min_by(|&&a, &&b| mean_on(a).total_cmp(&mean_on(b)))?;
         let means = evaluations.means(split);
         let success = finite_mean(samples.iter().map(|sample| sample.success));
         // A single champion's rate rests on its instances, and a method's on its runs.
-        let independent = if samples.len() == 1 { task.split(split).len() } else { samples.len() };
-        let measures = task.measures.iter().zip(&evaluations.measures[split as usize]);
+        let independent = if samples.len() == 1 {
+            task.split(split).len()
+        } else {
+            samples.len()
+        };
+        let measures = task
+            .measures
+            .iter()
+            .zip(&evaluations.measures[split as usize]);
         Some(Self {
             mean: finite_mean(means.iter().copied()),
             iqm: finite(interquartile_mean(&ranked(&means))),
@@ -145,7 +163,9 @@ impl SplitSummary {
             success_ci: ends(success.map(|rate| rate_interval(rate, independent))),
             worst_instance: finite_mean(samples.iter().map(|sample| sample.worst_instance)),
             hardest_instance: task.instances[*hardest].name.clone(),
-            measures: measures.map(|(formula, average)| (formula.clone(), average.mean().into())).collect(),
+            measures: measures
+                .map(|(formula, average)| (formula.clone(), average.mean().into()))
+                .collect(),
         })
     }
 }
@@ -166,11 +186,18 @@ impl ArmSummary {
         let runs = &results.runs;
         let target = target.filter(|_| arm.baseline == 0 && arm.misfit.is_none());
         let arrival = |run: &RunResult| {
-            let reached = run.curve.iter().find(|(_, [train, _])| target.is_some() && *train >= target);
+            let reached = run
+                .curve
+                .iter()
+                .find(|(_, [train, _])| target.is_some() && *train >= target);
             reached.map_or((run.steps, false), |&(steps, _)| (steps, true))
         };
         let arrivals: Vec<_> = runs.iter().map(arrival).collect();
-        let scored_on = if arm.misfit.is_some() { arm } else { &experiment.arms[arm.baseline] };
+        let scored_on = if arm.misfit.is_some() {
+            arm
+        } else {
+            &experiment.arms[arm.baseline]
+        };
         Self {
             name: arm.name.clone(),
             scored_on: scored_on.name.clone(),
@@ -178,7 +205,9 @@ impl ArmSummary {
             steps: finite(mean_steps(runs)),
             specialist_steps: results.specialist_steps.mean(),
             scores: Splits::new(&arm.scoring_task, &results.scored),
-            own: arm.trains_elsewhere().then(|| Splits::new(&arm.task, &results.own)),
+            own: arm
+                .trains_elsewhere()
+                .then(|| Splits::new(&arm.task, &results.own)),
             reached_target: target.map(|_| arrivals.iter().filter(|(_, reached)| *reached).count()),
             steps_to_target: expected_steps(&arrivals),
             executed_cuts: results.executed_cuts.mean(),
@@ -190,7 +219,10 @@ impl ArmSummary {
 
 impl Summary {
     pub fn new(experiment: &Experiment, results: &[ArmResults]) -> Self {
-        let target = experiment.study.target.or_else(|| default_target(experiment, &results[0]));
+        let target = experiment
+            .study
+            .target
+            .or_else(|| default_target(experiment, &results[0]));
         let both = || experiment.arms.iter().zip(results);
         let missing = both().map(|(arm, results)| Missing {
             arm: arm.name.clone(),
@@ -198,14 +230,20 @@ impl Summary {
             unfinished: results.unfinished.iter().map(|run| run.seed).collect(),
         });
         let baselines = || (0..results.len()).filter(|&arm| experiment.arms[arm].baseline == arm);
-        let comparisons = |split| baselines().flat_map(move |baseline| compare(experiment, results, baseline, split));
+        let comparisons = |split| {
+            baselines().flat_map(move |baseline| compare(experiment, results, baseline, split))
+        };
         Self {
             format: FORMAT,
             numerics: experiment.numerics.unwrap_or(NUMERICS),
             target,
-            arms: both().map(|(arm, results)| ArmSummary::new(experiment, arm, results, target)).collect(),
+            arms: both()
+                .map(|(arm, results)| ArmSummary::new(experiment, arm, results, target))
+                .collect(),
             comparisons: Split::ALL.into_iter().flat_map(comparisons).collect(),
-            missing: missing.filter(|missing| !missing.seeds.is_empty()).collect(),
+            missing: missing
+                .filter(|missing| !missing.seeds.is_empty())
+                .collect(),
         }
     }
 }
@@ -218,17 +256,27 @@ fn default_target(experiment: &Experiment, baseline: &ArmResults) -> Option<f64>
 }
 
 /// Every other arm of one task against its baseline.
-fn compare(experiment: &Experiment, results: &[ArmResults], baseline: usize, split: Split) -> Vec<Comparison> {
+fn compare(
+    experiment: &Experiment,
+    results: &[ArmResults],
+    baseline: usize,
+    split: Split,
+) -> Vec<Comparison> {
     let arms = &experiment.arms;
     let theirs = results[baseline].scored.means(split);
     if theirs.is_empty() || arms[baseline].task.split(split).is_empty() {
         return Vec::new();
     }
-    let rivals =
-        (baseline + 1..arms.len()).filter(|&arm| arms[arm].baseline == baseline && !results[arm].runs.is_empty());
-    let tested: Vec<_> = rivals.clone().filter(|&arm| arms[arm].misfit.is_none()).collect();
-    let p_values: Vec<_> =
-        tested.iter().map(|&arm| mann_whitney(&ranked(&results[arm].scored.means(split)), &ranked(&theirs))).collect();
+    let rivals = (baseline + 1..arms.len())
+        .filter(|&arm| arms[arm].baseline == baseline && !results[arm].runs.is_empty());
+    let tested: Vec<_> = rivals
+        .clone()
+        .filter(|&arm| arms[arm].misfit.is_none())
+        .collect();
+    let p_values: Vec<_> = tested
+        .iter()
+        .map(|&arm| mann_whitney(&ranked(&results[arm].scored.means(split)), &ranked(&theirs)))
+        .collect();
     let corrected = holm(&p_values);
     let comparison = |arm: usize| {
         let untested = Comparison {
@@ -244,18 +292,26 @@ fn compare(experiment: &Experiment, results: &[ArmResults], baseline: usize, spl
             verdict: Verdict::NotComparable,
             reason: arms[arm].misfit.clone(),
         };
-        let Some(test) = tested.iter().position(|&tested| tested == arm) else { return untested };
+        let Some(test) = tested.iter().position(|&tested| tested == arm) else {
+            return untested;
+        };
         let own = results[arm].scored.means(split);
         let a12 = a12(&ranked(&own), &ranked(&theirs));
         // The smallest two-sided p is 2 over the number of ways to deal the runs to the two arms.
-        let smallest_p = (1..=own.len()).fold(2.0, |p, count| p * count as f64 / (theirs.len() + count) as f64);
+        let smallest_p = (1..=own.len()).fold(2.0, |p, count| {
+            p * count as f64 / (theirs.len() + count) as f64
+        });
         let finite_scores = all_finite(&own).zip(all_finite(&theirs));
         Comparison {
             p: Some(p_values[test]),
             p_holm: Some(corrected[test]),
             a12: Some(a12),
-            difference: finite_scores.as_ref().map(|(own, theirs)| mean(own) - mean(theirs)),
-            difference_ci: ends(finite_scores.and_then(|(own, theirs)| difference_interval(&own, &theirs))),
+            difference: finite_scores
+                .as_ref()
+                .map(|(own, theirs)| mean(own) - mean(theirs)),
+            difference_ci: ends(
+                finite_scores.and_then(|(own, theirs)| difference_interval(&own, &theirs)),
+            ),
             verdict: match corrected[test] < SIGNIFICANCE {
                 true if a12 > 0.5 => Verdict::Better,
                 true => Verdict::Worse,
@@ -270,16 +326,30 @@ fn compare(experiment: &Experiment, results: &[ArmResults], baseline: usize, spl
 
 impl Verdict {
     pub fn words(self) -> &'static str {
-        ["better", "worse", "no clear difference", "too few runs to tell", "not comparable"][self as usize]
+        [
+            "better",
+            "worse",
+            "no clear difference",
+            "too few runs to tell",
+            "not comparable",
+        ][self as usize]
     }
 }
 
 impl std::fmt::Display for Missing {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let stretch = |seeds: &[u64]| {
-            if let [first, .., last] = seeds { format!("{first} to {last}") } else { seeds[0].to_string() }
+            if let [first, .., last] = seeds {
+                format!("{first} to {last}")
+            } else {
+                seeds[0].to_string()
+            }
         };
-        let stretches: Vec<_> = self.seeds.chunk_by(|a, b| a + 1 == *b).map(stretch).collect();
+        let stretches: Vec<_> = self
+            .seeds
+            .chunk_by(|a, b| a + 1 == *b)
+            .map(stretch)
+            .collect();
         write!(
             out,
             "arm `{}` is missing seed{} {}",

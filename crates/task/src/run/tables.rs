@@ -10,8 +10,15 @@ use crate::experiment::Arm;
 /// A spreadsheet would run a cell that starts like a formula. An apostrophe in front keeps it text.
 /// A name that already looks so gets one more, so that different names stay different.
 fn cell(name: &str) -> String {
-    let looks_like_a_formula = name.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
-    if looks_like_a_formula { format!("'{name}") } else { name.into() }
+    let looks_like_a_formula = name
+        .trim_start_matches('\'')
+        .trim_start()
+        .starts_with(['=', '+', '-', '@']);
+    if looks_like_a_formula {
+        format!("'{name}")
+    } else {
+        name.into()
+    }
 }
 
 /// Which of a study's tables.
@@ -35,7 +42,17 @@ impl TableKind {
     fn heading(self) -> &'static [&'static str] {
         match self {
             Self::Results => &["arm", "seed", "split", "instance", "fitness", "run_steps"],
-            Self::History => &["arm", "seed", "generation", "steps", "best", "mean", "train", "test", "executed_cuts"],
+            Self::History => &[
+                "arm",
+                "seed",
+                "generation",
+                "steps",
+                "best",
+                "mean",
+                "train",
+                "test",
+                "executed_cuts",
+            ],
         }
     }
 }
@@ -59,19 +76,37 @@ impl<W: Write> Table<W> {
         let name = cell(&arm.name);
         match self.kind {
             TableKind::Results => {
-                for (instance, score) in arm.scoring_task.instances.iter().zip(&run.evaluation.scores) {
+                for (instance, score) in arm
+                    .scoring_task
+                    .instances
+                    .iter()
+                    .zip(&run.evaluation.scores)
+                {
                     // An empty cell would be skipped in a spreadsheet's mean.
                     let score = score.unwrap_or(f64::NAN);
                     let split = instance.split.name();
-                    self.rows.serialize((&name, run.seed, split, cell(&instance.name), score, run.steps))?;
+                    self.rows.serialize((
+                        &name,
+                        run.seed,
+                        split,
+                        cell(&instance.name),
+                        score,
+                        run.steps,
+                    ))?;
                 }
             }
             TableKind::History => {
                 for row in &run.history {
-                    let Record { generation, steps, standing } = row.record;
+                    let Record {
+                        generation,
+                        steps,
+                        standing,
+                    } = row.record;
                     let estimates = (standing.best, standing.mean);
                     let cuts = standing.extras.executed_cuts;
-                    self.rows.serialize((&name, run.seed, generation, steps, estimates, row.fresh, cuts))?;
+                    self.rows.serialize((
+                        &name, run.seed, generation, steps, estimates, row.fresh, cuts,
+                    ))?;
                 }
             }
         }
@@ -80,6 +115,8 @@ impl<W: Write> Table<W> {
 
     /// Flushes the rows, and gives the writer back.
     pub fn finish(self) -> io::Result<W> {
-        self.rows.into_inner().map_err(csv::IntoInnerError::into_error)
+        self.rows
+            .into_inner()
+            .map_err(csv::IntoInnerError::into_error)
     }
 }

@@ -3,8 +3,9 @@
 use dungbeetle_evolve::network::{NetworkVariation, Topology};
 use dungbeetle_evolve::program::Language;
 use dungbeetle_evolve::{
-    Batch, CmaEs, GaSettings, Gp, GpSettings, HillClimb, OpenEs, Outcome, RacingGp, RacingGpSettings, Scope, Search,
-    Standing, StrategySettings, SuccessiveHalving, SuccessiveHalvingSettings,
+    Batch, CmaEs, GaSettings, Gp, GpSettings, HillClimb, OpenEs, Outcome, RacingGp,
+    RacingGpSettings, Scope, Search, Standing, StrategySettings, SuccessiveHalving,
+    SuccessiveHalvingSettings,
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,9 +30,17 @@ impl Settings {
                 (settings.population * settings.starters.max(4), topology, 1)
             }
             Self::PluginSearch(_, topology) => (1, topology, instances),
-            Self::Gp(..) | Self::RacingGp(..) => return Size { weights: 0, episodes: 1 },
+            Self::Gp(..) | Self::RacingGp(..) => {
+                return Size {
+                    weights: 0,
+                    episodes: 1,
+                };
+            }
         };
-        Size { weights: members * topology.genes(), episodes: members * instances }
+        Size {
+            weights: members * topology.genes(),
+            episodes: members * instances,
+        }
     }
 }
 

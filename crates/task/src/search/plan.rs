@@ -2,7 +2,9 @@
 
 use dungbeetle_evolve::network::Topology;
 use dungbeetle_evolve::program::Language;
-use dungbeetle_evolve::{Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name};
+use dungbeetle_evolve::{
+    Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name,
+};
 
 use super::methods::{AnySearch, Settings, Size};
 use crate::controller::Genome;
@@ -47,10 +49,18 @@ pub struct Plan {
 impl Plan {
     pub fn start(&self, seed: u64) -> Learner {
         let scope = self.scope(seed);
-        let [template, main] = [&self.specialist_settings, &self.settings].map(|settings| settings.start(scope));
-        let mut search =
-            Infusion::with_template(template, main, scope, self.choice.clone(), self.specialist_generations);
-        self.infused.iter().for_each(|genome| search.infuse(genome.clone()));
+        let [template, main] =
+            [&self.specialist_settings, &self.settings].map(|settings| settings.start(scope));
+        let mut search = Infusion::with_template(
+            template,
+            main,
+            scope,
+            self.choice.clone(),
+            self.specialist_generations,
+        );
+        self.infused
+            .iter()
+            .for_each(|genome| search.infuse(genome.clone()));
         Run::new(search, self.limits)
     }
 
@@ -71,27 +81,50 @@ impl Plan {
     pub fn least_budget(&self) -> u64 {
         let first_batch = |settings: &Settings, scope: Scope, infused: &[Genome]| {
             let mut search = settings.start(scope);
-            infused.iter().for_each(|genome| search.infuse(genome.clone()));
+            infused
+                .iter()
+                .for_each(|genome| search.infuse(genome.clone()));
             search.ask()
         };
         let (specialists, shares) = self.specialists_and_shares();
         let plain = first_batch(&self.settings, self.scope, &[]);
         let mut trials = plain.trials.len();
         // Any genome can stand for a specialist here.
-        let stand_ins = plain.genomes.iter().cycle().take(specialists.min(MOST_STAND_INS));
+        let stand_ins = plain
+            .genomes
+            .iter()
+            .cycle()
+            .take(specialists.min(MOST_STAND_INS));
         let infused: Vec<_> = self.infused.iter().chain(stand_ins).cloned().collect();
         if !infused.is_empty() {
-            trials = trials.max(first_batch(&self.settings, self.scope, &infused).trials.len());
+            trials = trials.max(
+                first_batch(&self.settings, self.scope, &infused)
+                    .trials
+                    .len(),
+            );
         }
         if let (Settings::Ga(ga, _), true) = (&self.settings, self.scope.noisy) {
             trials = trials.max(ga.trials[2] as usize * self.scope.instances);
         }
         if self.has_specialists() {
             let budget = self.scope.budget.map(|budget| budget / 2 / shares as u64);
-            let scope = Scope { instances: 1, budget, ..self.scope };
-            trials = trials.max(shares * first_batch(&self.specialist_settings, scope, &[]).trials.len());
+            let scope = Scope {
+                instances: 1,
+                budget,
+                ..self.scope
+            };
+            trials = trials.max(
+                shares
+                    * first_batch(&self.specialist_settings, scope, &[])
+                        .trials
+                        .len(),
+            );
         }
-        let batches = if self.is_on_line() && !self.has_specialists() { 1 } else { 2 };
+        let batches = if self.is_on_line() && !self.has_specialists() {
+            1
+        } else {
+            2
+        };
         batches * trials as u64 * self.limits.steps_per_trial
     }
 
@@ -100,7 +133,9 @@ impl Plan {
         let instances = self.scope.instances;
         match &self.choice {
             Choice::These(chosen) => (chosen.len(), chosen.len()),
-            Choice::Islands { population } => (instances.min(*population), instances.min(*population)),
+            Choice::Islands { population } => {
+                (instances.min(*population), instances.min(*population))
+            }
             // Up to 16 probes share a quarter, and then four candidates share two thirds.
             Choice::Hardest => (3, (4 * instances.min(16)).max(6)),
         }
@@ -126,7 +161,10 @@ impl Plan {
     }
 
     pub fn scope(&self, seed: u64) -> Scope {
-        Scope { seed: derive_seed(seed, &[seed_from_name("search")]), ..self.scope }
+        Scope {
+            seed: derive_seed(seed, &[seed_from_name("search")]),
+            ..self.scope
+        }
     }
 
     pub fn objective(&self) -> Objective {

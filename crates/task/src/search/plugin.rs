@@ -31,7 +31,9 @@ pub struct SearchFactory(Arc<Start>);
 
 impl SearchFactory {
     /// Takes a function of the length of a genome and a seed.
-    pub fn new<S: Search + 'static>(start: impl Fn(usize, u64) -> S + Send + Sync + 'static) -> Self {
+    pub fn new<S: Search + 'static>(
+        start: impl Fn(usize, u64) -> S + Send + Sync + 'static,
+    ) -> Self {
         Self(Arc::new(move |genes, seed| Box::new(start(genes, seed))))
     }
 }
@@ -75,7 +77,10 @@ pub struct PluginSearch {
 }
 
 fn lowest_for_none(fitness: &[Option<f64>]) -> Vec<f64> {
-    fitness.iter().map(|fitness| fitness.unwrap_or(f64::NEG_INFINITY)).collect()
+    fitness
+        .iter()
+        .map(|fitness| fitness.unwrap_or(f64::NEG_INFINITY))
+        .collect()
 }
 
 impl PluginSearch {
@@ -99,7 +104,10 @@ impl PluginSearch {
     /// Returns the user's search. After a checkpoint, it first brings a new one up to date.
     fn search(&mut self) -> &mut dyn Search {
         let search = self.running.0.get_or_insert_with(|| {
-            let SearchFactory(start) = self.factory.get().expect("its plan has attached the factory");
+            let SearchFactory(start) = self
+                .factory
+                .get()
+                .expect("its plan has attached the factory");
             let mut search = start(self.genes, self.scope.seed);
             for fitness in &self.told {
                 search.ask();
@@ -114,8 +122,15 @@ impl PluginSearch {
     }
 
     fn checked(&self, genome: Vec<f32>) -> Vec<f32> {
-        assert_eq!(genome.len(), self.genes, "a plugged-in search gave a genome of the wrong length");
-        assert!(genome.iter().all(|gene| gene.is_finite()), "a plugged-in search gave a gene that is not finite");
+        assert_eq!(
+            genome.len(),
+            self.genes,
+            "a plugged-in search gave a genome of the wrong length"
+        );
+        assert!(
+            genome.iter().all(|gene| gene.is_finite()),
+            "a plugged-in search gave a gene that is not finite"
+        );
         genome
     }
 }
@@ -125,13 +140,19 @@ impl dungbeetle_evolve::Search for PluginSearch {
 
     fn ask(&mut self) -> Batch<Vec<f32>> {
         let genomes = self.search().ask();
-        assert!(!genomes.is_empty(), "a plugged-in search asked for no genome");
+        assert!(
+            !genomes.is_empty(),
+            "a plugged-in search asked for no genome"
+        );
         self.is_waiting = true;
         let generation = self.told.len() as u64;
         let noise = |instance: usize| derive_seed(self.scope.seed, &[generation, instance as u64]);
         let mut batch = Batch::default();
         for genome in genomes {
-            batch.push(self.checked(genome), (0..self.scope.instances).map(|instance| (instance, noise(instance))));
+            batch.push(
+                self.checked(genome),
+                (0..self.scope.instances).map(|instance| (instance, noise(instance))),
+            );
         }
         batch
     }
@@ -141,7 +162,10 @@ impl dungbeetle_evolve::Search for PluginSearch {
             let scores: Option<Vec<f64>> = outcomes.iter().map(|outcome| outcome.fitness).collect();
             finite(self.scope.objective.of(&scores?))
         };
-        let fitness: Vec<_> = outcomes.chunks(self.scope.instances).map(objective).collect();
+        let fitness: Vec<_> = outcomes
+            .chunks(self.scope.instances)
+            .map(objective)
+            .collect();
         let search = self.search();
         search.tell(&lowest_for_none(&fitness));
         let champion = search.champion();
@@ -160,11 +184,25 @@ impl dungbeetle_evolve::Search for PluginSearch {
     }
 
     fn standing(&self) -> Standing {
-        let last: Vec<f64> = self.told.last().into_iter().flatten().flatten().copied().collect();
+        let last: Vec<f64> = self
+            .told
+            .last()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .copied()
+            .collect();
         Standing::among(&last)
     }
 
     fn restarted(&self, scope: Scope) -> Self {
-        Self::new(self.factory.get().expect("its plan has attached the factory").clone(), self.genes, scope)
+        Self::new(
+            self.factory
+                .get()
+                .expect("its plan has attached the factory")
+                .clone(),
+            self.genes,
+            scope,
+        )
     }
 }

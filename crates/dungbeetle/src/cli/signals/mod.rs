@@ -17,7 +17,9 @@ static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
 /// Starts to listen, on a thread of its own. Calling it again changes nothing.
 pub fn catch() -> Result<()> {
     static CAUGHT: OnceLock<Result<()>> = OnceLock::new();
-    let listen = || system::listen().map_err(|cause| Error::Failure(format!("cannot catch signals: {cause}")));
+    let listen = || {
+        system::listen().map_err(|cause| Error::Failure(format!("cannot catch signals: {cause}")))
+    };
     CAUGHT.get_or_init(listen).clone()
 }
 
@@ -31,5 +33,7 @@ fn request_stop() {
 
 /// Whether a key that is pressed now comes after an earlier request.
 fn is_repeat() -> bool {
-    FIRST_REQUEST.get().is_some_and(|first| first.elapsed() > ECHO)
+    FIRST_REQUEST
+        .get()
+        .is_some_and(|first| first.elapsed() > ECHO)
 }

@@ -5,7 +5,9 @@ use std::io;
 use std::process::Command;
 
 use dungbeetle_link::brake;
-use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+use signal_hook::consts::{
+    SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
@@ -19,7 +21,9 @@ const KILLERS: [c_int; 6] = [SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFS
 pub fn listen() -> io::Result<()> {
     let wanted = [&REQUESTS[..], &KILLERS, &[SIGTSTP]].concat();
     let mut signals = Signals::new(not_ignored(&wanted).unwrap_or(wanted))?;
-    std::thread::Builder::new().name("signals".into()).spawn(move || signals.forever().for_each(react))?;
+    std::thread::Builder::new()
+        .name("signals".into())
+        .spawn(move || signals.forever().for_each(react))?;
     Ok(())
 }
 
@@ -41,9 +45,17 @@ fn react(signal: c_int) {
 /// Asking `sigaction` takes unsafe code, and only Linux has the answer in a file. But a child inherits what is ignored,
 /// and POSIX forbids a shell to trap such a signal. So a shell sends itself each one, and prints those that it traps.
 fn not_ignored(signals: &[c_int]) -> Option<Vec<c_int>> {
-    const SCRIPT: &str = r#"for signal do trap "echo $signal" "$signal"; kill -"$signal" $$; done; exit 0"#;
+    const SCRIPT: &str =
+        r#"for signal do trap "echo $signal" "$signal"; kill -"$signal" $$; done; exit 0"#;
     let numbers = signals.iter().map(c_int::to_string);
-    let shell = Command::new("/bin/sh").args(["-c", SCRIPT, "sh"]).args(numbers).env_clear().output();
+    let shell = Command::new("/bin/sh")
+        .args(["-c", SCRIPT, "sh"])
+        .args(numbers)
+        .env_clear()
+        .output();
     let printed = shell.ok().filter(|shell| shell.status.success())?.stdout;
-    String::from_utf8_lossy(&printed).lines().map(|line| line.parse().ok()).collect()
+    String::from_utf8_lossy(&printed)
+        .lines()
+        .map(|line| line.parse().ok())
+        .collect()
 }

@@ -36,6 +36,8 @@ pub fn listen() -> io::Result<()> {
         }
         Poll::Pending
     };
-    std::thread::Builder::new().name("signals".into()).spawn(move || runtime.block_on(std::future::poll_fn(attend)))?;
+    std::thread::Builder::new()
+        .name("signals".into())
+        .spawn(move || runtime.block_on(std::future::poll_fn(attend)))?;
     Ok(())
 }

@@ -23,11 +23,22 @@ pub(super) struct Candidate {
 impl Candidate {
     pub fn new(program: Program, was_infused: bool, first_instance: usize) -> Self {
         let usage = vec![0; program.nodes().len()];
-        Self { program, was_infused, first_instance, usage, trials: 0, mean: 0.0, squared_deviations: 0.0 }
+        Self {
+            program,
+            was_infused,
+            first_instance,
+            usage,
+            trials: 0,
+            mean: 0.0,
+            squared_deviations: 0.0,
+        }
     }
 
     pub fn as_parent(&self) -> Parent<'_> {
-        Parent { program: &self.program, usage: &self.usage }
+        Parent {
+            program: &self.program,
+            usage: &self.usage,
+        }
     }
 
     /// Takes the instances in turn, which keeps a short series of trials fair.

@@ -18,13 +18,19 @@ impl EarlyStopping {
     ///
     /// With no target, no trial is stopped, but its interim fitness is still reported.
     pub fn thresholds(&self, target: Option<f64>) -> Vec<Option<f64>> {
-        self.largest_gains.iter().map(|&gain| Some(target? - gain?)).collect()
+        self.largest_gains
+            .iter()
+            .map(|&gain| Some(target? - gain?))
+            .collect()
     }
 
     /// Learns from a trial that ran to its end.
     pub fn record(&mut self, outcome: &Outcome) {
         for (largest, &interim) in self.largest_gains.iter_mut().zip(&outcome.extras.interim) {
-            let gain = outcome.fitness.zip(interim).map(|(fitness, interim)| fitness - interim);
+            let gain = outcome
+                .fitness
+                .zip(interim)
+                .map(|(fitness, interim)| fitness - interim);
             if gain > *largest {
                 *largest = gain;
             }

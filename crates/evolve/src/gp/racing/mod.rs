@@ -112,8 +112,8 @@ impl RacingGp {
             let was_infused = !self.infused.is_empty();
             let program = self.infused.pop_front().unwrap_or_else(|| self.breed());
             let program = self.language.simplified(&program);
-            let is_acceptable =
-                !self.settings.uses(Ingredient::Novelty) || self.behaviours.insert(self.language.behaviour(&program));
+            let is_acceptable = !self.settings.uses(Ingredient::Novelty)
+                || self.behaviours.insert(self.language.behaviour(&program));
             if is_acceptable || attempts == NOVELTY_ATTEMPTS {
                 self.challengers += 1;
                 let first_instance = self.random.random_range(0..self.scope.instances);
@@ -124,10 +124,19 @@ impl RacingGp {
 
     /// Makes a random tree, a mutant of one of the elite, or a child of two.
     fn breed(&mut self) -> Program {
-        let GpSettings { population, crossover, mutation, initial_depth, limits } = self.settings.trees;
+        let GpSettings {
+            population,
+            crossover,
+            mutation,
+            initial_depth,
+            limits,
+        } = self.settings.trees;
         let random = &mut self.random;
         let is_first_population = self.challengers < population && !self.is_warm_started;
-        if is_first_population || self.elite.is_empty() || random.random_bool(RANDOM_IMMIGRANT_CHANCE) {
+        if is_first_population
+            || self.elite.is_empty()
+            || random.random_bool(RANDOM_IMMIGRANT_CHANCE)
+        {
             return self.language.ramped_tree(initial_depth, limits, random);
         }
 
@@ -135,12 +144,24 @@ impl RacingGp {
         let second = binary_tournament(&self.elite, random);
         if random.random_bool(mutation) {
             let by_usage = self.settings.uses(Ingredient::UsedMutation);
-            let weights = first.usage.iter().map(|&count| if by_usage { f64::from(count).sqrt() } else { 1.0 });
+            let weights = first.usage.iter().map(|&count| {
+                if by_usage {
+                    f64::from(count).sqrt()
+                } else {
+                    1.0
+                }
+            });
             let root = WeightedIndex::new(weights).map_or(0, |roulette| roulette.sample(random));
             return self.language.mutated(&first.program, root, limits, random);
         }
 
-        let largest_usage = first.usage.iter().chain(&second.usage).copied().max().unwrap_or(0);
+        let largest_usage = first
+            .usage
+            .iter()
+            .chain(&second.usage)
+            .copied()
+            .max()
+            .unwrap_or(0);
         let parents = [first.as_parent(), second.as_parent()];
         let ([child, _], executed_cuts) = crossover.apply(parents, largest_usage, limits, random);
         self.cuts.record(executed_cuts);
@@ -151,12 +172,16 @@ impl RacingGp {
     fn race(&mut self, mut challenger: Candidate, outcome: &Outcome) {
         // A robot that circles in the open scores well under any program, which is no reason to
         // replace a proven one.
-        let proves_nothing = self.is_warm_started && !challenger.was_infused && challenger.repeated_one_action(outcome);
+        let proves_nothing = self.is_warm_started
+            && !challenger.was_infused
+            && challenger.repeated_one_action(outcome);
         if outcome.extras.abandoned || proves_nothing {
             return;
         }
         challenger.record(outcome);
-        let may_beat = |incumbent: &Candidate| challenger.trials < incumbent.trials && challenger.mean > incumbent.mean;
+        let may_beat = |incumbent: &Candidate| {
+            challenger.trials < incumbent.trials && challenger.mean > incumbent.mean
+        };
         let is_owed_trials = challenger.was_infused && challenger.trials < INFUSED_TRIALS;
         if self.elite.first().is_some_and(may_beat) || is_owed_trials {
             self.challenger = Some(challenger);
@@ -173,24 +198,38 @@ impl RacingGp {
         let incumbent = self.elite.first()?;
         if self.is_final_race() {
             let incumbent_ran_last = self.last_to_run.as_ref() == Some(&incumbent.program);
-            return Some(if incumbent_ran_last { self.random.random_range(1..FINALISTS) } else { 0 });
+            return Some(if incumbent_ran_last {
+                self.random.random_range(1..FINALISTS)
+            } else {
+                0
+            });
         }
-        let wanted_trials = INCUMBENT_TRIALS_BASE + INCUMBENT_TRIALS_GROWTH * (self.challengers as f64).sqrt();
-        let needs_trials = f64::from(incumbent.trials) < wanted_trials && valid_score(incumbent.mean).is_some();
+        let wanted_trials =
+            INCUMBENT_TRIALS_BASE + INCUMBENT_TRIALS_GROWTH * (self.challengers as f64).sqrt();
+        let needs_trials =
+            f64::from(incumbent.trials) < wanted_trials && valid_score(incumbent.mean).is_some();
         needs_trials.then_some(0)
     }
 
     fn is_final_race(&self) -> bool {
-        let Some(budget) = self.scope.budget else { return false };
+        let Some(budget) = self.scope.budget else {
+            return false;
+        };
         let is_late = self.steps as f64 > (1.0 - FINAL_RACE_SHARE) * budget as f64;
         is_late && self.elite.len() >= FINALISTS && self.settings.uses(Ingredient::FinalRace)
     }
 
     /// Sorts the elite by a lower confidence bound of their means, and drops any beyond its size.
     fn rank_elite(&mut self) {
-        let deviation = if self.settings.uses(Ingredient::Caution) { self.pooled_deviation() } else { 0.0 };
-        let lower_bound = |member: &Candidate| member.mean - deviation / f64::from(member.trials).sqrt();
-        self.elite.sort_by(|a, b| lower_bound(b).total_cmp(&lower_bound(a)));
+        let deviation = if self.settings.uses(Ingredient::Caution) {
+            self.pooled_deviation()
+        } else {
+            0.0
+        };
+        let lower_bound =
+            |member: &Candidate| member.mean - deviation / f64::from(member.trials).sqrt();
+        self.elite
+            .sort_by(|a, b| lower_bound(b).total_cmp(&lower_bound(a)));
         self.elite.truncate(ELITE_SIZE);
     }
 
@@ -198,7 +237,11 @@ impl RacingGp {
     fn pooled_deviation(&self) -> f64 {
         let mut squared_deviations = 0.0;
         let mut degrees_of_freedom = 0;
-        for member in self.elite.iter().filter(|member| valid_score(member.mean).is_some()) {
+        for member in self
+            .elite
+            .iter()
+            .filter(|member| valid_score(member.mean).is_some())
+        {
             squared_deviations += member.squared_deviations;
             degrees_of_freedom += member.trials - 1;
         }
@@ -238,7 +281,10 @@ impl Search for RacingGp {
                 None => self.challenger = Some(self.new_challenger()),
             }
         }
-        let candidate = self.challenger.as_ref().unwrap_or_else(|| &self.elite[self.retested]);
+        let candidate = self
+            .challenger
+            .as_ref()
+            .unwrap_or_else(|| &self.elite[self.retested]);
         let instance = candidate.next_instance(self.scope.instances);
         let seed = self.random.next_u64();
         self.last_to_run = Some(candidate.program.clone());
@@ -277,12 +323,17 @@ impl Search for RacingGp {
     }
 
     fn champion(&self) -> Option<Program> {
-        self.elite.first().map(|incumbent| incumbent.program.clone())
+        self.elite
+            .first()
+            .map(|incumbent| incumbent.program.clone())
     }
 
     fn standing(&self) -> Standing {
         let best = self.elite.first().map(|incumbent| incumbent.mean);
-        Standing { extras: self.cuts.report(), ..Standing::of(best, self.generation_scores.iter().copied()) }
+        Standing {
+            extras: self.cuts.report(),
+            ..Standing::of(best, self.generation_scores.iter().copied())
+        }
     }
 
     fn restarted(&self, scope: Scope) -> Self {

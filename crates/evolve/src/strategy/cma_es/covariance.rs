@@ -26,7 +26,10 @@ impl Covariance {
     pub fn identity(size: usize) -> Self {
         let column = |first: usize| (first..size).map(|row| f64::from(row == first)).collect();
         let matrix: Triangle = (0..size).map(column).collect();
-        Self { factor: matrix.clone(), matrix }
+        Self {
+            factor: matrix.clone(),
+            matrix,
+        }
     }
 
     /// Returns A z for each draw z.
@@ -82,12 +85,19 @@ impl Covariance {
 
     /// Returns the largest standard deviation of any one coordinate.
     pub fn widest(&self) -> f64 {
-        self.matrix.iter().map(|column| column[0]).fold(0.0, f64::max).sqrt()
+        self.matrix
+            .iter()
+            .map(|column| column[0])
+            .fold(0.0, f64::max)
+            .sqrt()
     }
 
     /// Returns the smallest standard deviation that a coordinate has, given the ones before it.
     pub fn narrowest(&self) -> f64 {
-        self.factor.iter().map(|column| column[0]).fold(f64::MAX, f64::min)
+        self.factor
+            .iter()
+            .map(|column| column[0])
+            .fold(f64::MAX, f64::min)
     }
 }
 
@@ -102,7 +112,9 @@ mod tests {
         let mut covariance = Covariance::identity(size);
         covariance.update(0.5, &[(2.0, &y)]);
         assert!(covariance.factorise());
-        let units: Vec<Vec<_>> = (0..size).map(|one| (0..size).map(|row| f64::from(row == one)).collect()).collect();
+        let units: Vec<Vec<_>> = (0..size)
+            .map(|one| (0..size).map(|row| f64::from(row == one)).collect())
+            .collect();
         let columns = covariance.correlate(&units);
         for (a, b) in (0..size).flat_map(|a| (0..size).map(move |b| (a, b))) {
             let product: f64 = columns.iter().map(|column| column[a] * column[b]).sum();

@@ -50,9 +50,15 @@ impl Distribution {
     }
 
     pub fn sample(&self, count: usize, random: &mut impl Rng) -> Vec<Sample> {
-        let draws: Vec<_> = (0..count).map(|_| standard_normal(self.mean.len(), random)).collect();
+        let draws: Vec<_> = (0..count)
+            .map(|_| standard_normal(self.mean.len(), random))
+            .collect();
         let steps = self.covariance.correlate(&draws);
-        draws.into_iter().zip(steps).map(|(z, y)| Sample { z, y }).collect()
+        draws
+            .into_iter()
+            .zip(steps)
+            .map(|(z, y)| Sample { z, y })
+            .collect()
     }
 
     pub fn genome_of(&self, sample: &Sample) -> Vec<f32> {
@@ -65,7 +71,15 @@ impl Distribution {
 
     /// Learns from the samples, best first. Returns whether the covariance can still be used.
     pub fn update(&mut self, ranked: &[&Sample]) -> bool {
-        let Parameters { ref weights, mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu } = self.parameters;
+        let Parameters {
+            ref weights,
+            mu_eff,
+            c_sigma,
+            d_sigma,
+            c_c,
+            c_1,
+            c_mu,
+        } = self.parameters;
         let n = self.mean.len() as f64;
         self.generation += 1;
 
@@ -85,20 +99,31 @@ impl Distribution {
         self.sigma *= libm::exp((c_sigma / d_sigma * (relative_length - 1.0)).min(1.0));
 
         // Covariance matrix adaptation. While p_sigma is long, h_sigma is 0 and stalls p_c.
-        let bias_correction = (1.0 - libm::pow(1.0 - c_sigma, 2.0 * f64::from(self.generation))).sqrt();
+        let bias_correction =
+            (1.0 - libm::pow(1.0 - c_sigma, 2.0 * f64::from(self.generation))).sqrt();
         let h_sigma = f64::from(relative_length / bias_correction < 1.4 + 2.0 / (n + 1.0));
         cumulate(&mut self.p_c, c_c, h_sigma * mu_eff.sqrt(), &y_w);
-        let decay = 1.0 + c_1 * (1.0 - h_sigma) * c_c * (2.0 - c_c) - c_1 - c_mu * weights.iter().sum::<f64>();
+        let decay = 1.0 + c_1 * (1.0 - h_sigma) * c_c * (2.0 - c_c)
+            - c_1
+            - c_mu * weights.iter().sum::<f64>();
         let mut outer_products = vec![(c_1, &self.p_c[..])];
         for (sample, &weight) in ranked.iter().zip(weights) {
-            let weight = if weight < 0.0 { weight * n / length_squared(&sample.z) } else { weight };
+            let weight = if weight < 0.0 {
+                weight * n / length_squared(&sample.z)
+            } else {
+                weight
+            };
             outer_products.push((c_mu * weight, &sample.y));
         }
         self.covariance.update(decay, &outer_products);
 
         // The matrix changes slowly, so its costly factorisation is not needed in every generation.
         let interval = (0.5 / ((c_1 + c_mu) * n)).max(1.0) as u32;
-        if self.generation.is_multiple_of(interval) { self.covariance.factorise() } else { true }
+        if self.generation.is_multiple_of(interval) {
+            self.covariance.factorise()
+        } else {
+            true
+        }
     }
 
     /// Returns whether it is too narrow, too wide or too ill-conditioned to go on.

@@ -84,11 +84,17 @@ impl Search for CmaEs {
         if self.warm_start.is_pending() {
             return self.warm_start.ask(&mut self.random);
         }
-        let first_distribution = || Distribution::new(self.start.clone(), self.settings.sigma, self.population);
+        let first_distribution =
+            || Distribution::new(self.start.clone(), self.settings.sigma, self.population);
         let distribution = self.distribution.get_or_insert_with(first_distribution);
         self.samples = distribution.sample(self.population, &mut self.random);
-        let genomes = self.samples.iter().map(|sample| distribution.genome_of(sample)).collect();
-        self.tracker.ask(genomes, distribution.centre(), &mut self.random)
+        let genomes = self
+            .samples
+            .iter()
+            .map(|sample| distribution.genome_of(sample))
+            .collect();
+        self.tracker
+            .ask(genomes, distribution.centre(), &mut self.random)
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
@@ -101,12 +107,17 @@ impl Search for CmaEs {
         let ranked_scores: Vec<_> = order.iter().map(|&index| scores[index]).collect();
         let ranked_samples: Vec<_> = order.iter().map(|&index| &self.samples[index]).collect();
 
-        let distribution = self.distribution.as_mut().expect("each tell follows an ask");
+        let distribution = self
+            .distribution
+            .as_mut()
+            .expect("each tell follows an ask");
         let is_usable = distribution.update(&ranked_samples);
         self.stagnation.record(&ranked_scores, self.start.len());
         if !is_usable
             || distribution.is_degenerate(self.settings.sigma)
-            || self.stagnation.is_reached(self.start.len(), self.population)
+            || self
+                .stagnation
+                .is_reached(self.start.len(), self.population)
         {
             self.restart_with_larger_population();
         }

@@ -26,7 +26,9 @@ impl Parameters {
     pub fn new(dimension: usize, population: usize) -> Self {
         let n = dimension as f64;
         let middle_rank = (population as f64 + 1.0) / 2.0;
-        let raw_weights: Vec<_> = (1..=population).map(|rank| libm::log(middle_rank / rank as f64)).collect();
+        let raw_weights: Vec<_> = (1..=population)
+            .map(|rank| libm::log(middle_rank / rank as f64))
+            .collect();
         let (positive, negative) = raw_weights.split_at(population / 2);
         let mu_eff = selection_mass(positive);
 
@@ -45,10 +47,21 @@ impl Parameters {
         let alpha = alpha_mu.min(alpha_mu_eff).min(alpha_positive_definite);
         let positive_sum: f64 = positive.iter().sum();
         let negative_sum: f64 = negative.iter().sum();
-        let mut weights: Vec<_> = positive.iter().map(|weight| weight / positive_sum).collect();
+        let mut weights: Vec<_> = positive
+            .iter()
+            .map(|weight| weight / positive_sum)
+            .collect();
         weights.extend(negative.iter().map(|weight| -alpha * weight / negative_sum));
 
-        Self { weights, mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu }
+        Self {
+            weights,
+            mu_eff,
+            c_sigma,
+            d_sigma,
+            c_c,
+            c_1,
+            c_mu,
+        }
     }
 }
 

@@ -41,7 +41,11 @@ impl Stagnation {
         self.generations += 1;
 
         let is_flat = best == ranked[population * 3 / 4];
-        self.flat_generations = if is_flat { self.flat_generations + 1 } else { 0 };
+        self.flat_generations = if is_flat {
+            self.flat_generations + 1
+        } else {
+            0
+        };
 
         let recent_generations = FEWEST_GENERATIONS + 30 * dimension / population;
         push_bounded(&mut self.recent_bests, best, recent_generations);
@@ -53,7 +57,11 @@ impl Stagnation {
         }
         if self.generations.is_multiple_of(HISTORY_STRIDE) {
             push_bounded(&mut self.best_history, best, LONGEST_HISTORY);
-            push_bounded(&mut self.median_history, ranked[population / 2], LONGEST_HISTORY);
+            push_bounded(
+                &mut self.median_history,
+                ranked[population / 2],
+                LONGEST_HISTORY,
+            );
         }
     }
 
@@ -62,7 +70,8 @@ impl Stagnation {
         let history_has_grown = self.generations.is_multiple_of(HISTORY_STRIDE);
         self.flat_generations >= FLAT_GENERATIONS
             || self.best_is_constant()
-            || (history_has_grown && self.has_stopped_improving(dimension as f64, population as f64))
+            || (history_has_grown
+                && self.has_stopped_improving(dimension as f64, population as f64))
     }
 
     fn best_is_constant(&self) -> bool {

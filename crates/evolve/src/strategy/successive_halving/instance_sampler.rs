@@ -14,7 +14,9 @@ pub(super) struct InstanceSampler {
 
 impl InstanceSampler {
     pub fn new(instances: usize) -> Self {
-        Self { average_scores: vec![None; instances] }
+        Self {
+            average_scores: vec![None; instances],
+        }
     }
 
     /// Draws `count` distinct instances, each as the harder of two random ones.
@@ -27,7 +29,11 @@ impl InstanceSampler {
         while drawn.len() < count {
             let first = random.random_range(0..instances);
             let second = random.random_range(0..instances);
-            let harder = if self.average_scores[second] < self.average_scores[first] { second } else { first };
+            let harder = if self.average_scores[second] < self.average_scores[first] {
+                second
+            } else {
+                first
+            };
             if !drawn.contains(&harder) {
                 drawn.push(harder);
             }

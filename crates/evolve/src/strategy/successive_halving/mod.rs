@@ -50,7 +50,11 @@ struct Candidate {
 
 impl Candidate {
     fn new(centre: Vec<f64>, sigma: f64) -> Self {
-        Self { strategy: Snes::new(centre, sigma), best_sample: None, average_score: WORST }
+        Self {
+            strategy: Snes::new(centre, sigma),
+            best_sample: None,
+            average_score: WORST,
+        }
     }
 
     fn has_run_this_round(&self) -> bool {
@@ -124,10 +128,14 @@ impl SuccessiveHalving {
     /// Step 1.
     fn start_candidates(&mut self) {
         for genome in &self.infused {
-            self.candidates.push(Candidate::new(to_point(genome), self.settings.sigma));
+            self.candidates
+                .push(Candidate::new(to_point(genome), self.settings.sigma));
         }
         for factor in SIGMA_FACTORS.iter().cycle().take(self.schedule.starters()) {
-            self.candidates.push(Candidate::new(vec![0.0; self.dimension], factor * self.settings.sigma));
+            self.candidates.push(Candidate::new(
+                vec![0.0; self.dimension],
+                factor * self.settings.sigma,
+            ));
         }
     }
 
@@ -135,17 +143,20 @@ impl SuccessiveHalving {
     fn prepare_generation(&mut self) {
         let size = self.schedule.generation_size();
         self.phase = Phase::Generation;
-        self.evaluation = Evaluation::once(self.instance_sampler.draw(size.instances, &mut self.random));
+        self.evaluation =
+            Evaluation::once(self.instance_sampler.draw(size.instances, &mut self.random));
         self.asked.clear();
         for candidate in &mut self.candidates {
-            self.asked.extend(candidate.strategy.sample(size.pairs, &mut self.random));
+            self.asked
+                .extend(candidate.strategy.sample(size.pairs, &mut self.random));
         }
     }
 
     /// Step 2, second half: lets each strategy learn from its samples.
     fn finish_generation(&mut self, rows: &[Vec<f64>]) {
         self.scores = self.blended_scores(rows, WORST_INSTANCE_WEIGHT);
-        self.instance_sampler.record(&self.evaluation.instances, rows);
+        self.instance_sampler
+            .record(&self.evaluation.instances, rows);
         let samples_each = self.scores.len() / self.candidates.len();
         for (index, candidate) in self.candidates.iter_mut().enumerate() {
             let own = index * samples_each..(index + 1) * samples_each;
@@ -153,7 +164,8 @@ impl SuccessiveHalving {
         }
 
         // Without noise, a sample that has run on every instance needs no further comparison.
-        let scores_are_exact = !self.scope.noisy && self.evaluation.instances.len() == self.scope.instances;
+        let scores_are_exact =
+            !self.scope.noisy && self.evaluation.instances.len() == self.scope.instances;
         if scores_are_exact {
             self.incumbent_is_a_centre = false;
             for (row, sample) in rows.iter().zip(&self.asked) {
@@ -165,8 +177,15 @@ impl SuccessiveHalving {
     /// Step 3, first half: lists the strategies' centres, then their best samples, then the rest.
     fn prepare_comparison(&mut self) {
         self.phase = Phase::Comparison;
-        self.asked = self.candidates.iter().map(|candidate| candidate.strategy.averaged_centre()).collect();
-        let best_samples = self.candidates.iter().filter_map(|candidate| candidate.best_sample.as_ref());
+        self.asked = self
+            .candidates
+            .iter()
+            .map(|candidate| candidate.strategy.averaged_centre())
+            .collect();
+        let best_samples = self
+            .candidates
+            .iter()
+            .filter_map(|candidate| candidate.best_sample.as_ref());
         for scored in best_samples.chain(&self.incumbent) {
             self.asked.push(scored.genome.clone());
         }
@@ -178,7 +197,10 @@ impl SuccessiveHalving {
     fn finish_comparison(&mut self, rows: &[Vec<f64>]) {
         self.scores = self.blended_scores(rows, 0.0);
         let best = index_of_best(&self.scores);
-        self.incumbent = Some(Scored { score: self.scores[best], genome: self.asked[best].clone() });
+        self.incumbent = Some(Scored {
+            score: self.scores[best],
+            genome: self.asked[best].clone(),
+        });
         self.incumbent_is_a_centre = best < self.candidates.len();
         self.drop_worse_candidates();
 
@@ -193,10 +215,20 @@ impl SuccessiveHalving {
     fn drop_worse_candidates(&mut self) {
         let count = self.candidates.len();
         let (centres, best_samples) = self.scores.split_at(count);
-        let scores: Vec<_> = centres.iter().zip(best_samples).map(|(centre, sample)| centre.max(*sample)).collect();
+        let scores: Vec<_> = centres
+            .iter()
+            .zip(best_samples)
+            .map(|(centre, sample)| centre.max(*sample))
+            .collect();
         let mut survivors = Vec::new();
-        for index in best_first(&scores).into_iter().take(self.schedule.end_round(count)) {
-            survivors.push(Candidate { best_sample: None, ..self.candidates[index].clone() });
+        for index in best_first(&scores)
+            .into_iter()
+            .take(self.schedule.end_round(count))
+        {
+            survivors.push(Candidate {
+                best_sample: None,
+                ..self.candidates[index].clone()
+            });
         }
         self.candidates = survivors;
     }
@@ -204,14 +236,18 @@ impl SuccessiveHalving {
     /// Scores each row of instance scores by a weighted mean of its objective and its worst score.
     fn blended_scores(&self, rows: &[Vec<f64>], worst_weight: f64) -> Vec<f64> {
         let blend = |row: &Vec<f64>| {
-            (1.0 - worst_weight) * self.scope.objective.of(row) + worst_weight * Objective::Worst.of(row)
+            (1.0 - worst_weight) * self.scope.objective.of(row)
+                + worst_weight * Objective::Worst.of(row)
         };
         rows.iter().map(blend).collect()
     }
 
     /// Returns the candidate with the highest average score, among those that have run this round.
     fn best_candidate(&self) -> Option<&Candidate> {
-        let have_run = self.candidates.iter().filter(|candidate| candidate.has_run_this_round());
+        let have_run = self
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.has_run_this_round());
         have_run.max_by(|a, b| a.average_score.total_cmp(&b.average_score))
     }
 }
@@ -233,7 +269,8 @@ impl Search for SuccessiveHalving {
     }
 
     fn tell(&mut self, outcomes: &[Outcome]) -> bool {
-        self.schedule.spend(outcomes.iter().map(|outcome| outcome.steps).sum());
+        self.schedule
+            .spend(outcomes.iter().map(|outcome| outcome.steps).sum());
         let rows = self.evaluation.instance_scores(outcomes);
         match self.phase {
             Phase::Generation => self.finish_generation(&rows),

@@ -49,7 +49,8 @@ pub struct SuccessiveHalvingSettings {
 impl SuccessiveHalvingSettings {
     /// Returns whether a budget of `trials` is large enough to start all the `starters`.
     pub fn starters_fit(&self, trials: u64, instances: usize) -> bool {
-        self.starters == 1 || LARGEST_SHORTENING * self.relative_budget(trials as f64, instances) >= 1.0
+        self.starters == 1
+            || LARGEST_SHORTENING * self.relative_budget(trials as f64, instances) >= 1.0
     }
 
     /// Returns a budget of `trials` as a multiple of the nominal budget.
@@ -82,18 +83,33 @@ pub(super) struct Schedule {
 
 impl Schedule {
     pub fn new(settings: SuccessiveHalvingSettings, dimension: usize, scope: Scope) -> Self {
-        let bracket_steps = scope.budget.unwrap_or(FIRST_BRACKET_TRIALS * scope.steps_per_trial);
-        Self { settings, dimension, scope, round: 0, bracket_steps, spent_steps: 0 }
+        let bracket_steps = scope
+            .budget
+            .unwrap_or(FIRST_BRACKET_TRIALS * scope.steps_per_trial);
+        Self {
+            settings,
+            dimension,
+            scope,
+            round: 0,
+            bracket_steps,
+            spent_steps: 0,
+        }
     }
 
     /// Returns how many strategies start a bracket, besides those of infused genomes.
     pub fn starters(&self) -> usize {
-        let factor = self.scale().min(LARGEST_SHORTENING * self.relative_budget());
+        let factor = self
+            .scale()
+            .min(LARGEST_SHORTENING * self.relative_budget());
         (self.settings.starters as f64 * factor).max(1.0) as usize
     }
 
     pub fn generation_size(&self) -> GenerationSize {
-        let round = if self.relative_budget() < SMALLEST_BUDGET_FOR_GROWTH { 0 } else { self.round.min(ROUNDS - 1) };
+        let round = if self.relative_budget() < SMALLEST_BUDGET_FOR_GROWTH {
+            0
+        } else {
+            self.round.min(ROUNDS - 1)
+        };
         let samples = self.settings.population as f64 * self.scale() * f64::from(1 << round);
         GenerationSize {
             pairs: (samples / 2.0) as usize,
@@ -107,7 +123,9 @@ impl Schedule {
 
     /// Returns whether another generation of this many strategies would overrun the round.
     pub fn round_is_over(&self, strategies: usize) -> bool {
-        let Some(round_end) = ROUND_ENDS.get(self.round) else { return false };
+        let Some(round_end) = ROUND_ENDS.get(self.round) else {
+            return false;
+        };
         let size = self.generation_size();
         let trials = 2 * size.pairs * size.instances * strategies;
         let spent_afterwards = self.spent_steps + trials as u64 * self.scope.steps_per_trial;
@@ -117,15 +135,24 @@ impl Schedule {
     /// Returns the trials on which this many genomes are compared at the end of a round.
     pub fn comparison(&self, genomes: usize) -> Evaluation {
         let all_trials = (COMPARISON_SHARE * self.bracket_trials()) as usize;
-        let mut evaluation = Evaluation::spread(self.scope.instances, (all_trials / genomes).max(1));
-        evaluation.repeats = if self.scope.noisy { evaluation.repeats.min(MAX_COMPARISON_REPEATS) } else { 1 };
+        let mut evaluation =
+            Evaluation::spread(self.scope.instances, (all_trials / genomes).max(1));
+        evaluation.repeats = if self.scope.noisy {
+            evaluation.repeats.min(MAX_COMPARISON_REPEATS)
+        } else {
+            1
+        };
         evaluation
     }
 
     /// Ends a round that had this many strategies, and returns how many of them survive.
     pub fn end_round(&mut self, strategies: usize) -> usize {
         self.round += 1;
-        if self.round == 1 { strategies.div_ceil(FIRST_REDUCTION_FACTOR) } else { 1 }
+        if self.round == 1 {
+            strategies.div_ceil(FIRST_REDUCTION_FACTOR)
+        } else {
+            1
+        }
     }
 
     pub fn bracket_is_over(&self) -> bool {
@@ -143,13 +170,17 @@ impl Schedule {
     }
 
     fn relative_budget(&self) -> f64 {
-        self.settings.relative_budget(self.bracket_trials(), self.scope.instances)
+        self.settings
+            .relative_budget(self.bracket_trials(), self.scope.instances)
     }
 
     /// Returns the factor on both the strategies and their samples that budget and memory allow.
     fn scale(&self) -> f64 {
         let samples = self.settings.starters as f64 * self.settings.population as f64;
         let relative_memory = MAX_WEIGHTS_AT_ONCE as f64 / (samples * self.dimension as f64);
-        self.relative_budget().min(relative_memory).sqrt().clamp(1.0, LARGEST_SCALE)
+        self.relative_budget()
+            .min(relative_memory)
+            .sqrt()
+            .clamp(1.0, LARGEST_SCALE)
     }
 }

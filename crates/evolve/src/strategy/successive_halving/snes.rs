@@ -28,7 +28,12 @@ pub(super) struct Snes {
 
 impl Snes {
     pub fn new(centre: Vec<f64>, sigma: f64) -> Self {
-        Self { sigmas: vec![sigma; centre.len()], averaged_centre: centre.clone(), centre, directions: Vec::new() }
+        Self {
+            sigmas: vec![sigma; centre.len()],
+            averaged_centre: centre.clone(),
+            centre,
+            directions: Vec::new(),
+        }
     }
 
     pub fn averaged_centre(&self) -> Vec<f32> {
@@ -42,7 +47,9 @@ impl Snes {
         for _ in 0..pairs {
             let direction = standard_normal(self.centre.len(), random);
             for sign in [1.0, -1.0] {
-                let gene = |index: usize| to_gene(self.centre[index] + sign * self.sigmas[index] * direction[index]);
+                let gene = |index: usize| {
+                    to_gene(self.centre[index] + sign * self.sigmas[index] * direction[index])
+                };
                 samples.push((0..direction.len()).map(gene).collect());
             }
             self.directions.push(direction);
@@ -63,13 +70,15 @@ impl Snes {
             }
         }
 
-        let sigma_learning_rate = (3.0 + libm::log(dimension as f64)) / (5.0 * (dimension as f64).sqrt());
+        let sigma_learning_rate =
+            (3.0 + libm::log(dimension as f64)) / (5.0 * (dimension as f64).sqrt());
         for index in 0..dimension {
             let sigma = self.sigmas[index];
             let growth = libm::exp(sigma_learning_rate / 2.0 * sigma_gradient[index]);
             self.centre[index] += CENTRE_LEARNING_RATE * sigma * centre_gradient[index];
             self.sigmas[index] = (sigma * growth).clamp(SMALLEST_SIGMA, LARGEST_SIGMA);
-            self.averaged_centre[index] += AVERAGING_RATE * (self.centre[index] - self.averaged_centre[index]);
+            self.averaged_centre[index] +=
+                AVERAGING_RATE * (self.centre[index] - self.averaged_centre[index]);
         }
     }
 }
@@ -80,5 +89,8 @@ fn utilities_by_rank(samples: usize) -> Vec<f64> {
     let weight = |rank: usize| libm::log((count / 2.0 + 1.0) / rank as f64).max(0.0);
     let weights: Vec<_> = (1..=samples).map(weight).collect();
     let total: f64 = weights.iter().sum();
-    weights.iter().map(|weight| weight / total - 1.0 / count).collect()
+    weights
+        .iter()
+        .map(|weight| weight / total - 1.0 / count)
+        .collect()
 }

@@ -29,9 +29,10 @@ impl Home<'_> {
     /// For a part that is clear of obstacles.
     pub fn holds(&self, part: Part, place: Point) -> bool {
         match (part, self.pushable) {
-            (Part::Box, Some(shape)) => {
-                self.regions.of_box(shape, place).is_some_and(|(region, _)| region == self.region)
-            }
+            (Part::Box, Some(shape)) => self
+                .regions
+                .of_box(shape, place)
+                .is_some_and(|(region, _)| region == self.region),
             _ => self.regions.at(place) == Some(self.region),
         }
     }
@@ -78,13 +79,22 @@ impl<'a> Homes<'a> {
         if let Some(Inside::Word(_)) = self.inside {
             return Ok(None);
         }
-        if zones.iter().flatten().all(|zone| zone.fixed_place().is_some()) {
+        if zones
+            .iter()
+            .flatten()
+            .all(|zone| zone.fixed_place().is_some())
+        {
             self.note_unreachable_goal(key, zones);
             return Ok(None);
         }
         let regions = self.regions()?;
-        let parts: Vec<_> = Part::ALL.into_iter().filter_map(|part| Some((part, zones[part as usize]?))).collect();
-        let fixed = parts.iter().find_map(|&(part, zone)| self.locate(&regions, part, zone.fixed_place()?));
+        let parts: Vec<_> = Part::ALL
+            .into_iter()
+            .filter_map(|part| Some((part, zones[part as usize]?)))
+            .collect();
+        let fixed = parts
+            .iter()
+            .find_map(|&(part, zone)| self.locate(&regions, part, zone.fixed_place()?));
         let found = match fixed {
             Some(found) => Some(found),
             None => self.confined(&regions, &parts)?,
@@ -94,16 +104,32 @@ impl<'a> Homes<'a> {
             None => self.by_default(&regions)?,
         };
         Ok(found.map(|(region, place)| {
-            let [low, high] = *self.bounds.entry(region).or_insert_with(|| regions.bounds((region, place)));
+            let [low, high] = *self
+                .bounds
+                .entry(region)
+                .or_insert_with(|| regions.bounds((region, place)));
             // A box can be touched from the region without its centre being in it.
-            let margin = self.world.box_shape.map_or(0.0, |shape| shape.inner_radius() + self.robot_radius);
-            let bounds = [low.map(|part| part - margin), high.map(|part| part + margin)];
-            Home { regions, region, pushable: self.world.box_shape, bounds }
+            let margin = self
+                .world
+                .box_shape
+                .map_or(0.0, |shape| shape.inner_radius() + self.robot_radius);
+            let bounds = [
+                low.map(|part| part - margin),
+                high.map(|part| part + margin),
+            ];
+            Home {
+                regions,
+                region,
+                pushable: self.world.box_shape,
+                bounds,
+            }
         }))
     }
 
     fn regions(&mut self) -> Checked<Rc<Regions<'a>>> {
-        let regions = self.regions.get_or_insert_with(|| Regions::new(self.world, self.robot_radius).map(Rc::new));
+        let regions = self
+            .regions
+            .get_or_insert_with(|| Regions::new(self.world, self.robot_radius).map(Rc::new));
         regions.clone().map_err(|Tangled| {
             Invalid::new(
                 "world",
@@ -123,13 +149,22 @@ impl<'a> Homes<'a> {
 
     /// The region that the user's ranges point to, if there are any.
     fn confined(&mut self, regions: &Regions, parts: &[(Part, Zone)]) -> Checked<Option<Found>> {
-        let is_confined =
-            |(_, zone): &&(Part, Zone)| zone.fixed_place().is_none() && zone.corners() != self.free_bounds;
-        let shares: Vec<_> =
-            parts.iter().filter(is_confined).map(|&(part, zone)| Self::shares(regions, part, zone)).collect();
-        let Some(first) = shares.first() else { return Ok(None) };
+        let is_confined = |(_, zone): &&(Part, Zone)| {
+            zone.fixed_place().is_none() && zone.corners() != self.free_bounds
+        };
+        let shares: Vec<_> = parts
+            .iter()
+            .filter(is_confined)
+            .map(|&(part, zone)| Self::shares(regions, part, zone))
+            .collect();
+        let Some(first) = shares.first() else {
+            return Ok(None);
+        };
         let least_share = |region: Region| {
-            shares.iter().map(|shares| shares.get(&region).map_or(0.0, |&(share, _)| share)).fold(1.0, f64::min)
+            shares
+                .iter()
+                .map(|shares| shares.get(&region).map_or(0.0, |&(share, _)| share))
+                .fold(1.0, f64::min)
         };
         let candidates = first.iter().map(|(&region, &(_, place))| (region, place));
         let best = candidates.max_by(|a, b| least_share(a.0).total_cmp(&least_share(b.0)));
@@ -139,7 +174,11 @@ impl<'a> Homes<'a> {
         let preferred = match self.given()? {
             Some(given) => Some(given).filter(|&(region, _)| least_share(region) > 0.0),
             None => {
-                let main = self.main(regions).ok().flatten().map(|choice| (choice.region, choice.place));
+                let main = self
+                    .main(regions)
+                    .ok()
+                    .flatten()
+                    .map(|choice| (choice.region, choice.place));
                 main.filter(|&(region, _)| least_share(region) >= MEANT_SHARE)
             }
         };
@@ -149,8 +188,18 @@ impl<'a> Homes<'a> {
     /// For each region that a zone reaches into, its share of the zone's free space, and a place in both.
     fn shares(regions: &Regions, part: Part, zone: Zone) -> BTreeMap<Region, (f64, Point)> {
         // The ranges of a small box may lie wholly along a wall, where the robot's centre cannot be.
-        let locate = |place: Point| if part == Part::Box { regions.beside(place) } else { regions.find(place) };
-        let found: Vec<_> = scattered(zone.corners()).take(ATTEMPTS as usize).filter_map(locate).take(PLACES).collect();
+        let locate = |place: Point| {
+            if part == Part::Box {
+                regions.beside(place)
+            } else {
+                regions.find(place)
+            }
+        };
+        let found: Vec<_> = scattered(zone.corners())
+            .take(ATTEMPTS as usize)
+            .filter_map(locate)
+            .take(PLACES)
+            .collect();
         let mut shares = BTreeMap::new();
         for &(region, place) in &found {
             shares.entry(region).or_insert((0.0, place)).0 += 1.0 / found.len() as f64;
@@ -160,14 +209,21 @@ impl<'a> Homes<'a> {
 
     /// The region that `world.inside` names.
     fn given(&mut self) -> Checked<Option<Found>> {
-        let Some(Inside::At(point)) = self.inside else { return Ok(None) };
+        let Some(Inside::At(point)) = self.inside else {
+            return Ok(None);
+        };
         let regions = self.regions()?;
         if let Some(found) = regions.beside(point) {
             return Ok(Some(found));
         }
         Err(Invalid::new(
             KEY,
-            format!("`{KEY}` {}", regions.obstruction(point).unwrap_or("is in a space that has no room for the robot")),
+            format!(
+                "`{KEY}` {}",
+                regions
+                    .obstruction(point)
+                    .unwrap_or("is in a space that has no room for the robot")
+            ),
             "give a point where the robot can stand. `dungbeetle check --preview` draws the world with its coordinates",
         ))
     }
@@ -191,7 +247,12 @@ impl<'a> Homes<'a> {
                 ),
             )
         })?;
-        if let Some(Choice { place, rival: Some(rival), .. }) = choice {
+        if let Some(Choice {
+            place,
+            rival: Some(rival),
+            ..
+        }) = choice
+        {
             self.rival_note = Some(format!(
                 "Starts are drawn in the region around {}. The robot cannot get from there to {}, in another \
                  large region. Set `{KEY}` to choose.",
@@ -204,9 +265,15 @@ impl<'a> Homes<'a> {
 
     /// A fixed instance is the user's choice, but a robot that is too wide for its maze is seldom meant.
     fn note_unreachable_goal(&mut self, key: &str, zones: &Zones) {
-        let [Some(robot), _, Some(goal)] = zones.map(|zone| zone?.fixed_place()) else { return };
+        let [Some(robot), _, Some(goal)] = zones.map(|zone| zone?.fixed_place()) else {
+            return;
+        };
         let Ok(regions) = self.regions() else { return };
-        if regions.at(robot).zip(regions.beside(goal)).is_some_and(|(from, (to, _))| from != to) {
+        if regions
+            .at(robot)
+            .zip(regions.beside(goal))
+            .is_some_and(|(from, (to, _))| from != to)
+        {
             self.goal_note.get_or_insert_with(|| {
                 format!("In `{key}` the robot cannot reach the goal: the way is closed, or too narrow for it.")
             });
