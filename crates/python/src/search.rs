@@ -5,7 +5,7 @@ use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::{Outcome, Search};
 use dungbeetle_task::controller::Genome;
 use dungbeetle_task::search;
-use dungbeetle_task::search::{Brief, Genomes, Plan};
+use dungbeetle_task::search::{Genomes, Plan, SearchProblem};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -33,7 +33,7 @@ impl Learner {
         infused: Vec<Genome>,
         seed: u64,
     ) -> PyResult<search::Learner> {
-        let brief = Brief {
+        let problem = SearchProblem {
             instances: (0..instances)
                 .map(|instance| instance.to_string())
                 .collect(),
@@ -41,7 +41,7 @@ impl Learner {
             noisy,
             genomes,
         };
-        Ok(Plan::for_problem(table(keys)?, &brief, infused)
+        Ok(Plan::for_problem(table(keys)?, &problem, infused)
             .map_err(exception)?
             .start(seed))
     }

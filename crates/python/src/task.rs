@@ -150,7 +150,7 @@ impl Task {
 #[derive(Clone)]
 pub struct Arena {
     task: Arc<dungbeetle_task::task::Task>,
-    arena: environment::Arena,
+    arena: environment::Environments,
 }
 
 #[pymethods]
@@ -159,7 +159,7 @@ impl Arena {
     fn new(task: &Task, robots: usize, pool: Vec<usize>) -> Self {
         Self {
             task: task.task.clone(),
-            arena: environment::Arena::new(task.task.clone(), robots, pool),
+            arena: environment::Environments::new(task.task.clone(), robots, pool),
         }
     }
 

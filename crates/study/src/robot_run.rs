@@ -10,7 +10,7 @@ use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::experiment::{Arm, Experiment, Layers};
 use dungbeetle_task::instance::{Instance, Split};
 use dungbeetle_task::monitor::{Monitor, Progress};
-use dungbeetle_task::rollout::{Episode, Finish};
+use dungbeetle_task::rollout::{Episode, EpisodeResult};
 use dungbeetle_task::run::Job;
 use dungbeetle_task::scoring::Scores;
 use dungbeetle_task::{rollout, scoring};
@@ -215,7 +215,7 @@ impl Session<'_> {
         episode: Episode,
         must_restart: bool,
         spare_steps: u64,
-    ) -> Result<Finish> {
+    ) -> Result<EpisodeResult> {
         let task = &self.arm.task;
         if task.reset || must_restart {
             self.operator.put_at(&task.instances[instance])?;

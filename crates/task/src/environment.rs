@@ -39,7 +39,7 @@ struct Block {
 }
 
 #[derive(Clone)]
-pub struct Arena {
+pub struct Environments {
     task: Arc<Task>,
     /// What episodes are drawn from, unless a reset names an instance.
     pool: Vec<usize>,
@@ -47,7 +47,7 @@ pub struct Arena {
     blocks: Vec<Block>,
 }
 
-impl Arena {
+impl Environments {
     /// Call [`Self::reset`] before anything else.
     pub fn new(task: Arc<Task>, robots: usize, pool: Vec<usize>) -> Self {
         let block = |first: usize| Block {

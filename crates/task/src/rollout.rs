@@ -74,7 +74,7 @@ pub struct Episode<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finish {
+pub struct EpisodeResult {
     pub outcome: Outcome,
     pub end: Placement,
     pub measures: Vec<f32>,
@@ -97,7 +97,7 @@ struct Rollout<'a, B> {
     episodes: &'a [Episode<'a>],
     controller: Box<dyn LaneControllers + 'a>,
     evaluator: Evaluator,
-    finishes: Vec<Finish>,
+    finishes: Vec<EpisodeResult>,
     seats: [Seat; LANES],
     /// The tick at which each lane's episode next meets a floor, or ends. Never, for a lane without one.
     deadlines: [u64; LANES],
@@ -114,7 +114,7 @@ pub fn run_on<B: Body>(
     episodes: &[Episode],
     mut observer: Option<Observer>,
     monitor: &dyn Monitor,
-) -> Result<Vec<Finish>, B::Error> {
+) -> Result<Vec<EpisodeResult>, B::Error> {
     let instruction_set = task.model.instruction_set();
     body.rest(u64::MAX);
     let mut rollout = Rollout {
@@ -204,7 +204,7 @@ pub fn simulate(
     episodes: &[Episode],
     readings: Readings,
     monitor: &dyn Monitor,
-) -> crate::error::Result<Vec<Finish>> {
+) -> crate::error::Result<Vec<EpisodeResult>> {
     let on_this_thread = |episodes: &[Episode]| {
         let Ok(finishes) = run_on(
             task,
@@ -258,7 +258,7 @@ impl<B: Body> Rollout<'_, B> {
                 episode: index,
                 began: self.tick,
             };
-            self.finishes.push(Finish {
+            self.finishes.push(EpisodeResult {
                 outcome: Outcome::default(),
                 end: *start,
                 measures: Vec::new(),

@@ -9,7 +9,7 @@ use crate::controller::Design;
 use crate::error::{Error, Result, suggestion};
 use crate::formula::Formulas;
 use crate::instance::{Instance, Split};
-use crate::search::{Brief, Genomes};
+use crate::search::{Genomes, SearchProblem};
 
 /// Which infra-red readings the formulas see, where the variation makes the sensors differ from the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,8 +66,8 @@ impl Task {
         })
     }
 
-    pub fn brief(&self) -> Brief {
-        Brief {
+    pub fn search_problem(&self) -> SearchProblem {
+        SearchProblem {
             instances: self
                 .split(Split::Train)
                 .iter()

@@ -4,7 +4,7 @@ use dungbeetle_report::picture;
 use dungbeetle_study::files;
 use dungbeetle_task::controller::Design;
 use dungbeetle_task::error::{Error, Result, suggestion};
-use dungbeetle_task::experiment::{Experiment, Fit, PRESETS};
+use dungbeetle_task::experiment::{Experiment, PRESETS, StartCheck};
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::task::Task;
 use dungbeetle_task::{experiment, host};
@@ -96,7 +96,11 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
         match &experiment {
             Ok(experiment) => draw(&experiment.arms[0].task)?,
             // A start inside a wall is just what the picture is for.
-            Err(fault) => draw(&layers.task(Fit::Anyhow).map_err(|_| fault.clone())?)?,
+            Err(fault) => draw(
+                &layers
+                    .task(StartCheck::Unchecked)
+                    .map_err(|_| fault.clone())?,
+            )?,
         }
         output.note(&format!("Wrote {}.", path.display()));
     }

@@ -5,7 +5,7 @@ mod home;
 
 use std::collections::BTreeSet;
 
-pub use draw::Fit;
+pub use draw::StartCheck;
 use draw::{Drawer, Zone, Zones};
 use dungbeetle_sim::geometry::Point;
 use dungbeetle_sim::{Interval, World};
@@ -71,7 +71,7 @@ impl<'de> Deserialize<'de> for Place {
 }
 
 pub(super) struct Placer<'a> {
-    fit: Fit,
+    fit: StartCheck,
     world: &'a World,
     inside: Option<Inside>,
     robot_radius: f64,
@@ -86,7 +86,7 @@ impl<'a> Placer<'a> {
         inside: Option<Inside>,
         robot_radius: f64,
         goal_reader: Option<&'a str>,
-        fit: Fit,
+        fit: StartCheck,
     ) -> Self {
         Self {
             world,
@@ -108,14 +108,14 @@ impl<'a> Placer<'a> {
         let mut numbered = std::collections::BTreeMap::<String, usize>::new();
         let drawer = Drawer::new(self.world, self.robot_radius, self.fit);
         let mut homes = Homes::new(self.world, self.inside, self.robot_radius);
-        if self.fit == Fit::Checked {
+        if self.fit == StartCheck::Checked {
             homes.check_inside()?;
         }
         for (index, spec) in specs.iter().enumerate() {
             let key = format!("instances.{index}");
             let zones = self.zones(&key, spec)?;
             let home = match homes.of(&key, &zones) {
-                Err(_) if self.fit == Fit::Anyhow => None,
+                Err(_) if self.fit == StartCheck::Unchecked => None,
                 home => home?,
             };
             for _ in 0..spec.count.unwrap_or(1) {

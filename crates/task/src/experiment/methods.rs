@@ -10,7 +10,7 @@ use dungbeetle_evolve::*;
 use super::invalid::{Checked, Invalid, at_most, take, within};
 use super::search::{Infuse, Method, SearchSpec};
 use super::values::{Count, OrFalse};
-use crate::search::{Brief, Genomes, Settings};
+use crate::search::{Genomes, SearchProblem, Settings};
 
 const MAX_POPULATION: usize = 10_000;
 /// Its memory grows with the square of this, and its time with the cube.
@@ -32,10 +32,10 @@ impl SearchSpec {
     pub(super) fn settings(
         &mut self,
         given: &Self,
-        brief: &Brief,
+        problem: &SearchProblem,
     ) -> Checked<(Settings, Settings)> {
-        let settings = match (&brief.genomes, given.method) {
-            (Genomes::Networks(topology), _) => self.network_settings(given, *topology, brief)?,
+        let settings = match (&problem.genomes, given.method) {
+            (Genomes::Networks(topology), _) => self.network_settings(given, *topology, problem)?,
             (Genomes::Programs(language), Method::Gp) => {
                 Settings::Gp(self.gp(given, GpSettings::default())?, language.clone())
             }
@@ -69,7 +69,7 @@ impl SearchSpec {
                 population: None,
                 ..given.clone()
             },
-            brief,
+            problem,
         )?;
         record.population = neighbours;
         Ok((settings, Settings::Ga(for_specialists, topology)))
@@ -79,7 +79,7 @@ impl SearchSpec {
         &mut self,
         given: &Self,
         topology: Topology,
-        brief: &Brief,
+        problem: &SearchProblem,
     ) -> Checked<Settings> {
         let mut strategy =
             |population: usize, fewest: usize, sigma: f64| -> Checked<StrategySettings> {
@@ -125,18 +125,18 @@ impl SearchSpec {
             Method::Lexicase => Settings::Ga(
                 GaSettings {
                     selection: Selection::Lexicase,
-                    ..self.ga(given, brief)?
+                    ..self.ga(given, problem)?
                 },
                 topology,
             ),
             Method::Saw => Settings::Ga(
                 GaSettings {
                     selection: Selection::Saw,
-                    ..self.ga(given, brief)?
+                    ..self.ga(given, problem)?
                 },
                 topology,
             ),
-            Method::Ga | Method::Islands => Settings::Ga(self.ga(given, brief)?, topology),
+            Method::Ga | Method::Islands => Settings::Ga(self.ga(given, problem)?, topology),
             Method::Gp => return wrong_kind("network", "program"),
         };
         if matches!(given.method, Method::Auto | Method::OpenEs) {
@@ -147,20 +147,20 @@ impl SearchSpec {
     }
 
     /// The paper's trials, or fewer if they would use up the budget before anything has evolved.
-    fn default_trials(&self, brief: &Brief) -> [u32; 3] {
+    fn default_trials(&self, problem: &SearchProblem) -> [u32; 3] {
         let [first, second, most] = GaSettings::default().trials;
         let Some(Count(budget)) = self.budget.as_ref().and_then(OrFalse::value) else {
             return [first, second, most];
         };
         let affordable =
-            budget / FEWEST_RETESTS / (brief.instances.len() as u64 * brief.steps_per_trial);
+            budget / FEWEST_RETESTS / (problem.instances.len() as u64 * problem.steps_per_trial);
         let most = affordable.clamp(1, most.into()) as u32;
         [first, second.min(most.isqrt()), most]
     }
 
-    fn ga(&mut self, given: &Self, brief: &Brief) -> Checked<GaSettings> {
+    fn ga(&mut self, given: &Self, problem: &SearchProblem) -> Checked<GaSettings> {
         let defaults = GaSettings {
-            trials: self.default_trials(brief),
+            trials: self.default_trials(problem),
             ..GaSettings::default()
         };
         let tournament = match given.method {
@@ -197,7 +197,7 @@ impl SearchSpec {
         }
         at_most(
             "search.trials",
-            settings.trials[2] as usize * brief.instances.len(),
+            settings.trials[2] as usize * problem.instances.len(),
             10_000_000,
             "episodes for one individual",
         )?;

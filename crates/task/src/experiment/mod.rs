@@ -26,7 +26,7 @@ mod world;
 pub use arm::Arm;
 pub use checked::Experiment;
 pub use controller::{ControllerSpec, Kind};
-pub use instances::Fit;
+pub use instances::StartCheck;
 pub use layers::Layers;
 pub use presets::{PRESETS, Preset};
 pub use schema::schema;

@@ -13,7 +13,7 @@ use crate::champion::ControllerFile;
 use crate::controller::Genome;
 use crate::error::{Result, suggestion};
 use crate::host::{Host, NoFiles};
-use crate::search::{Brief, Genomes, Plan, SearchFactory, Settings, Size};
+use crate::search::{Genomes, Plan, SearchFactory, SearchProblem, Settings, Size};
 use crate::task::Task;
 
 const DEFAULT_STEPS: u64 = 30_000_000;
@@ -27,11 +27,15 @@ const MAX_EPISODES_AT_ONCE: usize = 10_000_000;
 
 impl Plan {
     /// For any problem, from the keys of a `[search]` section and the genomes to infuse.
-    pub fn for_problem(keys: toml::Table, brief: &Brief, infused: Vec<Genome>) -> Result<Self> {
+    pub fn for_problem(
+        keys: toml::Table,
+        problem: &SearchProblem,
+        infused: Vec<Genome>,
+    ) -> Result<Self> {
         let mut spec: SearchSpec = typed("search", keys.clone().into())?;
-        let plan = spec.plan(&NoFiles, brief, infused)?;
+        let plan = spec.plan(&NoFiles, problem, infused)?;
         plan.check_cost()?;
-        unused::check_search(&keys, &spec, brief)?;
+        unused::check_search(&keys, &spec, problem)?;
         Ok(plan)
     }
 
@@ -117,7 +121,7 @@ impl SearchSpec {
                 Invalid::new(&key, format!("cannot infuse `{file}`"), error.to_string())
             })?);
         }
-        let plan = self.plan(host, &task.brief(), infused)?;
+        let plan = self.plan(host, &task.search_problem(), infused)?;
         self.infuse_controllers = plan
             .infused
             .iter()
@@ -127,7 +131,12 @@ impl SearchSpec {
     }
 
     /// Fills in every setting that the method uses, and drops the others.
-    fn plan(&mut self, host: &dyn Host, brief: &Brief, infused: Vec<Genome>) -> Checked<Plan> {
+    fn plan(
+        &mut self,
+        host: &dyn Host,
+        problem: &SearchProblem,
+        infused: Vec<Genome>,
+    ) -> Checked<Plan> {
         let given = std::mem::replace(
             self,
             Self {
@@ -136,8 +145,8 @@ impl SearchSpec {
             },
         );
         let (steps_per_trial, on_line) = (
-            brief.steps_per_trial,
-            matches!(brief.genomes, Genomes::Programs(_)),
+            problem.steps_per_trial,
+            matches!(problem.genomes, Genomes::Programs(_)),
         );
         let default_budget = match given.method {
             _ if on_line => Some(DEFAULT_EPISODES_ON_LINE * steps_per_trial),
@@ -148,17 +157,20 @@ impl SearchSpec {
             .value()
             .map(|budget| budget.0);
         let (choice, (settings, specialist_settings)) =
-            match (&given.plugin, given.method, &brief.genomes) {
+            match (&given.plugin, given.method, &problem.genomes) {
                 (Some(name), Method::Auto, Genomes::Networks(topology)) => {
                     let settings =
                         Settings::PluginSearch(self.plugin(host, name, &infused)?, *topology);
                     (Choice::These(Vec::new()), (settings.clone(), settings))
                 }
-                _ => (self.choice(&given, brief)?, self.settings(&given, brief)?),
+                _ => (
+                    self.choice(&given, problem)?,
+                    self.settings(&given, problem)?,
+                ),
             };
         if given.budget.is_none() && !on_line {
             let generation =
-                settings.generation_size(brief.instances.len()).episodes as u64 * steps_per_trial;
+                settings.generation_size(problem.instances.len()).episodes as u64 * steps_per_trial;
             budget = budget.map(|budget| budget.max(FEWEST_DEFAULT_GENERATIONS * generation));
             self.budget = Some(budget.map(Count).into());
         }
@@ -191,12 +203,12 @@ impl SearchSpec {
             ));
         }
         let scope = Scope {
-            instances: brief.instances.len(),
+            instances: problem.instances.len(),
             steps_per_trial,
             budget: limits.budget,
             seed: 0,
             objective,
-            noisy: brief.noisy,
+            noisy: problem.noisy,
         };
         let mut plan = Plan {
             settings,
@@ -235,12 +247,12 @@ impl SearchSpec {
             .ok_or_else(|| Invalid::missing_plugin("search.plugin", name))
     }
 
-    fn choice(&mut self, given: &Self, brief: &Brief) -> Checked<Choice> {
+    fn choice(&mut self, given: &Self, problem: &SearchProblem) -> Checked<Choice> {
         if given.method == Method::Islands {
             // Every instance has an island, so there is nothing to choose.
             return Ok(Choice::These(Vec::new()));
         }
-        let names = || brief.instances.iter().map(String::as_str);
+        let names = || problem.instances.iter().map(String::as_str);
         let find = |Name(name): &Name| {
             let unknown = || {
                 Invalid::new(
@@ -259,7 +271,7 @@ impl SearchSpec {
                     .unwrap_or(Infuse::Instances(Vec::new())),
             ) {
                 Infuse::Word(Name(word)) if word == "all" => {
-                    Choice::These((0..brief.instances.len()).collect())
+                    Choice::These((0..problem.instances.len()).collect())
                 }
                 Infuse::Word(Name(word)) if word == "hardest" => Choice::Hardest,
                 Infuse::Word(name) => {

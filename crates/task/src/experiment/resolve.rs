@@ -9,7 +9,7 @@ use toml::{Table, Value};
 
 use super::arm::Arm;
 use super::checked::Experiment;
-use super::instances::Fit;
+use super::instances::StartCheck;
 use super::invalid::{Checked, Invalid, typed};
 use super::layers::{Author, Layers, keys_of};
 use super::limits;
@@ -70,7 +70,7 @@ impl Layers {
     }
 
     /// The first arm's task, for scoring and replaying. Its search is not looked at.
-    pub fn task(&self, fit: Fit) -> Result<Task> {
+    pub fn task(&self, fit: StartCheck) -> Result<Task> {
         let mut variant = self.outline()?.variants.swap_remove(0);
         variant.table.remove("search");
         let instruction_set = self.host.instruction_set()?;
@@ -85,7 +85,7 @@ impl Layers {
             Ok((spec, task))
         };
         let (spec, task) = build().map_err(|invalid| self.explain(&variant.blame(invalid)))?;
-        if fit == Fit::Checked {
+        if fit == StartCheck::Checked {
             self.refuse_settings(&["search", "study"], "by `dungbeetle run`")?;
             let unused = Unused::new(&variant.table, &spec, &task, Purpose::Controller);
             self.check_settings(&[variant], &[unused])?;
@@ -181,7 +181,7 @@ impl Layers {
                 .resolve_task(
                     &*self.host,
                     self.folder(&variant.key("world.map")),
-                    Fit::Checked,
+                    StartCheck::Checked,
                     instruction_set,
                 )?
                 .into(),

@@ -7,7 +7,7 @@ use toml::Table;
 
 use super::controller::ControllerSpec;
 use super::episode::EpisodeSpec;
-use super::instances::{Fit, InstanceSpec, Place, Placer};
+use super::instances::{InstanceSpec, Place, Placer, StartCheck};
 use super::invalid::Checked;
 use super::robot;
 use super::search::SearchSpec;
@@ -105,7 +105,7 @@ impl Spec {
         &mut self,
         host: &dyn Host,
         map_folder: &std::path::Path,
-        fit: Fit,
+        fit: StartCheck,
         instruction_set: InstructionSet,
     ) -> Checked<Task> {
         if let Some(OrFalse::False(_)) = self.world.pushable {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::instances::Fit;
+use super::instances::StartCheck;
 use super::layers::Layers;
 use crate::champion::ControllerFile;
 use crate::controller::Genome;
@@ -47,7 +47,7 @@ pub fn task_for(
             },
         ),
     }
-    let task = layers.with(settings)?.task(Fit::Checked)?;
+    let task = layers.with(settings)?.task(StartCheck::Checked)?;
     let genome = file.genome(&task.design)?;
     Ok((task, genome))
 }

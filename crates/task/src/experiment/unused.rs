@@ -13,7 +13,7 @@ use super::invalid::{Checked, Invalid};
 use super::search::SearchSpec;
 use super::spec::Spec;
 use crate::controller::Design;
-use crate::search::Brief;
+use crate::search::SearchProblem;
 use crate::task::Task;
 
 /// Some keys, separated by spaces, and the end of the sentence "It is used ...".
@@ -111,7 +111,7 @@ fn holding(rules: impl IntoIterator<Item = (bool, Users)>) -> Vec<Users> {
         .collect()
 }
 
-fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
+fn idle_in_search(search: &SearchSpec, problem: &SearchProblem) -> Vec<Users> {
     let only_mutates = search.mutation == Some(1.0) && search.method == super::search::Method::Auto;
     let starters_fit = || {
         let settings = SuccessiveHalvingSettings {
@@ -120,8 +120,8 @@ fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
             sigma: search.sigma?,
         };
         Some(settings.starters_fit(
-            search.budget?.value()?.0 / brief.steps_per_trial,
-            brief.instances.len(),
+            search.budget?.value()?.0 / problem.steps_per_trial,
+            problem.instances.len(),
         ))
     };
     holding([
@@ -133,7 +133,7 @@ fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
             ),
         ),
         (
-            !brief.noisy,
+            !problem.noisy,
             (
                 "search.trials search.retest_above",
                 "on a task with noise, and this one has none",
@@ -162,7 +162,7 @@ fn idle_in_search(search: &SearchSpec, brief: &Brief) -> Vec<Users> {
             ("search.crossover", "if `search.mutation` is below 1"),
         ),
         (
-            brief.instances.len() == 1 && search.objective != Some(Objective::Mean),
+            problem.instances.len() == 1 && search.objective != Some(Objective::Mean),
             (
                 "search.objective",
                 "with several training instances, and there is only one",
@@ -312,7 +312,7 @@ impl Unused {
             // They have become `infuse_controllers`.
             search.insert("infuse_files".into(), true.into());
             taken.insert("search".into(), search.into());
-            idle.extend(idle_in_search(&spec.search, &task.brief()));
+            idle.extend(idle_in_search(&spec.search, &task.search_problem()));
             if !on_robot && spec.controller.kind == Kind::Network {
                 idle.push((
                     "episode.reset",
@@ -370,14 +370,14 @@ pub(super) fn refusal(key: &str, users: &str) -> Invalid {
 }
 
 /// Refuses the first of the keys of a search without an experiment that has no effect.
-pub(super) fn check_search(given: &Table, search: &SearchSpec, brief: &Brief) -> Checked {
+pub(super) fn check_search(given: &Table, search: &SearchSpec, problem: &SearchProblem) -> Checked {
     let taken = Table::from_iter([(
         "search".into(),
         Value::try_from(search).expect("a search is a table"),
     )]);
     let unused = Unused {
         taken,
-        idle: idle_in_search(search, brief),
+        idle: idle_in_search(search, problem),
     };
     for (name, value) in given {
         let key = format!("search.{name}");

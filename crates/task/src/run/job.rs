@@ -12,7 +12,7 @@ use crate::experiment::Arm;
 use crate::instance::Split;
 use crate::monitor::Monitor;
 use crate::rollout;
-use crate::rollout::{Episode, Finish};
+use crate::rollout::{Episode, EpisodeResult};
 use crate::scoring::{Evaluation, Scores, Scoring, Tally};
 use crate::search::Learner;
 use crate::task::{Task, evenly};
@@ -138,12 +138,12 @@ impl Job {
     }
 
     /// Takes the finishes of some of those episodes, from the first on.
-    pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = Finish>) {
+    pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = EpisodeResult>) {
         let carries_on = self.carries_on(arm);
         let Some((batch, outcomes)) = &mut self.pending else {
             return;
         };
-        for Finish { outcome, end, .. } in finishes {
+        for EpisodeResult { outcome, end, .. } in finishes {
             outcomes.push(outcome);
             self.carried = carries_on.then_some(end);
         }

@@ -6,5 +6,5 @@ mod plugin;
 
 pub(crate) use methods::Size;
 pub use methods::{AnySearch, Settings};
-pub use plan::{Brief, Genomes, Learner, Plan};
+pub use plan::{Genomes, Learner, Plan, SearchProblem};
 pub use plugin::{PluginSearch, Search, SearchFactory};

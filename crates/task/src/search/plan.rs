@@ -19,7 +19,7 @@ pub type Learner = Run<Infusion<AnySearch>>;
 
 /// What a search must know of its problem, which need not be a robot's.
 #[derive(Clone, Debug)]
-pub struct Brief {
+pub struct SearchProblem {
     /// The training instances' names.
     pub instances: Vec<String>,
     pub steps_per_trial: u64,

@@ -93,14 +93,14 @@ impl Zone {
 }
 
 pub(super) struct Drawer<'a> {
-    fit: Fit,
+    fit: StartCheck,
     world: &'a World,
     robot: BoxShape,
     clearance: Clearance<'a>,
 }
 
 impl<'a> Drawer<'a> {
-    pub fn new(world: &'a World, robot_radius: f64, fit: Fit) -> Self {
+    pub fn new(world: &'a World, robot_radius: f64, fit: StartCheck) -> Self {
         let reach = robot_radius.max(world.box_shape.map_or(0.0, BoxShape::outer_radius));
         Self {
             fit,
@@ -132,7 +132,7 @@ impl<'a> Drawer<'a> {
                     Some(home) => self.draw_into(home, seed, &parts, &mut poses),
                     None => self.draw_clear(seed, &parts, &mut poses),
                 };
-            if let (Some(fault), Fit::Checked) = (fault, self.fit) {
+            if let (Some(fault), StartCheck::Checked) = (fault, self.fit) {
                 return Err(refusal(
                     key,
                     name,
@@ -219,7 +219,7 @@ impl<'a> Drawer<'a> {
     }
 
     fn attempts(&self) -> u64 {
-        if self.fit == Fit::Anyhow {
+        if self.fit == StartCheck::Unchecked {
             ATTEMPTS_FOR_A_PICTURE
         } else {
             ATTEMPTS
@@ -278,7 +278,7 @@ fn refusal(key: &str, name: &str, (part, why): Fault, is_fixed: bool) -> Invalid
 
 /// Whether starts must be clear of obstacles. A picture can show those that are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fit {
+pub enum StartCheck {
     Checked,
-    Anyhow,
+    Unchecked,
 }
