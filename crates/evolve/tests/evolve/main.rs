@@ -1,3 +1,5 @@
+//! The searches on toy problems, against independent references.
+
 mod ga;
 mod gp;
 mod infusion;
