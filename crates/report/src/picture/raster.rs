@@ -6,17 +6,22 @@ use std::io::{self, Write};
 use dungbeetle_sim::Placement;
 use dungbeetle_task::replay::Replay;
 use dungbeetle_task::task::Task;
-use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster};
+use resvg::tiny_skia::{ColorU8, Pixmap, PixmapPaint, Transform};
+use resvg::usvg::roxmltree::{Document, Node};
+use resvg::usvg::{Options, Resolvers, Tree};
 
 use super::canvas::Canvas;
 use super::scene::{View, bodies, scenery, stage, trails, whole};
 
+/// The rows of a glyph that lie above the baseline.
+const GLYPH_ASCENT: i32 = 12;
 const GIF_FRAMES: usize = 150;
 const FRAME_PIXELS: [f64; 2] = [560.0, 480.0];
 
-fn render(svg: &str, resolvers: &Resolvers, onto: Option<Pixmap>) -> Pixmap {
-    let tree = Tree::from_str(svg, &Options::default(), resolvers).expect("our own SVG is valid");
+fn render(svg: &str, onto: Option<Pixmap>) -> Pixmap {
+    let tree = Tree::from_str(svg, &Options::default(), &Resolvers::default())
+        .expect("our own SVG is valid");
     let size = tree.size().to_int_size();
     let mut pixels = onto
         .or_else(|| Pixmap::new(size.width(), size.height()))
@@ -25,19 +30,57 @@ fn render(svg: &str, resolvers: &Resolvers, onto: Option<Pixmap>) -> Pixmap {
     pixels
 }
 
-/// Text is drawn with the system's fonts.
+/// Renders one of our own pictures as a PNG file.
 pub fn png(svg: &str) -> Vec<u8> {
-    let fonts = FontdbResolver::system();
-    render(
-        svg,
-        &Resolvers {
-            font: &fonts,
-            ..Resolvers::default()
-        },
-        None,
-    )
-    .encode_png()
-    .expect("encoding into memory cannot fail")
+    let mut pixels = render(svg, None);
+    let document = Document::parse(svg).expect("our own SVG is valid");
+    for label in document
+        .descendants()
+        .filter(|node| node.has_tag_name("text"))
+    {
+        draw_label(label, &mut pixels);
+    }
+    pixels
+        .encode_png()
+        .expect("encoding into memory cannot fail")
+}
+
+/// Draws what [`Canvas::text`] wrote. A bitmap font needs nothing installed, and builds far
+/// sooner than a text shaper. It has the Latin alphabets, and shows other letters as `\u{FFFD}`.
+fn draw_label(label: Node, pixels: &mut Pixmap) -> Option<()> {
+    let glyph = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size16);
+    let letters = label.text()?.chars();
+    let glyphs: Vec<_> = letters
+        .filter_map(|letter| glyph(letter).or(glyph('\u{FFFD}')))
+        .collect();
+    let width: usize = glyphs.iter().map(|glyph| glyph.width()).sum();
+    let share_before_anchor = match label.attribute("text-anchor")? {
+        "start" => 0.0,
+        "middle" => 0.5,
+        _ => 1.0,
+    };
+    let x: f32 = label.attribute("x")?.parse().ok()?;
+    let y: f32 = label.attribute("y")?.parse().ok()?;
+    let ink: svgtypes::Color = label.attribute("fill")?.parse().ok()?;
+
+    let mut left = (x - share_before_anchor * width as f32).round() as i32;
+    let top = y.round() as i32 - GLYPH_ASCENT;
+    for glyph in glyphs {
+        let mut stamp = Pixmap::new(glyph.width() as u32, glyph.height() as u32)?;
+        for (pixel, &coverage) in stamp.pixels_mut().iter_mut().zip(glyph.pixels()) {
+            *pixel = ColorU8::from_rgba(ink.red, ink.green, ink.blue, coverage).premultiply();
+        }
+        pixels.draw_pixmap(
+            left,
+            top,
+            stamp.as_ref(),
+            &PixmapPaint::default(),
+            Transform::default(),
+            None,
+        );
+        left += glyph.width() as i32;
+    }
+    Some(())
 }
 
 /// Draws shapes in world coordinates over an earlier picture, or on white.
@@ -50,7 +93,7 @@ fn layer(view: &View, shapes: &str, below: Option<Pixmap>) -> Pixmap {
         canvas
     }
     .finish("");
-    render(&svg, &Resolvers::default(), below)
+    render(&svg, below)
 }
 
 fn colours(pixels: &Pixmap) -> impl Iterator<Item = [u8; 3]> {
@@ -62,7 +105,7 @@ fn colours(pixels: &Pixmap) -> impl Iterator<Item = [u8; 3]> {
         .map(|&[red, green, blue, _]| [red, green, blue])
 }
 
-/// The whole world at one moment: its height and width, and its pixels row by row.
+/// Returns the whole world at one moment: its height and width, and its pixels row by row.
 pub fn rgb_frame(task: &Task, placement: &Placement) -> ([usize; 2], Vec<u8>) {
     let view = View::fit(whole(&task.world), FRAME_PIXELS);
     let pixels = layer(
