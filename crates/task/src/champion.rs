@@ -6,32 +6,39 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::controller::{Design, Genome, StoredController};
+use crate::controller::{Design, Genome, ProgramDesign, StoredController};
 use crate::diagnostic::Source;
 use crate::error::{Error, Result, suggestion};
-use crate::host::{Host, MAX_TEXT_BYTES};
+use crate::format_1;
+use crate::host::{self, Host, MAX_TEXT_BYTES};
 use crate::version::{NUMERICS_OF_FORMAT_1, newer_format};
-use crate::{format_1, host};
 
 /// A champion holds its weights beside an experiment that may itself be at the limit.
 const MAX_BYTES: u64 = 3 * MAX_TEXT_BYTES;
 
+/// The best controller of a run, with the experiment that it was evolved in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Champion {
+    /// The version of the file's format.
     pub format: u32,
-    /// Of the run that made it.
+    /// The version of the simulator and the searches that made it.
     #[serde(default = "numerics_of_format_1")]
     pub numerics: u32,
     /// Whether it is only the best so far of a run that has not ended.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unfinished: bool,
+    /// The name of its run's arm.
     pub arm: String,
+    /// The seed of its run.
     pub seed: u64,
-    /// The mean over the training instances, on fresh noise. `None` if that is not finite, or not yet measured.
+    /// The mean over the training instances, on fresh noise. It is `None` if that is not finite, or
+    /// not yet measured.
     pub fitness: Option<f64>,
-    /// What its run cost.
+    /// The control steps that its run spent.
     pub steps: u64,
+    /// Its weights or its program.
     pub controller: StoredController,
+    /// Its arm's experiment, with every default filled in.
     pub experiment: toml::Table,
 }
 
@@ -42,7 +49,8 @@ fn numerics_of_format_1() -> u32 {
 impl Champion {
     /// Returns the text of its file.
     pub fn to_json(&self) -> String {
-        // One line a key: the weights and a map's outlines would take thousands if they were laid out.
+        // One line a key: the weights and a map's outlines would take thousands if they were laid
+        // out.
         let text = serde_json::to_string(self).expect("a champion is plain data");
         let mut keys: Vec<(String, Box<RawValue>)> = serde_json::from_str::<BTreeMap<_, _>>(&text)
             .expect("it was just written")
@@ -57,14 +65,15 @@ impl Champion {
     }
 }
 
+/// A champion file or the text of a program, not yet fitted to a design.
 pub struct ControllerFile {
     source: Source,
-    /// `None` for a program as text.
+    /// This is `None` for a program as text.
     champion: Option<Champion>,
 }
 
 impl ControllerFile {
-    /// A study's folder stands for its champion.
+    /// Reads a controller from a file, or the champion of a study from its folder.
     pub fn open(host: &dyn Host, path: &Path) -> Result<Self> {
         let path = &if host.is_folder(path) {
             path.join("champion.json")
@@ -77,7 +86,7 @@ impl ControllerFile {
         })
     }
 
-    /// For a champion that has no file of its own. Messages call it by `name`.
+    /// Wraps a champion that has no file of its own. Messages call it by `name`.
     pub fn of_champion(name: String, champion: Champion) -> Self {
         Self {
             source: Source {
@@ -93,11 +102,12 @@ impl ControllerFile {
         &self.source.name
     }
 
-    /// `None` for a program as text.
+    /// Returns its champion, or `None` for a program as text.
     pub fn champion(&self) -> Option<&Champion> {
         self.champion.as_ref()
     }
 
+    /// Reads a champion if the source is JSON, and otherwise keeps it as the text of a program.
     pub fn from_source(source: Source) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -112,11 +122,8 @@ impl ControllerFile {
         }
         let unreadable =
             |cause| Error::cannot_read(path, format!("it is not a whole champion file: {cause}"));
-        if let Some(why) = newer_format(
-            serde_json::from_str::<Versioned>(&source.text)
-                .map_err(unreadable)?
-                .format,
-        ) {
+        let versioned: Versioned = serde_json::from_str(&source.text).map_err(unreadable)?;
+        if let Some(why) = newer_format(versioned.format) {
             return Err(Error::cannot_read(path, why));
         }
         let mut champion: Champion = serde_json::from_str(&source.text).map_err(unreadable)?;
@@ -129,29 +136,29 @@ impl ControllerFile {
         })
     }
 
-    /// For another experiment, where the weights must mean what they meant in their own run.
+    /// Returns its genome for another experiment, whose `[controller]` section is `spec`. A network
+    /// is refused unless its weights mean there what they meant in their own run.
     pub fn genome_for(&self, design: &Design, spec: &impl Serialize) -> Result<Genome> {
         let genome = self.genome(design)?;
-        let own = self
-            .champion
-            .as_ref()
-            .and_then(|champion| champion.experiment.get("controller"));
-        let wanted = toml::Table::try_from(spec).expect("a controller is a table");
-        let differs = |(key, value): &(&String, &toml::Value)| {
-            own.and_then(|own| own.get(key))
-                .is_some_and(|own| own != *value)
+        let (Genome::Network(_), Some(own_spec)) = (&genome, self.controller_section()) else {
+            return Ok(genome);
         };
-        match wanted
-            .iter()
-            .find(differs)
-            .filter(|_| matches!(genome, Genome::Network(_)))
-        {
-            Some((key, value)) => Err(Error::Input(format!(
-                "the network in {} differs from this experiment's, whose `controller.{key}` is {value}",
-                self.source.name
-            ))),
-            None => Ok(genome),
+        let wanted = toml::Table::try_from(spec).expect("a controller is a table");
+        for (key, value) in &wanted {
+            if own_spec.get(key).is_some_and(|own| own != value) {
+                return Err(Error::Input(format!(
+                    "the network in {} differs from this experiment's, whose `controller.{key}` \
+                     is {value}",
+                    self.source.name
+                )));
+            }
         }
+        Ok(genome)
+    }
+
+    /// Returns the `[controller]` section of a champion's own experiment.
+    pub(crate) fn controller_section(&self) -> Option<&toml::Value> {
+        self.champion.as_ref()?.experiment.get("controller")
     }
 
     /// Returns its genome under a design, or says why it does not fit.
@@ -159,30 +166,30 @@ impl ControllerFile {
         let unfit = |why| Error::Input(format!("{} does not fit: {why}", self.source.name));
         match (&self.champion, design) {
             (Some(champion), _) => design.genome(&champion.controller).map_err(unfit),
-            (None, Design::Network(_) | Design::Plugin(_)) => design
-                .genome(&StoredController::Program {
+            (None, Design::Network(_) | Design::Plugin(_)) => {
+                // The design refuses any program, and words the reason.
+                let any_program = StoredController::Program {
                     program: String::new(),
-                })
-                .map_err(unfit),
-            (None, Design::Program(design)) => design
-                .language
-                .parse(&self.source.text)
-                .map(Genome::Program)
-                .map_err(|error| {
-                    let names = design
-                        .language
-                        .primitives
-                        .iter()
-                        .map(|primitive| primitive.name.as_str());
-                    self.source.error(
-                        error.span,
-                        &error.message,
-                        &error
-                            .unknown_name
-                            .map(|name| suggestion(&name, names))
-                            .unwrap_or_default(),
-                    )
-                }),
+                };
+                design.genome(&any_program).map_err(unfit)
+            }
+            (None, Design::Program(design)) => self.parse_program(design),
         }
+    }
+
+    fn parse_program(&self, design: &ProgramDesign) -> Result<Genome> {
+        let language = &design.language;
+        let program = language.parse(&self.source.text).map_err(|error| {
+            let names = language
+                .primitives
+                .iter()
+                .map(|primitive| primitive.name.as_str());
+            let help = match error.unknown_name {
+                Some(name) => suggestion(&name, names),
+                None => String::new(),
+            };
+            self.source.error(error.span, &error.message, &help)
+        })?;
+        Ok(Genome::Program(program))
     }
 }

@@ -9,12 +9,15 @@ use crate::error::Error;
 /// A text, and the name under which the user knows it.
 #[derive(Clone, Debug)]
 pub struct Source {
+    /// A path, or a label such as `--set`.
     pub name: String,
+    /// The whole text.
     pub text: String,
 }
 
 impl Source {
-    /// The message, then the file, the line and an excerpt, then the remedy.
+    /// Returns an error that shows the message, an excerpt with the bytes of `span` marked, and the
+    /// help if there is any.
     pub fn error(&self, span: Range<usize>, message: &str, help: &str) -> Error {
         // A whole table is too much to quote, and its first line says where it is.
         let quoted = self.text.get(span.clone()).unwrap_or_default();

@@ -1,12 +1,14 @@
-//! A model's values, copied into a `[robot]` section so that correcting the model never changes a stored experiment.
+//! A model's values, copied into a `[robot]` section so that correcting the model never changes a
+//! stored experiment.
 //!
-//! The section remembers which values are copies. So a later `robot.model` still replaces just those, and a later
-//! `robot.radius` still moves the model's sensors.
+//! The section remembers which values are copies. So a later `robot.model` still replaces just
+//! those, and a later `robot.radius` still moves the model's sensors.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+/// The key of `[robot]` that records which values are copies.
 pub(crate) const COPIED: &str = "copied";
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +46,8 @@ pub(crate) fn copy_model(section: &mut Table, mut model: Table) {
 /// Prepares a section for the `keys` that a later file or setting is about to give it.
 pub(crate) fn make_way(section: &mut Table, keys: &Table) {
     if keys.contains_key(COPIED) {
-        return section.clear();
+        section.clear();
+        return;
     }
     let Some(mut copied) = section
         .get(COPIED)
@@ -53,8 +56,8 @@ pub(crate) fn make_way(section: &mut Table, keys: &Table) {
         return;
     };
     if keys.contains_key("model") {
-        return section
-            .retain(|key, _| key != COPIED && !copied.keys.iter().any(|copy| copy == key));
+        section.retain(|key, _| key != COPIED && !copied.keys.iter().any(|copy| copy == key));
+        return;
     }
     copied.keys.retain(|key| !keys.contains_key(key));
     if copied.keys.iter().any(|key| key == "ir") {
@@ -63,26 +66,27 @@ pub(crate) fn make_way(section: &mut Table, keys: &Table) {
     copied.store(section);
 }
 
-/// A model's sensors keep their places on a body of another radius.
+/// Scales the positions of a model's sensors, so that they keep their places on a body of another
+/// radius.
 fn move_sensors(robot: &mut Table, radius: Option<&Value>) {
     let number = |value: &Value| value.clone().try_into::<f64>().ok();
-    let Some((new, old)) = radius
-        .and_then(number)
-        .zip(robot.get("radius").and_then(number))
-    else {
+    let Some(new_radius) = radius.and_then(number) else {
         return;
     };
-    let mounts = robot
-        .get_mut("ir")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten();
-    for part in mounts
-        .filter_map(|mount| mount.get_mut("at")?.as_array_mut())
-        .flatten()
-    {
-        if let Some(length) = number(part) {
-            *part = (length * (new / old)).into();
+    let Some(old_radius) = robot.get("radius").and_then(number) else {
+        return;
+    };
+    let Some(Value::Array(mounts)) = robot.get_mut("ir") else {
+        return;
+    };
+    for mount in mounts {
+        let Some(Value::Array(position)) = mount.get_mut("at") else {
+            continue;
+        };
+        for coordinate in position {
+            if let Some(length) = number(coordinate) {
+                *coordinate = (length * (new_radius / old_radius)).into();
+            }
         }
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use dungbeetle_sim::Channel;
-
 use super::spec::Spec;
 use crate::controller::Design;
 use crate::host::Host;
@@ -13,19 +11,22 @@ use crate::task::Task;
 /// One variant of an experiment, checked and ready to run.
 #[derive(Clone, Debug)]
 pub struct Arm {
+    /// Its name, which is unique in the experiment.
     pub name: String,
-    /// In a study over several tasks, the name of its own.
+    /// The name of its task, in a study over several tasks.
     pub task_name: Option<String>,
-    /// With every default filled in, and nothing left in other files.
+    /// Its keys, with every default filled in and nothing left in other files.
     pub spec: Spec,
-    /// What it trains on. The arms that differ only in their search share it.
+    /// The task that it trains on. Arms that differ only in their search share one.
     pub task: Arc<Task>,
+    /// The search that it runs.
     pub plan: Plan,
     /// The position of the arm that it is compared with. A baseline has its own.
     pub baseline: usize,
     /// The baseline's task with this arm's controller, so that like is compared with like.
     pub scoring_task: Arc<Task>,
-    /// Why its controller cannot run on the baseline's task. It is then scored on its own, and gets no verdict.
+    /// Why its controller cannot run on the baseline's task. It is then scored on its own, and gets
+    /// no verdict.
     pub misfit: Option<String>,
 }
 
@@ -35,6 +36,7 @@ impl Arm {
         !Arc::ptr_eq(&self.task, &self.scoring_task)
     }
 
+    /// Makes the arm at `position` its baseline, and scores it on that arm's task if it can.
     pub(super) fn compare_with(&mut self, host: &dyn Host, position: usize, baseline: &Arm) {
         self.baseline = position;
         if !self.spec.has_task_of(&baseline.spec) {
@@ -45,6 +47,7 @@ impl Arm {
         }
     }
 
+    /// Returns the baseline's task with this arm's controller, or why that cannot run there.
     fn on_task_of(&self, host: &dyn Host, baseline: &Arm) -> Result<Arc<Task>, String> {
         let task = &baseline.task;
         let mut controller = self.spec.controller.clone();
@@ -56,9 +59,9 @@ impl Arm {
             (Design::Network(there), Design::Network(here)) if there.edges != here.edges);
         let has_other_sensors = sensors(task, &design) != sensors(&self.task, &self.task.design);
         if design.genes().is_some() && (has_other_edges || has_other_sensors) {
-            return Err(
-                "its network reads sensors that are more, fewer or turned otherwise on the baseline's robot".into()
-            );
+            let why = "its network reads sensors that are more, fewer or turned otherwise on the \
+                       baseline's robot";
+            return Err(why.into());
         }
         let has_same_controller = controller == baseline.spec.controller;
         Ok(if has_same_controller {
@@ -69,13 +72,13 @@ impl Arm {
     }
 }
 
-/// The name and the direction of each sensor that a controller reads.
+/// Returns the name and the direction of each sensor that a controller reads.
 fn sensors(task: &Task, design: &Design) -> Vec<(String, f64)> {
-    let channels = task.robot.channel_list().into_iter().enumerate();
-    let describe =
-        |(_, channel): (usize, Channel)| (channel.name(), channel.direction.rem_euclid(360.0));
-    channels
-        .filter(|&(index, _)| design.reads_any(index..index + 1))
-        .map(describe)
-        .collect()
+    let mut sensors = Vec::new();
+    for (index, channel) in task.robot.channel_list().into_iter().enumerate() {
+        if design.reads_any(index..index + 1) {
+            sensors.push((channel.name(), channel.direction.rem_euclid(360.0)));
+        }
+    }
+    sensors
 }

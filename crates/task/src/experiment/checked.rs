@@ -9,24 +9,26 @@ use crate::host::Host;
 /// Some arms, and the seeds to run each of them from.
 #[derive(Clone, Debug)]
 pub struct Experiment {
-    /// At least one. The first is a baseline.
+    /// There is at least one arm, and the first is a baseline.
     pub arms: Vec<Arm>,
-    /// Without its arms.
+    /// The `[study]` section, without its arms.
     pub study: StudySpec,
-    /// Of a stored experiment, the numerics that its folder's runs have.
+    /// The version of the numerics that its folder's runs have, if it is a stored experiment.
     pub numerics: Option<u32>,
     /// What the user should know about how the files were read.
     pub notes: Vec<String>,
-    /// What it was read through.
+    /// The host that it was read through.
     pub host: Arc<dyn Host>,
 }
 
 impl Experiment {
+    /// Returns the seeds that each arm is run from.
     pub fn seeds(&self) -> std::ops::Range<u64> {
         self.study.first_seed..self.study.first_seed + self.study.seeds
     }
 
-    /// The positions of the arms, grouped so that the scores within a group are on one task.
+    /// Returns the positions of the arms, grouped so that the scores within a group are on one
+    /// task.
     pub fn groups(&self) -> Vec<Vec<usize>> {
         let mut groups = Vec::<Vec<usize>>::new();
         for (position, arm) in self.arms.iter().enumerate() {
@@ -41,7 +43,7 @@ impl Experiment {
         groups
     }
 
-    /// An arm's controller and search, in the task that its champions are scored on.
+    /// Returns an arm's controller and search, in the task that its champions are scored on.
     pub fn scoring_spec(&self, arm: &Arm) -> Spec {
         if !arm.trains_elsewhere() {
             return arm.spec.clone();

@@ -21,14 +21,14 @@ pub struct EpisodeSpec {
     pub step_ms: f64,
     /// A formula. Higher is better.
     pub fitness: String,
-    /// With `false`, a program that is learning, or any controller on a real robot, starts each episode where the
-    /// last one ended.
+    /// With `false`, a program that is learning, or any controller on a real robot, starts each
+    /// episode where the last one ended.
     #[serde(default = "yes")]
     pub reset: bool,
     /// A formula that ends the episode early once it is true. `false` removes an inherited one.
     pub until: Option<OrFalse<String>>,
-    /// A formula that is true at the end of an episode that went well. It is reported as a rate, and does not affect
-    /// the fitness. `false` removes an inherited one.
+    /// A formula that is true at the end of an episode that went well. It is reported as a rate,
+    /// and does not affect the fitness. `false` removes an inherited one.
     pub success: Option<OrFalse<String>>,
     /// Formulas that describe an episode without affecting its fitness.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

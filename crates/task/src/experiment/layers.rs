@@ -1,25 +1,26 @@
 //! An experiment as the user wrote it: a chain of files joined by `extends`, then each `--set`.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::invalid::Invalid;
-use super::presets::{PRESETS, Preset};
+use super::presets::Preset;
+use super::sources::{extends_error, find, find_parent, parse, parse_setting};
+use super::span::span_of;
+use super::tables::{self, keys_of, keys_of_section};
 use crate::diagnostic::Source;
-use crate::error::{Error, Result, suggestion};
-use crate::format_1;
-use crate::host::{Host, MAX_TEXT_BYTES};
-use crate::robot_model::make_way;
+use crate::error::{Error, Result};
+use crate::host::Host;
 
-pub const MAX_EXTENDS: usize = 32;
+const MAX_EXTENDS: usize = 32;
 
 #[derive(Clone, Debug)]
 enum Change {
+    /// Merges in the sections of a file.
     Merge(Table),
+    /// Gives a value to one path of keys.
     Set(Vec<String>, Value),
 }
 
@@ -34,16 +35,36 @@ pub(super) enum Author {
     Setting,
 }
 
+/// One file or one setting.
 #[derive(Clone, Debug)]
 struct Layer {
     author: Author,
     source: Source,
-    /// What its relative paths start from.
+    /// The folder that its relative paths start from.
     folder: PathBuf,
     change: Change,
 }
 
-/// Later layers override earlier ones.
+impl Layer {
+    /// Whether it gives a value to `path`. A file need only have the first `depth` keys of it.
+    fn defines(&self, path: &[String], depth: usize) -> bool {
+        let table = match &self.change {
+            Change::Set(key, _) => {
+                return path.starts_with(key) || (key.starts_with(path) && !path.is_empty());
+            }
+            Change::Merge(table) => table,
+        };
+        match &path[..depth.min(path.len())] {
+            [section, key] => table
+                .get(section)
+                .is_some_and(|value| !value.is_table() || value.get(key).is_some()),
+            [section] => table.contains_key(section),
+            _ => true,
+        }
+    }
+}
+
+/// The files and settings that make up an experiment. Later layers override earlier ones.
 #[derive(Clone, Debug)]
 pub struct Layers {
     layers: Vec<Layer>,
@@ -51,17 +72,17 @@ pub struct Layers {
 }
 
 impl Layers {
-    /// From a preset's name or the path of a TOML file.
+    /// Opens a preset by its name, or a TOML file by its path.
     pub fn open(host: Arc<dyn Host>, name: impl AsRef<Path>) -> Result<Self> {
         let (source, folder) = find(&*host, name.as_ref(), Path::new(""))?;
         let mut layers = Self::from_source(host, source, folder)?;
-        if preset(name.as_ref()).is_some() {
+        if Preset::named(name.as_ref()).is_some() {
             layers.last().author = Author::Other;
         }
         Ok(layers)
     }
 
-    /// From the experiment in a champion file, which is of today's format.
+    /// Takes the experiment in a champion file, which must already be of today's format.
     pub fn from_table(host: Arc<dyn Host>, name: String, table: Table) -> Self {
         let source = Source {
             name,
@@ -83,90 +104,43 @@ impl Layers {
         self.layers.last_mut().expect("there is a layer")
     }
 
-    /// From TOML text, whose relative paths start from `folder`.
+    /// Parses TOML text, whose relative paths start from `folder`, and the files that it extends.
     pub fn from_source(
         host: Arc<dyn Host>,
         mut source: Source,
         mut folder: PathBuf,
     ) -> Result<Self> {
+        // The chain is followed from the user's file up to the first that extends nothing.
         let mut layers = Vec::<Layer>::new();
         loop {
-            let mut table: Table = toml::from_str(&source.text).map_err(|error| {
-                source.error(
-                    error.span().unwrap_or(0..0),
-                    &format!("this is not valid TOML: {}", error.message().trim()),
-                    "",
-                )
-            })?;
-            if table.get("format") == Some(&Value::Integer(1)) {
-                format_1::migrate(&mut table);
-            }
-            let extends = table.remove("extends");
-            let fault = |message: &str, help: &str| {
-                source.error(span_of(&source.text, &["extends".into()]).0, message, help)
-            };
-            let parent = match extends {
+            let mut table = parse(&source)?;
+            let parent = match table.remove("extends") {
+                Some(name) => Some(find_parent(&*host, &source, &folder, name)?),
                 None => None,
-                Some(Value::String(name)) => Some(
-                    find(&*host, Path::new(&name), &folder)
-                        .map_err(|error| fault(&error.to_string(), ""))?,
-                ),
-                Some(_) => {
-                    return Err(fault(
-                        "`extends` must be text",
-                        "name one preset or file, in quotes",
-                    ));
-                }
             };
-            if let Some((parent, parent_folder)) = &parent {
-                let same = |text: &str, folder: &Path| {
-                    text == parent.text
-                        && host.canonical(&folder.join("."))
-                            == host.canonical(&parent_folder.join("."))
-                };
-                if same(&source.text, &folder)
-                    || layers
-                        .iter()
-                        .any(|layer| same(&layer.source.text, &layer.folder))
-                {
-                    return Err(fault(
-                        &format!("`extends` makes a cycle through {}", parent.name),
-                        "remove it from one of the files",
-                    ));
-                }
-                if layers.len() == MAX_EXTENDS {
-                    return Err(fault(
-                        "this chain of `extends` is too long",
-                        &format!("the limit is {MAX_EXTENDS}"),
-                    ));
-                }
-            }
-            let author = if layers.is_empty() {
-                Author::File
-            } else {
-                Author::Other
-            };
-            layers.insert(
-                0,
-                Layer {
-                    author,
-                    source,
-                    folder,
-                    change: Change::Merge(table),
+            layers.push(Layer {
+                author: if layers.is_empty() {
+                    Author::File
+                } else {
+                    Author::Other
                 },
-            );
-            match parent {
-                Some(parent) => (source, folder) = parent,
-                None => return Ok(Self { layers, host }),
-            }
+                source,
+                folder,
+                change: Change::Merge(table),
+            });
+            let Some(parent) = parent else { break };
+            (source, folder) = parent;
+            check_chain(&*host, &layers, &source, &folder)?;
         }
+        layers.reverse();
+        Ok(Self { layers, host })
     }
 
     /// Applies each `KEY=VALUE`: a dotted key, and a TOML value or a bare word.
     pub fn with(mut self, assignments: &[impl AsRef<str>]) -> Result<Self> {
-        assignments
-            .iter()
-            .try_for_each(|assignment| self.set(assignment.as_ref()))?;
+        for assignment in assignments {
+            self.set(assignment.as_ref())?;
+        }
         Ok(self)
     }
 
@@ -180,36 +154,24 @@ impl Layers {
             )));
         };
         let text = text.trim();
-        // A shell strips the quotes from ["a","b"] and leaves bare words in brackets.
-        let words = text
-            .strip_prefix('[')
-            .and_then(|text| text.strip_suffix(']'))
-            .filter(|words| !words.contains(['[', '{', '"']));
-        let bare = || {
-            words.map_or(text.into(), |words| {
-                words.split(',').map(str::trim).collect::<Vec<_>>().into()
-            })
-        };
-        self.push_value(
-            format!("{key}={text}"),
-            key.trim(),
-            text.parse().unwrap_or_else(|_| bare()),
-        );
+        self.push_value(format!("{key}={text}"), key.trim(), parse_setting(text));
         Ok(())
     }
 
+    /// Sets a dotted key, as `--set` does.
     pub fn set_value(&mut self, key: &str, value: impl Into<Value>) {
         let value = value.into();
         self.push_value(format!("{key}={value}"), key, value);
     }
 
-    /// For a value that comes from `origin`, and not from the user.
+    /// Sets a dotted key to a value that comes from `origin`, and not from the user.
     pub(crate) fn set_from(&mut self, origin: &str, key: &str, value: impl Into<Value>) {
         self.set_value(key, value);
         self.last().source.name = origin.into();
         self.last().author = Author::Other;
     }
 
+    /// Applies the keys of the first arm to the whole experiment, and removes all arms.
     pub(super) fn adopt_arm(&mut self, keys: Table) {
         let folder = self.folder("study.arms").into();
         let source = Source {
@@ -239,7 +201,7 @@ impl Layers {
         });
     }
 
-    /// The keys, as in `search.budget`, that an author gave, each with its value.
+    /// Returns the keys, as in `search.budget`, that an author gave, each with its value.
     pub(super) fn keys_by(&self, author: Author) -> Vec<(String, &Value)> {
         let mut keys = Vec::new();
         for layer in self.layers.iter().filter(|layer| layer.author == author) {
@@ -269,55 +231,34 @@ impl Layers {
         )
     }
 
+    /// Applies all layers in order, and returns the resulting table.
     pub(super) fn merged(&self) -> Result<Table> {
         let mut merged = Table::new();
         for layer in &self.layers {
             match &layer.change {
-                Change::Merge(table) => merge(&mut merged, table),
-                Change::Set(path, value) if path.len() == 1 && !value.is_table() => merge(
-                    &mut merged,
-                    &Table::from_iter([(path[0].clone(), value.clone())]),
-                ),
+                Change::Merge(table) => tables::merge(&mut merged, table),
                 Change::Set(path, value) => {
-                    if let ([section, key, ..], Some(Value::Table(robot))) =
-                        (&path[..], merged.get_mut("robot"))
-                        && section == "robot"
-                    {
-                        make_way(robot, &Table::from_iter([(key.clone(), value.clone())]));
-                    }
-                    let mut root = Value::Table(merged);
-                    *reach(&mut root, path).map_err(|message| {
-                        layer.source.error(0..layer.source.text.len(), &message, "")
-                    })? = value.clone();
-                    let Value::Table(root) = root else {
-                        unreachable!("the root stays a table")
-                    };
-                    merged = root;
+                    let whole_text = 0..layer.source.text.len();
+                    merged = tables::with_value(merged, path, value)
+                        .map_err(|why| layer.source.error(whole_text, &why, ""))?;
                 }
             }
         }
         Ok(merged)
     }
 
-    /// The last layer that gave a value to the section and key of `path`, or failing that to its section.
+    /// Returns the last layer that gave a value to the section and key of `path`, or failing that
+    /// to its section.
     fn origin(&self, path: &[String]) -> Option<&Layer> {
-        let defines =
-            |layer: &Layer, depth: usize| match (&layer.change, &path[..depth.min(path.len())]) {
-                (Change::Set(key, _), _) => {
-                    path.starts_with(key) || key.starts_with(path) && !path.is_empty()
-                }
-                (Change::Merge(table), [section, key]) => table
-                    .get(section)
-                    .is_some_and(|value| !value.is_table() || value.get(key).is_some()),
-                (Change::Merge(table), [section]) => table.contains_key(section),
-                (Change::Merge(_), _) => true,
-            };
-        (0..=2)
-            .rev()
-            .find_map(|depth| self.layers.iter().rfind(|layer| defines(layer, depth)))
+        for depth in [2, 1, 0] {
+            if let Some(layer) = self.layers.iter().rfind(|layer| layer.defines(path, depth)) {
+                return Some(layer);
+            }
+        }
+        None
     }
 
-    /// The folder that a relative path, given under `key`, starts from.
+    /// Returns the folder that a relative path, given under `key`, starts from.
     pub(super) fn folder(&self, key: &str) -> &Path {
         self.origin(&Invalid::new(key, "", "").path)
             .map_or(Path::new(""), |layer| &layer.folder)
@@ -332,12 +273,14 @@ impl Layers {
             Change::Merge(_) => span_of(&source.text, &invalid.path),
             Change::Set(_, value) => (0..source.text.len(), value.as_str().map(String::from)),
         };
-        // Escapes and line breaks can make a string differ from its source. Then the whole value is marked.
-        if let (Some(part), Some(offset)) = (
-            &invalid.part,
-            text.and_then(|text| source.text[span.clone()].rfind(&text)),
-        ) {
-            span = span.start + offset + part.start..span.start + offset + part.end;
+        // Escapes and line breaks can make a string differ from its source. Then the whole value is
+        // marked.
+        if let Some(part) = &invalid.part
+            && let Some(text) = text
+            && let Some(offset) = source.text[span.clone()].rfind(&text)
+        {
+            let start = span.start + offset;
+            span = start + part.start..start + part.end;
         }
         let message = source
             .error(span, &invalid.message, &invalid.help)
@@ -349,133 +292,28 @@ impl Layers {
     }
 }
 
-/// A table's keys, as in `search.budget`, each with its value.
-pub(super) fn keys_of(table: &Table) -> Vec<(String, &Value)> {
-    table
-        .iter()
-        .flat_map(|(name, section)| keys_of_section(name, section))
-        .collect()
-}
-
-fn keys_of_section<'a>(name: &str, section: &'a Value) -> Vec<(String, &'a Value)> {
-    match section {
-        Value::Table(keys) => keys
-            .iter()
-            .map(|(key, value)| (format!("{name}.{key}"), value))
-            .collect(),
-        value => vec![(name.into(), value)],
-    }
-}
-
-fn preset(name: &Path) -> Option<&'static Preset> {
-    PRESETS
-        .iter()
-        .find(|preset| name.as_os_str().eq_ignore_ascii_case(preset.name))
-}
-
-fn find(host: &dyn Host, name: &Path, folder: &Path) -> Result<(Source, PathBuf)> {
-    if let Some(preset) = preset(name) {
-        return Ok((
-            Source {
-                name: format!("preset {}", preset.name),
-                text: preset.text.into(),
-            },
-            PathBuf::new(),
+/// Refuses the parent of the last file of `chain` if it closes a cycle or is one too many.
+fn check_chain(host: &dyn Host, chain: &[Layer], parent: &Source, folder: &Path) -> Result<()> {
+    let child = &chain.last().expect("there is a layer").source;
+    let canonical = |folder: &Path| host.canonical(&folder.join("."));
+    let is_parent = |layer: &Layer| {
+        layer.source.text == parent.text && canonical(&layer.folder) == canonical(folder)
+    };
+    if chain.iter().any(is_parent) {
+        let message = format!("`extends` makes a cycle through {}", parent.name);
+        return Err(extends_error(
+            child,
+            &message,
+            "remove it from one of the files",
         ));
     }
-    let path = folder.join(name);
-    if host.canonical(&path).is_none() && path.extension().is_none() {
-        let help = suggestion(
-            &name.to_string_lossy(),
-            PRESETS.iter().map(|preset| preset.name),
-        );
-        return Err(Error::Input(format!(
-            "there is no preset or file named `{}`: {help}",
-            name.display()
-        )));
+    if chain.len() > MAX_EXTENDS {
+        let help = format!("the limit is {MAX_EXTENDS}");
+        return Err(extends_error(
+            child,
+            "this chain of `extends` is too long",
+            &help,
+        ));
     }
-    let source = Source {
-        name: path.display().to_string(),
-        text: host.read_text(&path, MAX_TEXT_BYTES)?,
-    };
-    Ok((source, path.parent().unwrap_or(folder).into()))
-}
-
-/// Sections merge key by key, and a key's value is replaced whole.
-pub(super) fn merge(base: &mut Table, overlay: &Table) {
-    // The names in an inherited `infuse` belong to the instances that are being replaced.
-    if let (true, Some(Value::Table(search))) =
-        (overlay.contains_key("instances"), base.get_mut("search"))
-    {
-        search.retain(|key, value| key != "infuse" || !value.is_array());
-    }
-    for (name, value) in overlay {
-        match (base.get_mut(name), value) {
-            (Some(Value::Table(section)), Value::Table(keys)) => {
-                if name == "robot" {
-                    make_way(section, keys);
-                }
-                section.extend(keys.clone());
-            }
-            _ => drop(base.insert(name.clone(), value.clone())),
-        }
-    }
-}
-
-/// The value at a path, made if need be. A number in the path is a position in a list.
-pub(super) fn reach<'a>(
-    mut value: &'a mut Value,
-    path: &[String],
-) -> Result<&'a mut Value, String> {
-    if path.len() > 16 {
-        return Err("no key is this deep".into());
-    }
-    for key in path {
-        if !value.is_array() && !value.is_table() {
-            *value = Table::new().into();
-        }
-        value = match value {
-            Value::Array(list) => {
-                let count = list.len();
-                let item = key
-                    .parse()
-                    .ok()
-                    .and_then(|index: usize| list.get_mut(index));
-                item.ok_or(format!(
-                    "`{key}` is not a position in this list of {count}, counted from 0"
-                ))?
-            }
-            Value::Table(table) => table.entry(key).or_insert(Table::new().into()),
-            _ => unreachable!("it was just made a table"),
-        };
-    }
-    Ok(value)
-}
-
-/// Where the text has as much of the path as it has, and the string found there.
-fn span_of(text: &str, path: &[String]) -> (Range<usize>, Option<String>) {
-    let Ok(root) = DeTable::parse(text) else {
-        return (0..0, None);
-    };
-    let root = DeValue::Table(root.into_inner());
-    let (mut span, mut value) = (0..0, &root);
-    for key in path {
-        let found = match value {
-            DeValue::Table(table) => table
-                .get_key_value(key.as_str())
-                .map(|(key, item)| (key.span(), item)),
-            DeValue::Array(list) => key
-                .parse()
-                .ok()
-                .and_then(|index: usize| list.get(index))
-                .map(|item| (item.span(), item)),
-            _ => None,
-        };
-        let Some((key_span, item)) = found else { break };
-        (span, value) = (
-            key_span.start.min(item.span().start)..key_span.end.max(item.span().end),
-            item.get_ref(),
-        );
-    }
-    (span, value.as_str().map(String::from))
+    Ok(())
 }

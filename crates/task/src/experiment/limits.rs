@@ -1,4 +1,5 @@
-//! The limits on a whole experiment. `check` and `run` refuse the same, and a folder that is already stored is exempt.
+//! The limits on a whole experiment. `check` and `run` refuse the same, and a folder that is
+//! already stored is exempt.
 
 use toml::{Table, Value};
 
@@ -10,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::host::MAX_TEXT_BYTES;
 use crate::version::NUMERICS;
 
-/// Each of these takes far more memory than a further corner does, so they have a limit of their own.
+/// Each of these takes far more memory than a further corner does, so they have a limit of their
+/// own.
 const MAX_OUTLINES: usize = 50_000;
 
 fn check_outlines(key: &str, count: usize) -> Checked {

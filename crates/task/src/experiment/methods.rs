@@ -1,11 +1,14 @@
 //! Each search method's settings, with their defaults and limits.
 //!
-//! A method gets a key only through `take!`, which also records it. So a key that was given and is not recorded has
-//! no effect, and [`super::unused`] finds it.
+//! A method gets a key only through `take!`, which also records it. So a key that was given and is
+//! not recorded has no effect, and [`super::unused`] finds it.
 
 use dungbeetle_evolve::network::Topology;
 use dungbeetle_evolve::program::{MAX_DEPTH, MAX_NODES, TreeLimits};
-use dungbeetle_evolve::*;
+use dungbeetle_evolve::{
+    CmaEs, GaSettings, GpSettings, RacingGpSettings, Selection, StrategySettings,
+    SuccessiveHalvingSettings,
+};
 
 use super::invalid::{Checked, Invalid, at_most, take, within};
 use super::search::{Infuse, Method, SearchSpec};
@@ -13,66 +16,113 @@ use super::values::{Count, OrFalse};
 use crate::search::{Genomes, SearchProblem, Settings};
 
 const MAX_POPULATION: usize = 10_000;
-/// Its memory grows with the square of this, and its time with the cube.
+/// The memory of CMA-ES grows with the square of its weights, and its time with the cube.
 const MAX_CMA_ES_WEIGHTS: usize = 2000;
+const MAX_EPISODES_PER_INDIVIDUAL: usize = 10_000_000;
 /// By default the budget pays for at least this many of the GA's longest retests.
 const FEWEST_RETESTS: u64 = 50;
+const DEFAULT_STARTERS: usize = 4;
+const DEFAULT_LEARNING_RATE: f64 = 0.03;
 
-fn wrong_kind<T>(this: &str, other: &str) -> Checked<T> {
-    let help = format!("use `method = \"auto\"`, or set `controller.kind = \"{other}\"`");
-    Err(Invalid::new(
-        "search.method",
-        format!("this method evolves {other}s, and the controller is a {this}"),
-        help,
-    ))
+/// The defaults of a method that samples around a centre, and the smallest population it takes.
+struct StrategyDefaults {
+    population: usize,
+    min_population: usize,
+    sigma: f64,
 }
 
+const SUCCESSIVE_HALVING: StrategyDefaults = StrategyDefaults {
+    population: 8,
+    min_population: 4,
+    sigma: 0.25,
+};
+const OPEN_ES: StrategyDefaults = StrategyDefaults {
+    population: 32,
+    min_population: 4,
+    sigma: 0.1,
+};
+const HILL_CLIMB: StrategyDefaults = StrategyDefaults {
+    population: 6,
+    min_population: 1,
+    sigma: 0.05,
+};
+
+/// The settings of a search, and of the specialists that are infused into it.
+pub(super) struct MethodSettings {
+    pub main: Settings,
+    pub specialists: Settings,
+}
+
+impl MethodSettings {
+    /// Gives the specialists the same settings as the main search.
+    pub fn shared(settings: Settings) -> Self {
+        Self {
+            main: settings.clone(),
+            specialists: settings,
+        }
+    }
+}
+
+/// Rounds a population down to an even number, for methods that sample in mirrored pairs.
+fn whole_pairs(population: usize) -> usize {
+    population / 2 * 2
+}
+
+/// Refuses a method that evolves another kind of controller than the experiment has.
+fn wrong_kind(actual: &str, needed: &str) -> Invalid {
+    Invalid::new(
+        "search.method",
+        format!("this method evolves {needed}s, and the controller is a {actual}"),
+        format!("use `method = \"auto\"`, or set `controller.kind = \"{needed}\"`"),
+    )
+}
+
+// Throughout, `given` is the section as the user wrote it, and `self` records the keys taken.
 impl SearchSpec {
-    /// Of the search, and of its specialists.
+    /// Returns the settings of the chosen method and of its specialists.
     pub(super) fn settings(
         &mut self,
         given: &Self,
         problem: &SearchProblem,
-    ) -> Checked<(Settings, Settings)> {
-        let settings = match (&problem.genomes, given.method) {
+    ) -> Checked<MethodSettings> {
+        let main = match (&problem.genomes, given.method) {
             (Genomes::Networks(topology), _) => self.network_settings(given, *topology, problem)?,
             (Genomes::Programs(language), Method::Gp) => {
                 Settings::Gp(self.gp(given, GpSettings::default())?, language.clone())
             }
             (Genomes::Programs(language), Method::Auto) => {
-                self.without.clone_from(&given.without);
-                let trees = self.gp(given, RacingGpSettings::default().trees)?;
-                Settings::RacingGp(
-                    RacingGpSettings {
-                        trees,
-                        without: given.without.clone(),
-                    },
-                    language.clone(),
-                )
+                Settings::RacingGp(self.racing_gp(given)?, language.clone())
             }
-            (Genomes::Programs(_), _) => return wrong_kind("program", "network"),
+            (Genomes::Programs(_), _) => return Err(wrong_kind("program", "network")),
         };
-        // The paper's question is whether climbing can go on from a specialist that its own algorithm evolved.
-        let Settings::HillClimb(_, topology) = settings else {
-            return Ok((settings.clone(), settings));
+        let Settings::HillClimb(_, topology) = main else {
+            return Ok(MethodSettings::shared(main));
         };
-        let mut unrecorded = self.clone();
+        let specialists = Settings::Ga(self.hill_climb_specialists(given, problem)?, topology);
+        Ok(MethodSettings { main, specialists })
+    }
+
+    /// Returns the settings of the GA that evolves specialists for a hill climber. The paper asks
+    /// whether climbing can go on from a specialist that the paper's own GA evolved.
+    fn hill_climb_specialists(
+        &mut self,
+        given: &Self,
+        problem: &SearchProblem,
+    ) -> Checked<GaSettings> {
+        // `population` counts the climber's neighbours, so the GA neither reads nor records it.
+        let given = Self {
+            population: None,
+            ..given.clone()
+        };
+        let mut recorded = self.clone();
+        let settings = recorded.ga(&given, problem)?;
+        recorded.population = self.population;
+        // Without specialists the GA's keys have no effect, and so stay unrecorded.
         let has_specialists = self.infuse != Some(Infuse::Instances(Vec::new()));
-        let record = if has_specialists {
-            &mut *self
-        } else {
-            &mut unrecorded
-        };
-        let neighbours = record.population;
-        let for_specialists = record.ga(
-            &Self {
-                population: None,
-                ..given.clone()
-            },
-            problem,
-        )?;
-        record.population = neighbours;
-        Ok((settings, Settings::Ga(for_specialists, topology)))
+        if has_specialists {
+            *self = recorded;
+        }
+        Ok(settings)
     }
 
     fn network_settings(
@@ -81,79 +131,70 @@ impl SearchSpec {
         topology: Topology,
         problem: &SearchProblem,
     ) -> Checked<Settings> {
-        let mut strategy =
-            |population: usize, fewest: usize, sigma: f64| -> Checked<StrategySettings> {
-                Ok(StrategySettings {
-                    population: take!(self, given.population, population, fewest..=MAX_POPULATION),
-                    sigma: take!(self, given.sigma, sigma, 1e-6..=1e3),
-                    learning_rate: if given.method == Method::OpenEs {
-                        take!(self, given.learning_rate, 0.03, 1e-6..=1e3)
-                    } else {
-                        0.0
-                    },
-                })
-            };
-        let settings = match given.method {
-            Method::Auto => {
-                let StrategySettings {
-                    population, sigma, ..
-                } = strategy(8, 4, 0.25)?;
-                let population = population / 2 * 2;
-                Settings::SuccessiveHalving(
-                    SuccessiveHalvingSettings {
-                        starters: take!(self, given.starters, 4, 1..=1000),
-                        population,
-                        sigma,
-                    },
-                    topology,
-                )
+        Ok(match given.method {
+            Method::Auto => Settings::SuccessiveHalving(self.successive_halving(given)?, topology),
+            Method::CmaEs => Settings::CmaEs(self.cma_es(given, topology.genes())?, topology),
+            Method::OpenEs => Settings::OpenEs(self.open_es(given)?, topology),
+            Method::HillClimb => Settings::HillClimb(self.strategy(given, HILL_CLIMB)?, topology),
+            Method::Ga | Method::Islands | Method::Lexicase | Method::Saw => {
+                Settings::Ga(self.ga(given, problem)?, topology)
             }
-            Method::CmaEs => {
-                at_most(
-                    "search.method",
-                    topology.genes(),
-                    MAX_CMA_ES_WEIGHTS,
-                    "weights for `cma-es`",
-                )?;
-                Settings::CmaEs(
-                    strategy(CmaEs::population_for(topology.genes()), 4, 0.2)?,
-                    topology,
-                )
-            }
-            Method::OpenEs => Settings::OpenEs(strategy(32, 4, 0.1)?, topology),
-            Method::HillClimb => Settings::HillClimb(strategy(6, 1, 0.05)?, topology),
-            Method::Lexicase => Settings::Ga(
-                GaSettings {
-                    selection: Selection::Lexicase,
-                    ..self.ga(given, problem)?
-                },
-                topology,
-            ),
-            Method::Saw => Settings::Ga(
-                GaSettings {
-                    selection: Selection::Saw,
-                    ..self.ga(given, problem)?
-                },
-                topology,
-            ),
-            Method::Ga | Method::Islands => Settings::Ga(self.ga(given, problem)?, topology),
-            Method::Gp => return wrong_kind("network", "program"),
+            Method::Gp => return Err(wrong_kind("network", "program")),
+        })
+    }
+
+    fn strategy(&mut self, given: &Self, defaults: StrategyDefaults) -> Checked<StrategySettings> {
+        let populations = defaults.min_population..=MAX_POPULATION;
+        Ok(StrategySettings {
+            population: take!(self, given.population, defaults.population, populations),
+            sigma: take!(self, given.sigma, defaults.sigma, 1e-6..=1e3),
+            learning_rate: 0.0,
+        })
+    }
+
+    fn successive_halving(&mut self, given: &Self) -> Checked<SuccessiveHalvingSettings> {
+        let strategy = self.strategy(given, SUCCESSIVE_HALVING)?;
+        let population = whole_pairs(strategy.population);
+        self.population = Some(population);
+        Ok(SuccessiveHalvingSettings {
+            starters: take!(self, given.starters, DEFAULT_STARTERS, 1..=1000),
+            population,
+            sigma: strategy.sigma,
+        })
+    }
+
+    fn cma_es(&mut self, given: &Self, weights: usize) -> Checked<StrategySettings> {
+        at_most(
+            "search.method",
+            weights,
+            MAX_CMA_ES_WEIGHTS,
+            "weights for `cma-es`",
+        )?;
+        let defaults = StrategyDefaults {
+            population: CmaEs::population_for(weights),
+            min_population: 4,
+            sigma: 0.2,
         };
-        if matches!(given.method, Method::Auto | Method::OpenEs) {
-            // Their samples come in mirrored pairs.
-            self.population = self.population.map(|population| population / 2 * 2);
-        }
+        self.strategy(given, defaults)
+    }
+
+    fn open_es(&mut self, given: &Self) -> Checked<StrategySettings> {
+        let mut settings = self.strategy(given, OPEN_ES)?;
+        settings.learning_rate =
+            take!(self, given.learning_rate, DEFAULT_LEARNING_RATE, 1e-6..=1e3);
+        self.population = Some(whole_pairs(settings.population));
         Ok(settings)
     }
 
-    /// The paper's trials, or fewer if they would use up the budget before anything has evolved.
+    /// Returns the paper's numbers of trials, or fewer if they would use up the budget before
+    /// anything has evolved.
     fn default_trials(&self, problem: &SearchProblem) -> [u32; 3] {
         let [first, second, most] = GaSettings::default().trials;
         let Some(Count(budget)) = self.budget.as_ref().and_then(OrFalse::value) else {
             return [first, second, most];
         };
-        let affordable =
-            budget / FEWEST_RETESTS / (problem.instances.len() as u64 * problem.steps_per_trial);
+        let steps_per_round = problem.instances.len() as u64 * problem.steps_per_trial;
+        let affordable = budget / FEWEST_RETESTS / steps_per_round;
         let most = affordable.clamp(1, most.into()) as u32;
         [first, second.min(most.isqrt()), most]
     }
@@ -162,6 +203,11 @@ impl SearchSpec {
         let defaults = GaSettings {
             trials: self.default_trials(problem),
             ..GaSettings::default()
+        };
+        let selection = match given.method {
+            Method::Lexicase => Selection::Lexicase,
+            Method::Saw => Selection::Saw,
+            _ => defaults.selection,
         };
         let tournament = match given.method {
             Method::Lexicase => defaults.tournament,
@@ -172,72 +218,66 @@ impl SearchSpec {
                 1..=MAX_POPULATION
             ),
         };
+        let populations = 2..=MAX_POPULATION;
+        let retest_above = take!(self, given.retest_above, defaults.retest_above.into());
         let settings = GaSettings {
-            population: take!(
-                self,
-                given.population,
-                defaults.population,
-                2..=MAX_POPULATION
-            ),
-            selection: defaults.selection,
+            population: take!(self, given.population, defaults.population, populations),
+            selection,
             tournament,
             crowding: take!(self, given.crowding, defaults.crowding, 1..=MAX_POPULATION),
             replacement: take!(self, given.replacement, defaults.replacement),
             trials: take!(self, given.trials, defaults.trials),
-            retest_above: take!(self, given.retest_above, defaults.retest_above.into())
-                .value()
-                .copied(),
+            retest_above: retest_above.value().copied(),
         };
-        if settings.trials[0] == 0 || !settings.trials.is_sorted() {
-            return Err(Invalid::new(
-                "search.trials",
-                "the three numbers of trials must start above 0 and not fall",
-                "the paper has [1, 10, 100]",
-            ));
+        check_trials(settings.trials, problem.instances.len())?;
+        if let Some(threshold) = settings.retest_above {
+            within("search.retest_above", threshold, -1e30..=1e30)?;
         }
-        at_most(
-            "search.trials",
-            settings.trials[2] as usize * problem.instances.len(),
-            10_000_000,
-            "episodes for one individual",
-        )?;
-        settings
-            .retest_above
-            .map(|threshold| within("search.retest_above", threshold, -1e30..=1e30))
-            .transpose()?;
         Ok(settings)
     }
 
     fn gp(&mut self, given: &Self, defaults: GpSettings) -> Checked<GpSettings> {
+        let GpSettings {
+            population,
+            crossover,
+            mutation,
+            initial_depth,
+            limits,
+        } = defaults;
         Ok(GpSettings {
-            population: take!(
-                self,
-                given.population,
-                defaults.population,
-                4..=MAX_POPULATION
-            ),
-            crossover: take!(self, given.crossover, defaults.crossover),
-            mutation: take!(self, given.mutation, defaults.mutation, 0.0..=1.0),
-            initial_depth: take!(
-                self,
-                given.initial_depth,
-                defaults.initial_depth,
-                2..=MAX_DEPTH
-            ),
+            population: take!(self, given.population, population, 4..=MAX_POPULATION),
+            crossover: take!(self, given.crossover, crossover),
+            mutation: take!(self, given.mutation, mutation, 0.0..=1.0),
+            initial_depth: take!(self, given.initial_depth, initial_depth, 2..=MAX_DEPTH),
             limits: TreeLimits {
-                max_nodes: take!(
-                    self,
-                    given.max_nodes,
-                    defaults.limits.max_nodes,
-                    1..=MAX_NODES
-                ),
-                max_depth: take!(
-                    self,
-                    given.max_depth,
-                    defaults.limits.max_depth,
-                    1..=MAX_DEPTH
-                ),
+                max_nodes: take!(self, given.max_nodes, limits.max_nodes, 1..=MAX_NODES),
+                max_depth: take!(self, given.max_depth, limits.max_depth, 1..=MAX_DEPTH),
             },
         })
     }
+
+    fn racing_gp(&mut self, given: &Self) -> Checked<RacingGpSettings> {
+        self.without.clone_from(&given.without);
+        Ok(RacingGpSettings {
+            trees: self.gp(given, RacingGpSettings::default().trees)?,
+            without: given.without.clone(),
+        })
+    }
+}
+
+fn check_trials(trials: [u32; 3], instances: usize) -> Checked {
+    let [first, _, most] = trials;
+    if first == 0 || !trials.is_sorted() {
+        return Err(Invalid::new(
+            "search.trials",
+            "the three numbers of trials must start above 0 and not fall",
+            "the paper has [1, 10, 100]",
+        ));
+    }
+    at_most(
+        "search.trials",
+        most as usize * instances,
+        MAX_EPISODES_PER_INDIVIDUAL,
+        "episodes for one individual",
+    )
 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use dungbeetle_evolve::*;
+use dungbeetle_evolve::{Choice, Limits, MAX_WEIGHTS_AT_ONCE, Objective, Scope};
 
 use super::controller::ControllerSpec;
 use super::invalid::{Checked, Invalid, take, typed, within};
+use super::methods::MethodSettings;
 use super::search::{Infuse, Method, SearchSpec};
 use super::unused;
-use super::values::{Count, Name};
+use super::values::{Count, Name, OrFalse};
 use crate::champion::ControllerFile;
 use crate::controller::Genome;
 use crate::error::{Result, suggestion};
@@ -18,15 +19,17 @@ use crate::task::Task;
 
 const DEFAULT_STEPS: u64 = 30_000_000;
 const FEWEST_DEFAULT_EPISODES: u64 = 30_000;
-const WORDS: &str = "write a list of instance names, or the word \"hardest\" or \"all\"";
+const INFUSE_HELP: &str = "write a list of instance names, or the word \"hardest\" or \"all\"";
 const FEWEST_DEFAULT_GENERATIONS: u64 = 10;
 const DEFAULT_GA_GENERATIONS: u32 = 35;
 /// The second paper's first population of 50 programs, and its 20 generations of 100 episodes.
-const DEFAULT_EPISODES_ON_LINE: u64 = 2050;
+const DEFAULT_PROGRAM_EPISODES: u64 = 2050;
+const DEFAULT_SPECIALIST_GENERATIONS: u32 = 75;
 const MAX_EPISODES_AT_ONCE: usize = 10_000_000;
 
 impl Plan {
-    /// For any problem, from the keys of a `[search]` section and the genomes to infuse.
+    /// Plans a search of any problem, from the keys of a `[search]` section and the genomes to
+    /// infuse.
     pub fn for_problem(
         keys: toml::Table,
         problem: &SearchProblem,
@@ -43,31 +46,18 @@ impl Plan {
     pub(super) fn check_cost(&self) -> Checked {
         for settings in [&self.settings, &self.specialist_settings] {
             let Size { weights, episodes } = settings.generation_size(self.scope.instances);
-            for (count, limit, things, other) in [
-                (
-                    weights,
-                    MAX_WEIGHTS_AT_ONCE,
-                    "weights",
-                    "`controller.hidden`",
-                ),
-                (
-                    episodes,
-                    MAX_EPISODES_AT_ONCE,
-                    "episodes",
-                    "the number of training instances",
-                ),
-            ] {
-                if count > limit {
-                    let message = format!(
-                        "one generation would hold {count} {things}, and the limit is {limit}"
-                    );
-                    return Err(Invalid::new(
-                        "search.population",
-                        message,
-                        format!("lower `search.population` or {other}"),
-                    ));
-                }
-            }
+            check_generation(
+                weights,
+                MAX_WEIGHTS_AT_ONCE,
+                "weights",
+                "`controller.hidden`",
+            )?;
+            check_generation(
+                episodes,
+                MAX_EPISODES_AT_ONCE,
+                "episodes",
+                "the number of training instances",
+            )?;
         }
         let Some(budget) = self.limits.budget else {
             return Ok(());
@@ -96,10 +86,24 @@ impl Plan {
     }
 }
 
+/// Refuses a generation that holds too many `things`. Their count grows with the population and
+/// with `factor`.
+fn check_generation(count: usize, limit: usize, things: &str, factor: &str) -> Checked {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Invalid::new(
+        "search.population",
+        format!("one generation would hold {count} {things}, and the limit is {limit}"),
+        format!("lower `search.population` or {factor}"),
+    ))
+}
+
 impl SearchSpec {
     pub(super) const SECTION: &str = "search";
 
-    /// Reads the controllers to infuse, so that the resolved section needs no other file, and makes the plan.
+    /// Reads the controllers to infuse, so that the resolved section needs no other file, and makes
+    /// the plan.
     pub(super) fn resolve(
         &mut self,
         host: &dyn Host,
@@ -137,95 +141,106 @@ impl SearchSpec {
         problem: &SearchProblem,
         infused: Vec<Genome>,
     ) -> Checked<Plan> {
-        let given = std::mem::replace(
-            self,
-            Self {
-                method: self.method,
-                ..Self::default()
-            },
+        let given = std::mem::take(self);
+        self.method = given.method;
+        // The GA's default trials depend on the budget, and so it is taken before the settings.
+        self.budget = Some(
+            given
+                .budget
+                .unwrap_or(default_budget(given.method, problem).map(Count).into()),
         );
-        let (steps_per_trial, on_line) = (
-            problem.steps_per_trial,
-            matches!(problem.genomes, Genomes::Programs(_)),
-        );
-        let default_budget = match given.method {
-            _ if on_line => Some(DEFAULT_EPISODES_ON_LINE * steps_per_trial),
-            Method::Ga => None,
-            _ => Some(DEFAULT_STEPS.max(FEWEST_DEFAULT_EPISODES * steps_per_trial)),
+        let mut choice = Choice::These(Vec::new());
+        let settings = match (&given.plugin, given.method, &problem.genomes) {
+            (Some(name), Method::Auto, Genomes::Networks(topology)) => {
+                let factory = self.plugin(host, name, &infused)?;
+                MethodSettings::shared(Settings::PluginSearch(factory, *topology))
+            }
+            _ => {
+                choice = self.choice(&given, problem)?;
+                self.settings(&given, problem)?
+            }
         };
-        let mut budget = take!(self, given.budget, default_budget.map(Count).into())
-            .value()
+        if let (Method::Islands, Some(population)) = (given.method, self.population) {
+            choice = Choice::Islands { population };
+        }
+        let limits = self.limits(&given, problem, &settings.main)?;
+        let scope = Scope {
+            instances: problem.instances.len(),
+            steps_per_trial: problem.steps_per_trial,
+            budget: limits.budget,
+            seed: 0,
+            objective: self.objective(&given, problem)?,
+            noisy: problem.noisy,
+        };
+        let mut plan = Plan {
+            settings: settings.main,
+            limits,
+            scope,
+            choice,
+            specialist_settings: settings.specialists,
+            specialist_generations: 0,
+            infused,
+        };
+        if plan.has_specialists() {
+            plan.specialist_generations = take!(
+                self,
+                given.specialist_generations,
+                DEFAULT_SPECIALIST_GENERATIONS
+            );
+        }
+        Ok(plan)
+    }
+
+    /// Returns what ends the search. A default budget is raised if it pays for too few generations.
+    fn limits(
+        &mut self,
+        given: &Self,
+        problem: &SearchProblem,
+        settings: &Settings,
+    ) -> Checked<Limits> {
+        let steps_per_trial = problem.steps_per_trial;
+        let mut budget = self
+            .budget
+            .as_ref()
+            .and_then(OrFalse::value)
             .map(|budget| budget.0);
-        let (choice, (settings, specialist_settings)) =
-            match (&given.plugin, given.method, &problem.genomes) {
-                (Some(name), Method::Auto, Genomes::Networks(topology)) => {
-                    let settings =
-                        Settings::PluginSearch(self.plugin(host, name, &infused)?, *topology);
-                    (Choice::These(Vec::new()), (settings.clone(), settings))
-                }
-                _ => (
-                    self.choice(&given, problem)?,
-                    self.settings(&given, problem)?,
-                ),
-            };
-        if given.budget.is_none() && !on_line {
-            let generation =
-                settings.generation_size(problem.instances.len()).episodes as u64 * steps_per_trial;
-            budget = budget.map(|budget| budget.max(FEWEST_DEFAULT_GENERATIONS * generation));
+        if given.budget.is_none() && !evolves_programs(problem) {
+            let episodes = settings.generation_size(problem.instances.len()).episodes;
+            let generation_steps = episodes as u64 * steps_per_trial;
+            budget = budget.map(|budget| budget.max(FEWEST_DEFAULT_GENERATIONS * generation_steps));
             self.budget = Some(budget.map(Count).into());
         }
-        let generations =
+        let default_generations =
             (given.method == Method::Ga && budget.is_none()).then_some(DEFAULT_GA_GENERATIONS);
-        let generations = take!(self, given.generations, generations.into())
-            .value()
-            .copied();
-        let limits = Limits {
-            generations,
-            budget,
-            steps_per_trial,
-        };
-        if limits.generations.is_none() && limits.budget.is_none() {
+        let generations = take!(self, given.generations, default_generations.into());
+        let generations = generations.value().copied();
+        if generations.is_none() && budget.is_none() {
             return Err(Invalid::new(
                 "search.budget",
                 "nothing would end this search",
                 "give `budget` or `generations`",
             ));
         }
+        Ok(Limits {
+            generations,
+            budget,
+            steps_per_trial,
+        })
+    }
+
+    fn objective(&mut self, given: &Self, problem: &SearchProblem) -> Checked<Objective> {
         let objective = take!(self, given.objective, Objective::Mean);
         if let Objective::WorstShare(share) = objective {
             within("search.objective.worst_share", share, 1e-6..=1.0)?;
         }
-        if objective != Objective::Mean && on_line {
+        if objective != Objective::Mean && evolves_programs(problem) {
             return Err(Invalid::new(
                 "search.objective",
                 "a program is judged on one instance at a time, so only by the mean",
                 "use \"mean\", or a network",
             ));
         }
-        let scope = Scope {
-            instances: problem.instances.len(),
-            steps_per_trial,
-            budget: limits.budget,
-            seed: 0,
-            objective,
-            noisy: problem.noisy,
-        };
-        let mut plan = Plan {
-            settings,
-            limits,
-            scope,
-            choice: match (given.method, self.population) {
-                (Method::Islands, Some(population)) => Choice::Islands { population },
-                _ => choice,
-            },
-            specialist_settings,
-            specialist_generations: 0,
-            infused,
-        };
-        if plan.has_specialists() {
-            plan.specialist_generations = take!(self, given.specialist_generations, 75);
-        }
-        Ok(plan)
+        Ok(objective)
     }
 
     fn plugin(
@@ -247,43 +262,59 @@ impl SearchSpec {
             .ok_or_else(|| Invalid::missing_plugin("search.plugin", name))
     }
 
+    /// Returns the instances to evolve specialists on.
     fn choice(&mut self, given: &Self, problem: &SearchProblem) -> Checked<Choice> {
         if given.method == Method::Islands {
             // Every instance has an island, so there is nothing to choose.
             return Ok(Choice::These(Vec::new()));
         }
-        let names = || problem.instances.iter().map(String::as_str);
-        let find = |Name(name): &Name| {
-            let unknown = || {
-                Invalid::new(
-                    "search.infuse",
-                    format!("there is no training instance `{name}`"),
-                    suggestion(name, names()),
-                )
-            };
-            names().position(|known| known == name).ok_or_else(unknown)
-        };
-        Ok(
-            match self.infuse.insert(
-                given
-                    .infuse
-                    .clone()
-                    .unwrap_or(Infuse::Instances(Vec::new())),
-            ) {
-                Infuse::Word(Name(word)) if word == "all" => {
-                    Choice::These((0..problem.instances.len()).collect())
-                }
-                Infuse::Word(Name(word)) if word == "hardest" => Choice::Hardest,
-                Infuse::Word(name) => {
-                    Choice::These(vec![find(name).map_err(|unknown| Invalid {
-                        help: WORDS.into(),
-                        ..unknown
-                    })?])
-                }
-                Infuse::Instances(names) => {
-                    Choice::These(names.iter().map(find).collect::<Checked<_>>()?)
-                }
-            },
-        )
+        let infuse = given
+            .infuse
+            .clone()
+            .unwrap_or(Infuse::Instances(Vec::new()));
+        Ok(match self.infuse.insert(infuse) {
+            Infuse::Word(Name(word)) if word == "all" => {
+                Choice::These((0..problem.instances.len()).collect())
+            }
+            Infuse::Word(Name(word)) if word == "hardest" => Choice::Hardest,
+            Infuse::Word(name) => {
+                let position = find_instance(problem, name).map_err(|unknown| Invalid {
+                    help: INFUSE_HELP.into(),
+                    ..unknown
+                })?;
+                Choice::These(vec![position])
+            }
+            Infuse::Instances(names) => {
+                let positions = names.iter().map(|name| find_instance(problem, name));
+                Choice::These(positions.collect::<Checked<_>>()?)
+            }
+        })
     }
+}
+
+fn evolves_programs(problem: &SearchProblem) -> bool {
+    matches!(problem.genomes, Genomes::Programs(_))
+}
+
+/// Returns the default budget in control steps, or `None` for no limit.
+fn default_budget(method: Method, problem: &SearchProblem) -> Option<u64> {
+    if evolves_programs(problem) {
+        Some(DEFAULT_PROGRAM_EPISODES * problem.steps_per_trial)
+    } else if method == Method::Ga {
+        None
+    } else {
+        Some(DEFAULT_STEPS.max(FEWEST_DEFAULT_EPISODES * problem.steps_per_trial))
+    }
+}
+
+/// Returns the position of a training instance that `search.infuse` names.
+fn find_instance(problem: &SearchProblem, Name(name): &Name) -> Checked<usize> {
+    let names = || problem.instances.iter().map(String::as_str);
+    names().position(|known| known == name).ok_or_else(|| {
+        Invalid::new(
+            "search.infuse",
+            format!("there is no training instance `{name}`"),
+            suggestion(name, names()),
+        )
+    })
 }

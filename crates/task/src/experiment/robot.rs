@@ -1,4 +1,5 @@
-//! The `[robot]` and `[variation]` sections. The first is a built-in model with any of its values overridden.
+//! The `[robot]` and `[variation]` sections. The first is a built-in model with any of its values
+//! overridden.
 
 use dungbeetle_sim::{InvalidValue, ROBOT_MODELS, Robot, Variation};
 use toml::{Table, Value};

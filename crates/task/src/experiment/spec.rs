@@ -1,5 +1,7 @@
 //! The whole experiment file as data, and the checks that turn it into a task.
 
+use std::path::Path;
+
 use dungbeetle_sim::{InstructionSet, Model, Robot, Sense, Variation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,14 +24,17 @@ use crate::task::Task;
 /// A dungbeetle experiment. Lengths are in millimetres and angles in degrees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "a doc comment would enter the schema")]
 pub struct Spec {
-    /// A preset or a file to start from. Sections merge key by key, and a key's value is replaced whole.
+    /// A preset or a file to start from. Sections merge key by key, and a key's value is replaced
+    /// whole.
     #[serde(default, skip_serializing)]
     pub extends: Option<String>,
     /// The version of the file's format. Stored experiments have it.
     #[serde(default, skip_serializing)]
     pub format: Option<u32>,
-    /// The version of the simulator and the searches that made a folder's runs. Stored experiments have it.
+    /// The version of the simulator and the searches that made a folder's runs. Stored experiments
+    /// have it.
     #[serde(default, skip_serializing)]
     pub numerics: Option<u32>,
     pub world: WorldSpec,
@@ -62,13 +67,15 @@ pub struct StudySpec {
     pub first_seed: u64,
     /// Of the final scoring, per instance; 100 by default. They are outside the budget.
     pub trials: u32,
-    /// The training fitness for "steps to target". By default it is the baseline's mean, if there are several
-    /// seeds and an arm to compare with it, and the task has no `episode.success`.
+    /// The training fitness for "steps to target". By default it is the baseline's mean, if there
+    /// are several seeds and an arm to compare with it, and the task has no `episode.success`.
     pub target: Option<f64>,
-    /// Whether the runs are a real robot's. `run --port` sets it, and the simulator refuses such an experiment.
+    /// Whether the runs are a real robot's. `run --port` sets it, and the simulator refuses such an
+    /// experiment.
     #[serde(skip_serializing_if = "is_default")]
     pub on_robot: bool,
-    /// The variants to compare. The first is the baseline, and every champion is scored on its task.
+    /// The variants to compare. The first is the baseline, and every champion is scored on its
+    /// task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub arms: Vec<ArmSpec>,
 }
@@ -91,7 +98,8 @@ impl Default for StudySpec {
 pub struct ArmSpec {
     /// Appears in every table.
     pub name: Name,
-    /// For a study over several tasks, the name of this arm's. The first arm of each task is its baseline.
+    /// For a study over several tasks, the name of this arm's. The first arm of each task is its
+    /// baseline.
     pub task: Option<Name>,
     /// The keys that this arm changes, as in `{ search.method = "ga" }`.
     #[serde(default)]
@@ -104,41 +112,21 @@ impl Spec {
     pub(super) fn resolve_task(
         &mut self,
         host: &dyn Host,
-        map_folder: &std::path::Path,
-        fit: StartCheck,
+        map_folder: &Path,
+        start_check: StartCheck,
         instruction_set: InstructionSet,
     ) -> Checked<Task> {
         if let Some(OrFalse::False(_)) = self.world.pushable {
             self.world.pushable = None;
-            self.instances
-                .iter_mut()
-                .for_each(|instance| instance.pushable = None);
+            for instance in &mut self.instances {
+                instance.pushable = None;
+            }
         }
         let robot = robot::resolve(&mut self.robot)?;
         robot::check_variation(&self.variation, &robot)?;
         let map = self.world.import_map(host, map_folder, robot.radius)?;
-        if let Some(Map {
-            start: Some(start),
-            goal,
-            ..
-        }) = map
-        {
-            if self.instances.is_empty() {
-                self.instances.push(InstanceSpec {
-                    name: Some(Name("start".into())),
-                    ..InstanceSpec::default()
-                });
-            }
-            for instance in &mut self.instances {
-                instance.robot = instance
-                    .robot
-                    .take()
-                    .or(instance.count.is_none().then(|| Place::At(start.into())));
-                instance.goal = instance
-                    .goal
-                    .take()
-                    .or(goal.map(|goal| Place::At(goal.into())));
-            }
+        if let Some(map) = &map {
+            self.adopt_start_of(map);
         }
         let world = self.world.resolve()?;
         let formulas = self.episode.resolve(&world, &robot)?;
@@ -150,32 +138,36 @@ impl Spec {
         } else {
             formulas.reads_goal().then_some("a formula")
         };
-        let placer = Placer::new(&world, self.world.inside, robot.radius, goal_reader, fit);
+        let placer = Placer::new(
+            &world,
+            self.world.inside,
+            robot.radius,
+            goal_reader,
+            start_check,
+        );
         let (instances, start_notes) = placer.resolve(&self.instances)?;
         let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set)
             .with_variation(&self.variation);
         let light = robot.channels(Sense::Light);
+        let splits = Split::ALL.map(|split| {
+            (0..instances.len())
+                .filter(|&index| instances[index].split == split)
+                .collect()
+        });
+        let gives_goal = self
+            .instances
+            .iter()
+            .any(|instance| instance.goal.is_some());
+        let map = map.unwrap_or_default();
         Ok(Task {
             model: model.into(),
-            splits: Split::ALL.map(|split| {
-                (0..instances.len())
-                    .filter(|&index| instances[index].split == split)
-                    .collect()
-            }),
-            has_goal: goal_reader.is_some()
-                || self
-                    .instances
-                    .iter()
-                    .any(|instance| instance.goal.is_some()),
+            splits,
+            has_goal: goal_reader.is_some() || gives_goal,
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
             noisy: robot.is_noisy() || self.variation != Variation::default(),
             world,
-            notes: map
-                .iter()
-                .flat_map(|map| map.notes.clone())
-                .chain(start_notes)
-                .collect(),
-            map_picture: map.and_then(|map| map.picture),
+            notes: [map.notes, start_notes].concat(),
+            map_picture: map.picture,
             robot,
             instances,
             steps: self.episode.steps,
@@ -187,31 +179,54 @@ impl Spec {
         })
     }
 
+    /// Gives a map's start and goal to the instances that lack their own, if the map has a start.
+    fn adopt_start_of(&mut self, map: &Map) {
+        let Some(start) = map.start else { return };
+        if self.instances.is_empty() {
+            self.instances.push(InstanceSpec {
+                name: Some(Name("start".into())),
+                ..InstanceSpec::default()
+            });
+        }
+        for instance in &mut self.instances {
+            if instance.robot.is_none() && instance.count.is_none() {
+                instance.robot = Some(Place::At(start.into()));
+            }
+            if instance.goal.is_none() {
+                instance.goal = map.goal.map(|goal| Place::At(goal.into()));
+            }
+        }
+    }
+
     /// Whether a controller would score the same in both.
     pub(super) fn has_task_of(&self, other: &Self) -> bool {
-        (&self.world, &self.variation, &self.instances)
-            == (&other.world, &other.variation, &other.instances)
+        let has_same_robot = self.robot.len() == other.robot.len()
             && self
                 .robot
                 .iter()
-                .all(|(key, value)| key == COPIED || other.robot.get(key) == Some(value))
-            && self.robot.len() == other.robot.len()
-            && EpisodeSpec {
-                reset: other.episode.reset,
-                ..self.episode.clone()
-            } == other.episode
+                .all(|(key, value)| key == COPIED || other.robot.get(key) == Some(value));
+        // No score depends on `reset`.
+        let episode = EpisodeSpec {
+            reset: other.episode.reset,
+            ..self.episode.clone()
+        };
+        self.world == other.world
+            && self.variation == other.variation
+            && self.instances == other.instances
+            && has_same_robot
+            && episode == other.episode
     }
 
-    /// Everything that decides a result.
+    /// Returns every key that decides a result.
     pub fn identity(&self) -> Table {
         let mut table = self.to_table();
-        table["robot"]
-            .as_table_mut()
-            .and_then(|robot| robot.remove(COPIED));
+        if let Some(robot) = table["robot"].as_table_mut() {
+            robot.remove(COPIED);
+        }
         table
     }
 
-    /// Everything but the study.
+    /// Returns every section but `[study]`.
     pub fn to_table(&self) -> Table {
         Table::try_from(self).expect("an experiment is a table")
     }

@@ -40,7 +40,8 @@ impl Experiment {
                 (section, other) => other == Some(section),
             });
         }
-        // A stored robot is one whole, so robots that hold copies of different things share nothing.
+        // A stored robot is one whole, so robots that hold copies of different things share
+        // nothing.
         let copied = |table: &Table| table["robot"].get(COPIED).cloned();
         if tables
             .iter()
@@ -95,7 +96,8 @@ impl Experiment {
 
     /// A hash of everything that an arm's runs depend on, apart from their seeds and the numerics.
     ///
-    /// Stored runs carry it. So a key that is added later must be absent from a [`super::Spec`] that does without it.
+    /// Stored runs carry it. So a key that is added later must be absent from a [`super::Spec`]
+    /// that does without it.
     pub fn fingerprint(&self, arm: &Arm) -> String {
         let baseline = arm
             .trains_elsewhere()

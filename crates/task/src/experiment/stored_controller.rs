@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::task::Task;
 
-/// The task to run this controller on: its own or another, with `KEY=VALUE` settings. The controller
-/// keeps its own design either way.
+/// The task to run this controller on: its own or another, with `KEY=VALUE` settings. The
+/// controller keeps its own design either way.
 pub fn task_for(
     file: &ControllerFile,
     host: Arc<dyn Host>,

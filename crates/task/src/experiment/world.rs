@@ -26,8 +26,8 @@ pub struct WorldSpec {
     pub size: Option<Point>,
     /// The coordinates of the bottom left corner; [0, 0] by default. A map brings its own.
     pub origin: Option<Point>,
-    /// Of the border, and of every surface that gives none; 0.3 by default. A push within atan(friction) of a
-    /// surface's normal jams.
+    /// Of the border, and of every surface that gives none; 0.3 by default. A push within
+    /// atan(friction) of a surface's normal jams.
     pub friction: Option<f64>,
     /// Polylines without thickness.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -41,13 +41,15 @@ pub struct WorldSpec {
     /// Lamps. They hang above the arena, so nothing hits them or shades them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lights: Vec<LightSpec>,
-    /// Closed outlines of the free space; one inside another is a hole. A bitmap is stored in this form.
+    /// Closed outlines of the free space; one inside another is a hole. A bitmap is stored in this
+    /// form.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub floor: Vec<Vec<Point>>,
     /// A file to take the world from. `false` removes an inherited one.
     pub map: Option<OrFalse<MapSpec>>,
-    /// A point [x, y] in the region where starts are drawn, if the default choice is wrong. With `"anywhere"`, the
-    /// robot, the box and the goal are drawn wherever they fit, even with a wall between them.
+    /// A point [x, y] in the region where starts are drawn, if the default choice is wrong. With
+    /// `"anywhere"`, the robot, the box and the goal are drawn wherever they fit, even with a wall
+    /// between them.
     pub inside: Option<Inside>,
     /// The pushable box. `false` removes an inherited one.
     #[serde(rename = "box")]
@@ -106,13 +108,16 @@ pub struct BoxSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MapSpec {
-    /// A picture, an .svg, a ROS map's .yaml, a maze's .txt, a MovingAI .map or a .world; relative to this file.
+    /// A picture, an .svg, a ROS map's .yaml, a maze's .txt, a MovingAI .map or a .world; relative
+    /// to this file.
     pub file: String,
-    /// The side of a pixel or of a MovingAI cell, which must be given. Other formats have a scale of their own.
+    /// The side of a pixel or of a MovingAI cell, which must be given. Other formats have a scale
+    /// of their own.
     pub mm_per_unit: Option<f64>,
     /// `true` for a picture with light walls on a dark floor.
     pub negate: Option<bool>,
-    /// A pixel is floor if its red, green and blue all reach this, from 1 to 255. By default it suits the picture.
+    /// A pixel is floor if its red, green and blue all reach this, from 1 to 255. By default it
+    /// suits the picture.
     pub threshold: Option<u32>,
 }
 
@@ -138,7 +143,8 @@ fn check_points(key: &str, points: &[Point], fewest: usize) -> Checked<Vec<Point
 }
 
 impl WorldSpec {
-    /// Replaces `map` by its geometry, so that what is stored needs no other file. Returns the rest of the map.
+    /// Replaces `map` by its geometry, so that what is stored needs no other file. Returns the rest
+    /// of the map.
     pub(super) fn import_map(
         &mut self,
         host: &dyn Host,

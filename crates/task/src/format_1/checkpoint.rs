@@ -1,10 +1,13 @@
-//! Finds the best controller in a checkpoint of format 1, which held only its search's private state.
+//! Finds the best controller in a checkpoint of format 1, which held only its search's private
+//! state.
+//!
+//! The strings here are that format's names for fields and variants, and so can never change.
 
 use serde_json::Value;
 
 use crate::controller::StoredController;
 
-/// The run's cost so far, and its best controller if it had one.
+/// Returns the run's cost so far, and its best controller if it had one.
 pub(crate) fn best_so_far(checkpoint: &Value) -> Option<(u64, Option<StoredController>)> {
     let learner = &checkpoint[1]["learner"];
     let infusion = &learner["search"];
@@ -25,7 +28,7 @@ pub(crate) fn best_so_far(checkpoint: &Value) -> Option<(u64, Option<StoredContr
     ))
 }
 
-/// The name and the content of an enum's variant.
+/// Returns the name and the content of an enum's variant.
 fn variant(value: &Value) -> Option<(&str, &Value)> {
     value
         .as_object()?
@@ -38,12 +41,12 @@ fn present(value: &Value) -> Option<&Value> {
     (!value.is_null()).then_some(value)
 }
 
-/// The genes or the nodes of a genome of either kind.
+/// Returns the genes or the nodes of a genome of either kind.
 fn genome(value: &Value) -> Option<&Value> {
     variant(value).map(|(_, content)| content)
 }
 
-/// The last of the items with the highest number at `key`.
+/// Returns the last of the items with the highest number at `key`.
 fn highest<'a>(
     items: impl IntoIterator<Item = &'a Value>,
     key: impl serde_json::value::Index,
@@ -56,6 +59,7 @@ fn highest<'a>(
         .map(|(_, item)| item)
 }
 
+/// Returns the best genome in the state of a search.
 fn champion(search: &Value) -> Option<&Value> {
     let (method, state) = variant(search)?;
     let has_scores = state["scores"].get(0).is_some();
@@ -63,31 +67,38 @@ fn champion(search: &Value) -> Option<&Value> {
         "Ga" => &state["population"][state["best"].as_u64()? as usize]["network"],
         "CmaEs" | "OpenEs" => {
             let podium = &state["podium"];
-            let noisy = podium["scope"]["noisy"] == true;
-            &highest(
-                if noisy {
-                    vec![&podium["retired"], &podium["centre"]]
-                } else {
-                    vec![&podium["sample"]]
-                },
-                0,
-            )?[1]
+            let candidates = if podium["scope"]["noisy"] == true {
+                vec![&podium["retired"], &podium["centre"]]
+            } else {
+                vec![&podium["sample"]]
+            };
+            best_of_pairs(candidates)?
         }
         "HillClimb" if has_scores => state["genomes"].as_array()?.last()?,
-        "Derby" if has_scores => {
-            let runners = state["runners"].as_array()?;
-            let is_exact = state["scope"]["noisy"] == false && state["scope"]["instances"] == 1;
-            let best_samples = runners.iter().map(|runner| &runner["sprinter"]);
-            match highest(runners, "form") {
-                _ if is_exact => &highest(best_samples.chain([&state["holder"]]), 0)?[1],
-                Some(leader) if state["fresh_holder"] == false => &leader["strategy"]["settled"],
-                _ => &state["holder"][1],
-            }
-        }
+        "Derby" if has_scores => successive_halving_champion(state)?,
         "Gp" => &highest(state["population"].as_array()?, "score")?["program"],
         "Thrifty" => &state["elite"][0]["program"],
         _ => return None,
     })
+}
+
+/// Returns the genome of the best of some `[score, genome]` pairs.
+fn best_of_pairs<'a>(pairs: impl IntoIterator<Item = &'a Value>) -> Option<&'a Value> {
+    highest(pairs, 0).map(|pair| &pair[1])
+}
+
+fn successive_halving_champion(state: &Value) -> Option<&Value> {
+    let strategies = state["runners"].as_array()?;
+    let incumbent = &state["holder"];
+    let is_exact = state["scope"]["noisy"] == false && state["scope"]["instances"] == 1;
+    if is_exact {
+        let best_samples = strategies.iter().map(|strategy| &strategy["sprinter"]);
+        return best_of_pairs(best_samples.chain([incumbent]));
+    }
+    match highest(strategies, "form") {
+        Some(leader) if state["fresh_holder"] == false => Some(&leader["strategy"]["settled"]),
+        _ => Some(&incumbent[1]),
+    }
 }
 
 fn controller(genome: &Value, language: &Value) -> Option<StoredController> {

@@ -4,10 +4,11 @@ use toml::{Table, Value};
 
 use crate::robot_model::copy_model;
 
-/// What a robot without a model had unless it said otherwise. Everything else was 0, false or empty.
+/// What a robot without a model had unless it said otherwise. Everything else was 0, false or
+/// empty.
 const ROBOT_DEFAULTS: [(&str, f64); 3] = [("noise", 1.0), ("speed_unit", 1.0), ("ir_max", 1023.0)];
 
-/// Takes a whole experiment file, or the experiment in a champion.
+/// Migrates a whole experiment file, or the experiment in a champion.
 pub(crate) fn migrate(file: &mut Table) {
     if let Value::Table(world) = file.entry("world").or_insert(Table::new().into()) {
         // Starts were drawn in all free space, and they must stay where they are.
@@ -46,35 +47,56 @@ pub(crate) fn migrate(file: &mut Table) {
     file.remove("robot");
 }
 
-/// Each arm was scored on its own task, so only the arms that share one can be compared.
+/// A task that some arms share.
+struct SharedTask {
+    /// The keys by which those arms change the experiment's task.
+    keys: Table,
+    /// The name of its first arm. The very first task has no name.
+    name: Option<Value>,
+}
+
+/// Names each arm's task. Each arm was scored on its own task, so only the arms that share one can
+/// be compared.
 fn name_tasks(arms: &mut [&mut Table]) {
-    let mut tasks = Vec::<(Table, Option<Value>)>::new();
+    let mut tasks = Vec::<SharedTask>::new();
     for arm in arms {
-        let mut task = arm
-            .get("set")
-            .and_then(Value::as_table)
-            .cloned()
-            .unwrap_or_default();
-        if let Some(Value::Table(episode)) = task.get_mut("episode") {
-            // No score depends on it.
-            episode.remove("reset");
+        let keys = task_keys(arm);
+        let name = match tasks.iter().find(|task| task.keys == keys) {
+            Some(task) => task.name.clone(),
+            None => {
+                let name = if tasks.is_empty() {
+                    None
+                } else {
+                    arm.get("name").cloned()
+                };
+                tasks.push(SharedTask {
+                    keys,
+                    name: name.clone(),
+                });
+                name
+            }
+        };
+        if let Some(name) = name {
+            arm.insert("task".into(), name);
         }
-        let is_empty = |keys: &Value| keys.as_table().is_some_and(Table::is_empty);
-        task.retain(|section, keys| {
-            !["controller", "search"].contains(&section) && !is_empty(keys)
-        });
-        let known = tasks
-            .iter()
-            .position(|(known, _)| *known == task)
-            .unwrap_or_else(|| {
-                let name = arm.get("name").filter(|_| !tasks.is_empty()).cloned();
-                tasks.push((task, name));
-                tasks.len() - 1
-            });
-        arm.extend(tasks[known].1.clone().map(|name| ("task".into(), name)));
     }
 }
 
+/// Returns those of an arm's own keys that change its task.
+fn task_keys(arm: &Table) -> Table {
+    let Some(Value::Table(mut task)) = arm.get("set").cloned() else {
+        return Table::new();
+    };
+    if let Some(Value::Table(episode)) = task.get_mut("episode") {
+        // No score depends on it.
+        episode.remove("reset");
+    }
+    let is_empty = |keys: &Value| keys.as_table().is_some_and(Table::is_empty);
+    task.retain(|section, keys| !["controller", "search"].contains(&section) && !is_empty(keys));
+    task
+}
+
+/// Returns a `[robot]` section with the values that format 1 took from its model or its defaults.
 fn whole_robot(mut robot: Table) -> Table {
     let models: Table = include_str!("robots.toml")
         .parse()

@@ -1,4 +1,5 @@
-//! Opens what was stored in format 1. Nothing here may depend on a default, a robot model or a search of today.
+//! Opens what was stored in format 1. Nothing here may depend on a default, a robot model or a
+//! search of today.
 
 mod checkpoint;
 mod experiment;

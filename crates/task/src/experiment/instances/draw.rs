@@ -1,109 +1,45 @@
 //! Drawing the robot, the box and the goal of one instance.
 
-use dungbeetle_evolve::{derive_seed, seed_from_name};
-use dungbeetle_sim::geometry::{Point, Segment};
-use dungbeetle_sim::{BoxShape, Clearance, Interval, Placement, Pose, World};
+use dungbeetle_evolve::seed_from_name;
+use dungbeetle_sim::geometry::Segment;
+use dungbeetle_sim::{BoxShape, Clearance, Placement, Pose, World};
 
 use super::home::Home;
+use super::zone::{ATTEMPTS, Part, Zone, Zones, zones_of};
 use crate::experiment::invalid::{Checked, Invalid};
 
-pub(super) const ATTEMPTS: u64 = 20_000;
 /// A picture shows a start that does not fit, so it need not try for long.
 const ATTEMPTS_FOR_A_PICTURE: u64 = 100;
-/// Where a draw is less likely than this to fall in the home's bounds, only those bounds are drawn from.
-const HOPELESS: f64 = 1e-4;
+/// Where a draw is less likely than this to fall in the home's bounds, only those bounds are drawn
+/// from.
+const MIN_HIT_CHANCE: f64 = 1e-4;
 const ON_THE_ROBOT: &str = "overlaps the robot";
 const OUT_OF_REACH: &str = "is walled off from the region where this instance lies";
 
+/// A part that does not fit.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Part {
-    Robot,
-    Box,
-    Goal,
+struct Fault {
+    part: Part,
+    /// The end of the sentence "The robot ...".
+    why: &'static str,
 }
 
-impl Part {
-    pub const ALL: [Part; 3] = [Part::Robot, Part::Box, Part::Goal];
-
-    pub fn name(self) -> &'static str {
-        ["robot", "box", "goal"][self as usize]
-    }
-}
-
-/// The part that does not fit, and why.
-type Fault = (Part, &'static str);
-/// One for each part that the instance has.
-pub(super) type Zones = [Option<Zone>; 3];
+/// The pose of each part, in the order of [`Part::ALL`].
 type Poses = [Pose; 3];
 
-/// Ranges of x, y and heading.
-#[derive(Clone, Copy)]
-pub(super) struct Zone(pub [Interval; 3]);
-
-impl Zone {
-    pub fn corners(&self) -> [Point; 2] {
-        let [x, y] = [0, 1].map(|axis| self.0[axis].ends());
-        [
-            [x[0].min(x[1]), y[0].min(y[1])],
-            [x[0].max(x[1]), y[0].max(y[1])],
-        ]
-    }
-
-    /// Its place, if at most the heading is drawn.
-    pub fn fixed_place(&self) -> Option<Point> {
-        let [low, high] = self.corners();
-        (low == high).then_some(low)
-    }
-
-    fn is_point(&self) -> bool {
-        self.0
-            .iter()
-            .all(|range| range.ends()[0] == range.ends()[1])
-    }
-
-    /// The part of it that lies in a rectangle, or else its nearest edge.
-    fn clipped(mut self, rectangle: [Point; 2]) -> Self {
-        let [low, high] = self.corners();
-        for axis in 0..2 {
-            self.0[axis] = Interval::Between(
-                rectangle.map(|corner| corner[axis].clamp(low[axis], high[axis])),
-            );
-        }
-        self
-    }
-
-    /// The chance that a draw falls in a rectangle.
-    fn share_in(&self, rectangle: [Point; 2]) -> f64 {
-        let [whole, part] = [*self, self.clipped(rectangle)].map(|zone| zone.corners());
-        let length = |[low, high]: [Point; 2], axis: usize| high[axis] - low[axis];
-        (0..2)
-            .filter(|&axis| length(whole, axis) > 0.0)
-            .map(|axis| length(part, axis) / length(whole, axis))
-            .product()
-    }
-
-    fn draw(&self, seed: u64, part: Part, attempt: u64) -> Pose {
-        let share = |axis: usize| {
-            (derive_seed(seed, &[part as u64, attempt, axis as u64]) >> 11) as f64
-                / (1u64 << 53) as f64
-        };
-        let [x, y, heading] = [0, 1, 2].map(|axis| self.0[axis].at(share(axis)));
-        Pose::new([x, y], heading)
-    }
-}
-
+/// Draws placements by rejection sampling.
 pub(super) struct Drawer<'a> {
-    fit: StartCheck,
+    start_check: StartCheck,
     world: &'a World,
     robot: BoxShape,
     clearance: Clearance<'a>,
 }
 
 impl<'a> Drawer<'a> {
-    pub fn new(world: &'a World, robot_radius: f64, fit: StartCheck) -> Self {
+    pub fn new(world: &'a World, robot_radius: f64, start_check: StartCheck) -> Self {
         let reach = robot_radius.max(world.box_shape.map_or(0.0, BoxShape::outer_radius));
         Self {
-            fit,
+            start_check,
             world,
             robot: BoxShape::Round {
                 radius: robot_radius,
@@ -112,7 +48,8 @@ impl<'a> Drawer<'a> {
         }
     }
 
-    /// The draws depend on the instance's name alone, so adding other instances does not move it.
+    /// Places one instance. The draws depend on its name alone, so adding other instances does not
+    /// move it.
     pub fn place(
         &self,
         key: &str,
@@ -123,28 +60,23 @@ impl<'a> Drawer<'a> {
         let seed = seed_from_name(name);
         let mut poses = [Pose::new([0.0; 2], 0.0); 3];
         for group in [&[Part::Robot, Part::Box][..], &[Part::Goal]] {
-            let parts: Vec<_> = group
-                .iter()
-                .filter_map(|&part| Some((part, zones[part as usize]?)))
-                .collect();
-            let fault =
-                match home.filter(|_| parts.iter().any(|(_, zone)| zone.fixed_place().is_none())) {
-                    Some(home) => self.draw_into(home, seed, &parts, &mut poses),
-                    None => self.draw_clear(seed, &parts, &mut poses),
-                };
-            if let (Some(fault), StartCheck::Checked) = (fault, self.fit) {
-                return Err(refusal(
-                    key,
-                    name,
-                    fault,
-                    parts.iter().all(|(_, zone)| zone.is_point()),
-                ));
+            let parts = zones_of(zones, group);
+            let is_drawn = parts.iter().any(|(_, zone)| zone.fixed_place().is_none());
+            let fault = match home {
+                Some(home) if is_drawn => self.draw_into(home, seed, &parts, &mut poses),
+                _ => self.draw_clear(seed, &parts, &mut poses),
+            };
+            if let Some(fault) = fault
+                && self.start_check == StartCheck::Checked
+            {
+                let is_fixed = parts.iter().all(|(_, zone)| zone.is_point());
+                return Err(refusal(key, name, fault, is_fixed));
             }
         }
-        let [robot, pushable, goal] = poses;
+        let [robot, box_pose, goal] = poses;
         let mut placement = Placement::of_robot(robot);
         if zones[Part::Box as usize].is_some() {
-            placement.box_pose = pushable;
+            placement.box_pose = box_pose;
         }
         if zones[Part::Goal as usize].is_some() {
             placement.goal = goal.at;
@@ -152,7 +84,8 @@ impl<'a> Drawer<'a> {
         Ok(placement)
     }
 
-    /// Draws the parts together until they are clear of obstacles and of each other.
+    /// Draws the parts together until they are clear of obstacles and of each other. Returns the
+    /// last fault if they never are.
     fn draw_clear(&self, seed: u64, parts: &[(Part, Zone)], poses: &mut Poses) -> Option<Fault> {
         let attempts = if parts.iter().all(|(_, zone)| zone.is_point()) {
             1
@@ -161,16 +94,20 @@ impl<'a> Drawer<'a> {
         };
         let mut fault = None;
         for attempt in 0..attempts {
-            parts
-                .iter()
-                .for_each(|&(part, zone)| poses[part as usize] = zone.draw(seed, part, attempt));
-            fault = Some(self.obstruction(parts, poses)?);
+            for &(part, zone) in parts {
+                poses[part as usize] = zone.draw(seed, part, attempt);
+            }
+            fault = self.obstruction(parts, poses);
+            if fault.is_none() {
+                break;
+            }
         }
         fault
     }
 
-    /// Keeps what falls at home, and draws the rest again. That is done one part at a time and within the home's
-    /// bounds, or else a small room in a large world would hardly ever be hit.
+    /// Keeps the parts that fall in the home region, and draws the rest again. That is done one
+    /// part at a time and within the home's bounds, or else a small room in a large world would
+    /// hardly ever be hit.
     fn draw_into(
         &self,
         home: &Home,
@@ -178,48 +115,43 @@ impl<'a> Drawer<'a> {
         parts: &[(Part, Zone)],
         poses: &mut Poses,
     ) -> Option<Fault> {
-        if parts
+        let hit_chance: f64 = parts
             .iter()
             .map(|(_, zone)| zone.share_in(home.bounds))
-            .product::<f64>()
-            < HOPELESS
-        {
-            parts.iter().for_each(|&(part, zone)| {
-                poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, 0)
-            });
+            .product();
+        if hit_chance < MIN_HIT_CHANCE {
+            for &(part, zone) in parts {
+                poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, 0);
+            }
         } else {
             self.draw_clear(seed, parts, poses);
         }
-        let mut fault = None;
+        let mut reported = None;
+        // These attempts are numbered after those of `draw_clear`, so that no draw is repeated.
         for attempt in ATTEMPTS..ATTEMPTS + self.attempts() {
-            let is_astray = |&(part, zone): &(Part, Zone)| {
-                zone.fixed_place().is_none()
-                    && !home.holds(part, poses[part as usize].at.map(f64::from))
-            };
-            let astray = || {
-                parts
-                    .iter()
-                    .copied()
-                    .find(is_astray)
-                    .map(|(part, _)| (part, OUT_OF_REACH))
-            };
-            let (culprit, why) = self.obstruction(parts, poses).or_else(astray)?;
-            for &(part, zone) in parts
-                .iter()
-                .filter(|&&(part, _)| part == culprit || why == ON_THE_ROBOT)
-            {
-                poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, attempt);
+            // Without a fault the placement is done.
+            let fault = self
+                .obstruction(parts, poses)
+                .or_else(|| outside_home(home, parts, poses))?;
+            for &(part, zone) in parts {
+                if part == fault.part || fault.why == ON_THE_ROBOT {
+                    poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, attempt);
+                }
             }
             // Being clear but out of reach tells the user more than the last wall that was hit.
-            fault = fault
-                .filter(|&(part, why)| part == culprit && why == OUT_OF_REACH)
-                .or(Some((culprit, why)));
+            let out_of_reach = Fault {
+                part: fault.part,
+                why: OUT_OF_REACH,
+            };
+            if reported != Some(out_of_reach) {
+                reported = Some(fault);
+            }
         }
-        fault
+        reported
     }
 
     fn attempts(&self) -> u64 {
-        if self.fit == StartCheck::Unchecked {
+        if self.start_check == StartCheck::Unchecked {
             ATTEMPTS_FOR_A_PICTURE
         } else {
             ATTEMPTS
@@ -230,34 +162,47 @@ impl<'a> Drawer<'a> {
         parts.iter().find_map(|&(part, zone)| {
             let pose = &poses[part as usize];
             let why = match part {
-                // A goal that the user chose may be anywhere in the world, but a drawn one needs room for the robot.
+                // A goal that the user chose may be anywhere in the world, but a drawn one needs
+                // room for the robot.
                 Part::Goal if zone.is_point() => {
                     (!self.world.contains(pose.at.map(f64::from))).then_some("is outside the world")
                 }
                 Part::Robot | Part::Goal => self.clearance.obstruction(self.robot, pose),
                 Part::Box => self.box_obstruction(pose, &poses[Part::Robot as usize]),
             };
-            Some((part, why?))
+            Some(Fault { part, why: why? })
         })
     }
 
     fn box_obstruction(&self, pose: &Pose, robot: &Pose) -> Option<&'static str> {
         let shape = self.world.box_shape?;
         let centre = robot.at.map(f64::from);
-        let gap = shape.gap_to(
-            pose,
-            &Segment {
-                from: centre,
-                to: centre,
-            },
-        ) - self.robot.outer_radius();
+        let point = Segment {
+            from: centre,
+            to: centre,
+        };
+        let gap = shape.gap_to(pose, &point) - self.robot.outer_radius();
         self.clearance
             .obstruction(shape, pose)
             .or((gap < -Clearance::SLACK_MM).then_some(ON_THE_ROBOT))
     }
 }
 
-fn refusal(key: &str, name: &str, (part, why): Fault, is_fixed: bool) -> Invalid {
+/// Finds the first drawn part that lies outside the home region.
+fn outside_home(home: &Home, parts: &[(Part, Zone)], poses: &Poses) -> Option<Fault> {
+    for &(part, zone) in parts {
+        let place = poses[part as usize].at.map(f64::from);
+        if zone.fixed_place().is_none() && !home.holds(part, place) {
+            return Some(Fault {
+                part,
+                why: OUT_OF_REACH,
+            });
+        }
+    }
+    None
+}
+
+fn refusal(key: &str, name: &str, Fault { part, why }: Fault, is_fixed: bool) -> Invalid {
     let part = part.name();
     let key = format!("{key}.{part}");
     if is_fixed {
@@ -265,7 +210,8 @@ fn refusal(key: &str, name: &str, (part, why): Fault, is_fixed: bool) -> Invalid
         return Invalid::new(&key, format!("in instance `{name}` the {part} {why}"), help);
     }
     let help = if why == OUT_OF_REACH {
-        "put its parts where the robot can travel between them, or set `world.inside = \"anywhere\"`"
+        "put its parts where the robot can travel between them, or set \
+         `world.inside = \"anywhere\"`"
     } else {
         "widen its ranges, or check the world's scale"
     };
@@ -279,6 +225,8 @@ fn refusal(key: &str, name: &str, (part, why): Fault, is_fixed: bool) -> Invalid
 /// Whether starts must be clear of obstacles. A picture can show those that are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartCheck {
+    /// A start that does not fit is an error.
     Checked,
+    /// A start that does not fit is kept where it is.
     Unchecked,
 }

@@ -1,4 +1,7 @@
 //! The choice of the region in which an instance is drawn.
+//!
+//! The first of these that applies decides: the region of a part with a fixed place, the region
+//! that the user's ranges lie in, the one that `world.inside` names, and the world's main region.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -6,14 +9,14 @@ use std::rc::Rc;
 use dungbeetle_sim::geometry::Point;
 use dungbeetle_sim::{BoxShape, World};
 
-use super::draw::{ATTEMPTS, Part, Zone, Zones};
+use super::zone::{ATTEMPTS, Part, Zone, Zones, zones_of};
 use crate::experiment::invalid::{Checked, Invalid};
 use crate::experiment::world::Inside;
 use crate::regions::{Choice, Found, Region, Regions, Tangled, Unclear, scattered};
 
 const KEY: &str = "world.inside";
 /// Ranges are judged by this many places in them.
-const PLACES: usize = 100;
+const SAMPLES_PER_ZONE: usize = 100;
 /// Ranges that have this share in the world's main region are taken to mean it.
 const MEANT_SHARE: f64 = 0.1;
 
@@ -21,14 +24,14 @@ const MEANT_SHARE: f64 = 0.1;
 pub(super) struct Home<'a> {
     regions: Rc<Regions<'a>>,
     region: Region,
-    pushable: Option<BoxShape>,
+    box_shape: Option<BoxShape>,
     pub bounds: [Point; 2],
 }
 
 impl Home<'_> {
-    /// For a part that is clear of obstacles.
+    /// Whether a part, which must be clear of obstacles, lies in the region.
     pub fn holds(&self, part: Part, place: Point) -> bool {
-        match (part, self.pushable) {
+        match (part, self.box_shape) {
             (Part::Box, Some(shape)) => self
                 .regions
                 .of_box(shape, place)
@@ -36,6 +39,14 @@ impl Home<'_> {
             _ => self.regions.at(place) == Some(self.region),
         }
     }
+}
+
+/// The part of a zone that lies in one region.
+struct Overlap {
+    /// Its share of the zone's free space.
+    share: f64,
+    /// A place in it.
+    place: Point,
 }
 
 /// Finds the world's regions, and its main one, only once an instance needs them.
@@ -66,15 +77,18 @@ impl<'a> Homes<'a> {
         }
     }
 
+    /// Returns what the user should know about the choices made.
     pub fn notes(self) -> Vec<String> {
         self.rival_note.into_iter().chain(self.goal_note).collect()
     }
 
+    /// Refuses a `world.inside` where the robot cannot stand.
     pub fn check_inside(&mut self) -> Checked {
         self.given().map(drop)
     }
 
-    /// `None` if nothing is drawn, if the user allows any place, or if the robot fits nowhere.
+    /// Chooses an instance's region. Returns `None` if nothing is drawn, if the user allows any
+    /// place, or if the robot fits nowhere.
     pub fn of(&mut self, key: &str, zones: &Zones) -> Checked<Option<Home<'a>>> {
         if let Some(Inside::Word(_)) = self.inside {
             return Ok(None);
@@ -88,42 +102,37 @@ impl<'a> Homes<'a> {
             return Ok(None);
         }
         let regions = self.regions()?;
-        let parts: Vec<_> = Part::ALL
-            .into_iter()
-            .filter_map(|part| Some((part, zones[part as usize]?)))
-            .collect();
-        let fixed = parts
+        let parts = zones_of(zones, &Part::ALL);
+        let mut found = parts
             .iter()
             .find_map(|&(part, zone)| self.locate(&regions, part, zone.fixed_place()?));
-        let found = match fixed {
-            Some(found) => Some(found),
-            None => self.confined(&regions, &parts)?,
-        };
-        let found = match found {
-            Some(found) => Some(found),
-            None => self.by_default(&regions)?,
-        };
-        Ok(found.map(|(region, place)| {
-            let [low, high] = *self
-                .bounds
-                .entry(region)
-                .or_insert_with(|| regions.bounds((region, place)));
-            // A box can be touched from the region without its centre being in it.
-            let margin = self
-                .world
-                .box_shape
-                .map_or(0.0, |shape| shape.inner_radius() + self.robot_radius);
-            let bounds = [
-                low.map(|part| part - margin),
-                high.map(|part| part + margin),
-            ];
-            Home {
-                regions,
-                region,
-                pushable: self.world.box_shape,
-                bounds,
-            }
-        }))
+        if found.is_none() {
+            found = self.confined(&regions, &parts)?;
+        }
+        if found.is_none() {
+            found = self.by_default(&regions)?;
+        }
+        Ok(found.map(|found| self.home_in(regions, found)))
+    }
+
+    fn home_in(&mut self, regions: Rc<Regions<'a>>, (region, place): Found) -> Home<'a> {
+        let [low, high] = *self
+            .bounds
+            .entry(region)
+            .or_insert_with(|| regions.bounds((region, place)));
+        let box_shape = self.world.box_shape;
+        // A box can be touched from the region without its centre being in it.
+        let margin = box_shape.map_or(0.0, |shape| shape.inner_radius() + self.robot_radius);
+        let bounds = [
+            low.map(|coordinate| coordinate - margin),
+            high.map(|coordinate| coordinate + margin),
+        ];
+        Home {
+            regions,
+            region,
+            box_shape,
+            bounds,
+        }
     }
 
     fn regions(&mut self) -> Checked<Rc<Regions<'a>>> {
@@ -147,7 +156,7 @@ impl<'a> Homes<'a> {
         }
     }
 
-    /// The region that the user's ranges point to, if there are any.
+    /// Returns the region that the user's ranges point to, if there are any.
     fn confined(&mut self, regions: &Regions, parts: &[(Part, Zone)]) -> Checked<Option<Found>> {
         let is_confined = |(_, zone): &&(Part, Zone)| {
             zone.fixed_place().is_none() && zone.corners() != self.free_bounds
@@ -163,10 +172,12 @@ impl<'a> Homes<'a> {
         let least_share = |region: Region| {
             shares
                 .iter()
-                .map(|shares| shares.get(&region).map_or(0.0, |&(share, _)| share))
+                .map(|shares| shares.get(&region).map_or(0.0, |overlap| overlap.share))
                 .fold(1.0, f64::min)
         };
-        let candidates = first.iter().map(|(&region, &(_, place))| (region, place));
+        let candidates = first
+            .iter()
+            .map(|(&region, overlap)| (region, overlap.place));
         let best = candidates.max_by(|a, b| least_share(a.0).total_cmp(&least_share(b.0)));
         if first.len() <= 1 {
             return Ok(best);
@@ -185,9 +196,10 @@ impl<'a> Homes<'a> {
         Ok(preferred.or(best))
     }
 
-    /// For each region that a zone reaches into, its share of the zone's free space, and a place in both.
-    fn shares(regions: &Regions, part: Part, zone: Zone) -> BTreeMap<Region, (f64, Point)> {
-        // The ranges of a small box may lie wholly along a wall, where the robot's centre cannot be.
+    /// Estimates how a zone's free space is divided among the regions that it reaches into.
+    fn shares(regions: &Regions, part: Part, zone: Zone) -> BTreeMap<Region, Overlap> {
+        // The ranges of a small box may lie wholly along a wall, where the robot's centre cannot
+        // be.
         let locate = |place: Point| {
             if part == Part::Box {
                 regions.beside(place)
@@ -198,16 +210,19 @@ impl<'a> Homes<'a> {
         let found: Vec<_> = scattered(zone.corners())
             .take(ATTEMPTS as usize)
             .filter_map(locate)
-            .take(PLACES)
+            .take(SAMPLES_PER_ZONE)
             .collect();
         let mut shares = BTreeMap::new();
         for &(region, place) in &found {
-            shares.entry(region).or_insert((0.0, place)).0 += 1.0 / found.len() as f64;
+            let overlap = shares
+                .entry(region)
+                .or_insert(Overlap { share: 0.0, place });
+            overlap.share += 1.0 / found.len() as f64;
         }
         shares
     }
 
-    /// The region that `world.inside` names.
+    /// Returns the region that `world.inside` names.
     fn given(&mut self) -> Checked<Option<Found>> {
         let Some(Inside::At(point)) = self.inside else {
             return Ok(None);
@@ -216,22 +231,19 @@ impl<'a> Homes<'a> {
         if let Some(found) = regions.beside(point) {
             return Ok(Some(found));
         }
-        Err(Invalid::new(
-            KEY,
-            format!(
-                "`{KEY}` {}",
-                regions
-                    .obstruction(point)
-                    .unwrap_or("is in a space that has no room for the robot")
-            ),
-            "give a point where the robot can stand. `dungbeetle check --preview` draws the world with its coordinates",
-        ))
+        let why = regions
+            .obstruction(point)
+            .unwrap_or("is in a space that has no room for the robot");
+        let help = "give a point where the robot can stand. `dungbeetle check --preview` draws \
+                    the world with its coordinates";
+        Err(Invalid::new(KEY, format!("`{KEY}` {why}"), help))
     }
 
     fn main(&mut self, regions: &Regions) -> Result<Option<Choice>, Unclear> {
         *self.main.get_or_insert_with(|| regions.main())
     }
 
+    /// Returns the region that `world.inside` names, or else the world's main region.
     fn by_default(&mut self, regions: &Regions) -> Checked<Option<Found>> {
         if let Some(given) = self.given()? {
             return Ok(Some(given));
@@ -254,8 +266,8 @@ impl<'a> Homes<'a> {
         }) = choice
         {
             self.rival_note = Some(format!(
-                "Starts are drawn in the region around {}. The robot cannot get from there to {}, in another \
-                 large region. Set `{KEY}` to choose.",
+                "Starts are drawn in the region around {}. The robot cannot get from there to \
+                 {}, in another large region. Set `{KEY}` to choose.",
                 shown(place),
                 shown(rival)
             ));
@@ -263,24 +275,27 @@ impl<'a> Homes<'a> {
         Ok(choice.map(|choice| (choice.region, choice.place)))
     }
 
-    /// A fixed instance is the user's choice, but a robot that is too wide for its maze is seldom meant.
+    /// A fixed instance is the user's choice, but a robot that is too wide for its maze is seldom
+    /// meant.
     fn note_unreachable_goal(&mut self, key: &str, zones: &Zones) {
         let [Some(robot), _, Some(goal)] = zones.map(|zone| zone?.fixed_place()) else {
             return;
         };
         let Ok(regions) = self.regions() else { return };
-        if regions
-            .at(robot)
-            .zip(regions.beside(goal))
-            .is_some_and(|(from, (to, _))| from != to)
+        if let Some(robot_region) = regions.at(robot)
+            && let Some((goal_region, _)) = regions.beside(goal)
+            && robot_region != goal_region
+            && self.goal_note.is_none()
         {
-            self.goal_note.get_or_insert_with(|| {
-                format!("In `{key}` the robot cannot reach the goal: the way is closed, or too narrow for it.")
-            });
+            self.goal_note = Some(format!(
+                "In `{key}` the robot cannot reach the goal: the way is closed, or too narrow for \
+                 it."
+            ));
         }
     }
 }
 
+/// Writes a point in whole millimetres. Adding 0 turns -0 into 0.
 fn shown([x, y]: Point) -> String {
     format!("[{}, {}]", x.round() + 0.0, y.round() + 0.0)
 }
