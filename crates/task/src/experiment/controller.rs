@@ -13,6 +13,10 @@ use crate::controller::{
 use crate::error::suggestion;
 use crate::host::Host;
 
+const DEFAULT_HIDDEN: usize = 4;
+const MAX_HIDDEN: usize = 256;
+/// By default a sensor detects something above this share of its strongest signal.
+const DEFAULT_THRESHOLD: f64 = 0.1;
 const MAX_PLUGIN_GENES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -137,10 +141,10 @@ impl ControllerSpec {
 
     fn network(&mut self, given: &Self, robot: &Robot, inputs: &[Sense]) -> Checked<NetworkDesign> {
         let mirror = match (given.mirror, mirror_images(robot, inputs)) {
-            (Some(true), Err(lonely)) => {
+            (Some(true), Err(unpaired)) => {
                 let message = format!(
                     "a mirrored network needs a symmetric robot, and sensor {} has no mirror image",
-                    lonely.name()
+                    unpaired.name()
                 );
                 return Err(Invalid::new(
                     "controller.mirror",
@@ -151,7 +155,7 @@ impl ControllerSpec {
             (mirror, images) => mirror.unwrap_or(images.is_ok()),
         };
         let shape = NetworkShape {
-            hidden: take!(self, given.hidden, 4, 0..=256),
+            hidden: take!(self, given.hidden, DEFAULT_HIDDEN, 0..=MAX_HIDDEN),
             activation: take!(self, given.activation, Activation::Linear),
             mirror: *self.mirror.insert(mirror),
             recurrent: take!(self, given.recurrent, true),
@@ -168,8 +172,8 @@ impl ControllerSpec {
         inputs: &[Sense],
         step_ms: f64,
     ) -> Checked<ProgramDesign> {
-        let near = take!(self, given.near, 0.1, 0.0..=1.0);
-        let bright = take!(self, given.bright, 0.1, 0.0..=1.0);
+        let near = take!(self, given.near, DEFAULT_THRESHOLD, 0.0..=1.0);
+        let bright = take!(self, given.bright, DEFAULT_THRESHOLD, 0.0..=1.0);
         let mut near_mm = None;
         if inputs.contains(&Sense::Laser) {
             let default = given
@@ -177,54 +181,58 @@ impl ControllerSpec {
                 .is_none()
                 .then(|| default_near_mm(robot, step_ms));
             near_mm = take!(self, given.near_mm, default.into()).value().copied();
-            near_mm
-                .map(|gap| within("controller.near_mm", gap, 0.0..=100_000.0))
-                .transpose()?;
-        }
-        let mut design = ProgramDesign::new(
-            robot,
-            inputs,
-            Thresholds {
-                near,
-                near_mm,
-                bright,
-            },
-        );
-        let primitives = &mut design.language.primitives;
-        if let Some(chosen) = &given.primitives {
-            let known = || {
-                primitives
-                    .iter()
-                    .map(|primitive| primitive.name.as_str())
-                    .filter(|&name| name != "wheels")
-            };
-            if let Some(unknown) = chosen
-                .iter()
-                .find(|name| !known().any(|known| known == *name))
-            {
-                return Err(Invalid::new(
-                    "controller.primitives",
-                    format!("unknown primitive `{unknown}`"),
-                    suggestion(unknown, known()),
-                ));
+            if let Some(gap) = near_mm {
+                within("controller.near_mm", gap, 0.0..=100_000.0)?;
             }
-            primitives
-                .iter_mut()
-                .for_each(|primitive| primitive.evolved = chosen.contains(&primitive.name));
         }
-        if !primitives
-            .iter()
-            .any(|primitive| primitive.evolved && primitive.arity() == 0)
-        {
-            return Err(Invalid::new(
-                "controller.primitives",
-                "a program needs at least one terminal",
-                "add `forward`, say",
-            ));
-        }
+        let thresholds = Thresholds {
+            near,
+            near_mm,
+            bright,
+        };
+        let mut design = ProgramDesign::new(robot, inputs, thresholds);
+        choose_primitives(&mut design, given.primitives.as_deref())?;
         self.primitives = given.primitives;
         Ok(design)
     }
+}
+
+/// Lets evolution use only the `chosen` primitives, if the user chose any, and checks that a
+/// terminal is left.
+fn choose_primitives(design: &mut ProgramDesign, chosen: Option<&[String]>) -> Checked {
+    let primitives = &mut design.language.primitives;
+    if let Some(chosen) = chosen {
+        let known = || {
+            primitives
+                .iter()
+                .map(|primitive| primitive.name.as_str())
+                .filter(|&name| name != "wheels")
+        };
+        if let Some(unknown) = chosen
+            .iter()
+            .find(|name| !known().any(|known| known == *name))
+        {
+            return Err(Invalid::new(
+                "controller.primitives",
+                format!("unknown primitive `{unknown}`"),
+                suggestion(unknown, known()),
+            ));
+        }
+        for primitive in primitives.iter_mut() {
+            primitive.evolved = chosen.contains(&primitive.name);
+        }
+    }
+    if !primitives
+        .iter()
+        .any(|primitive| primitive.evolved && primitive.arity() == 0)
+    {
+        return Err(Invalid::new(
+            "controller.primitives",
+            "a program needs at least one terminal",
+            "add `forward`, say",
+        ));
+    }
+    Ok(())
 }
 
 fn default_near_mm(robot: &Robot, step_ms: f64) -> f64 {

@@ -8,7 +8,10 @@ use super::invalid::{Checked, Invalid, at_most, within};
 use super::values::OrFalse;
 use crate::formula::{Compiler, FormulaError, Formulas};
 
-pub const MAX_STEPS: u32 = 1_000_000;
+const MAX_STEPS: u32 = 1_000_000;
+const MAX_MEASURES: usize = 64;
+/// One step may carry the robot this many times the radius of the smallest body.
+const MAX_TRAVEL_RADII: f64 = 100.0;
 
 /// One run of the robot from one start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,54 +47,39 @@ fn yes() -> bool {
 }
 
 impl EpisodeSpec {
+    /// Checks the section, and compiles its formulas.
     pub(super) fn resolve(&mut self, world: &World, robot: &Robot) -> Checked<Formulas> {
         within("episode.steps", self.steps, 1..=MAX_STEPS)?;
         within("episode.step_ms", self.step_ms, 0.1..=60_000.0)?;
-        at_most("episode.measures", self.measures.len(), 64, "measures")?;
-        let travel = robot.max_travel_mm(self.step_ms);
-        if travel
-            > 100.0
-                * world
-                    .box_shape
-                    .map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius))
-        {
-            let message = format!(
-                "the robot would move up to {travel:.0} mm in one step, over 100 times its own or the box's radius"
-            );
-            return Err(Invalid::new(
-                "episode.step_ms",
-                message,
-                "shorten the step, or lower `robot.max_speed` or `robot.speed_unit`",
-            ));
-        }
+        at_most(
+            "episode.measures",
+            self.measures.len(),
+            MAX_MEASURES,
+            "measures",
+        )?;
+        check_travel(world, robot, self.step_ms)?;
         self.until = self.until.take().filter(|until| until.value().is_some());
         self.success = self
             .success
             .take()
             .filter(|success| success.value().is_some());
 
-        let at = |key: String| {
-            move |error: FormulaError| Invalid {
-                part: Some(error.span),
-                ..Invalid::new(&key, error.message, error.help)
-            }
-        };
         let mut compiler = Compiler::new(world, robot, Frame::new(world, robot, self.step_ms));
         compiler
             .fitness(&self.fitness)
-            .map_err(at("episode.fitness".into()))?;
+            .map_err(fault_in("episode.fitness"))?;
         if let Some(until) = self.until.as_ref().and_then(OrFalse::value) {
-            compiler.until(until).map_err(at("episode.until".into()))?;
+            compiler.until(until).map_err(fault_in("episode.until"))?;
         }
         for (index, measure) in self.measures.iter().enumerate() {
             compiler
                 .measure(measure)
-                .map_err(at(format!("episode.measures.{index}")))?;
+                .map_err(fault_in(&format!("episode.measures.{index}")))?;
         }
         if let Some(success) = self.success.as_ref().and_then(OrFalse::value) {
             compiler
                 .success(success)
-                .map_err(at("episode.success".into()))?;
+                .map_err(fault_in("episode.success"))?;
         }
         // The same file is the same experiment, whichever system saved it.
         for formula in self.formulas_mut() {
@@ -108,5 +96,29 @@ impl EpisodeSpec {
         optional
             .chain([&mut self.fitness])
             .chain(&mut self.measures)
+    }
+}
+
+fn check_travel(world: &World, robot: &Robot, step_ms: f64) -> Checked {
+    let travel = robot.max_travel_mm(step_ms);
+    let smallest_radius = world
+        .box_shape
+        .map_or(robot.radius, |shape| shape.inner_radius().min(robot.radius));
+    if travel > MAX_TRAVEL_RADII * smallest_radius {
+        let message = format!(
+            "the robot would move up to {travel:.0} mm in one step, over {MAX_TRAVEL_RADII} times \
+             its own or the box's radius"
+        );
+        let help = "shorten the step, or lower `robot.max_speed` or `robot.speed_unit`";
+        return Err(Invalid::new("episode.step_ms", message, help));
+    }
+    Ok(())
+}
+
+/// Returns a function that turns an error in the formula at `key` into a fault of that key.
+fn fault_in(key: &str) -> impl FnOnce(FormulaError) -> Invalid {
+    move |error| Invalid {
+        part: Some(error.span),
+        ..Invalid::new(key, error.message, error.help)
     }
 }

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::host::MAX_TEXT_BYTES;
 use crate::version::NUMERICS;
 
-/// Each of these takes far more memory than a further corner does, so they have a limit of their
-/// own.
+/// A wall or a block takes far more memory than a further corner does, so their number has a limit
+/// of its own.
 const MAX_OUTLINES: usize = 50_000;
 
 fn check_outlines(key: &str, count: usize) -> Checked {
@@ -24,18 +24,18 @@ fn check_outlines(key: &str, count: usize) -> Checked {
     )
 }
 
-/// Comes before the experiment is resolved, so that the refusal is quick.
+/// Refuses too many walls or blocks. It runs before the experiment is resolved, so that the refusal
+/// is quick.
 pub(super) fn check_lists(experiment: &Table) -> Checked {
-    let count = |key: &str| {
-        experiment
-            .get("world")?
-            .get(key)
-            .and_then(Value::as_array)
-            .map(Vec::len)
+    let Some(world) = experiment.get("world") else {
+        return Ok(());
     };
-    ["walls", "blocks"]
-        .into_iter()
-        .try_for_each(|key| check_outlines(key, count(key).unwrap_or(0)))
+    for key in ["walls", "blocks"] {
+        if let Some(Value::Array(outlines)) = world.get(key) {
+            check_outlines(key, outlines.len())?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn check_arm(arm: &Arm) -> Checked {
@@ -54,26 +54,25 @@ pub(super) fn check_arm(arm: &Arm) -> Checked {
 }
 
 impl Experiment {
-    /// Turns one that was stored with other numerics into one that is to be run now.
+    /// Turns a stored experiment into one that is to be run now. If it has other numerics, the
+    /// limits that it was exempt from are checked.
     pub fn renew(&mut self) -> Result<()> {
-        if self
-            .numerics
-            .take()
-            .is_some_and(|numerics| numerics != NUMERICS)
-        {
+        let stored_numerics = self.numerics.take();
+        if stored_numerics.is_some_and(|numerics| numerics != NUMERICS) {
             self.arms.iter().try_for_each(check_arm)?;
         }
         Ok(())
     }
 }
 
-/// A folder could not be read back with a larger experiment.
+/// Refuses an experiment that is too large to be read back from its folder.
 pub(super) fn check_stored_size(experiment: &Experiment) -> Result<()> {
     let bytes = experiment.to_toml().len() as u64;
     if bytes > MAX_TEXT_BYTES {
         return Err(Error::Input(format!(
-            "written out in full, the experiment takes {} MB, and the limit is {} MB. Use a simpler `world`, fewer \
-             listed `instances`, or fewer arms with a world or a controller to infuse of their own",
+            "written out in full, the experiment takes {} MB, and the limit is {} MB. Use a \
+             simpler `world`, fewer listed `instances`, or fewer arms with a world or a \
+             controller to infuse of their own",
             bytes.div_ceil(1 << 20),
             MAX_TEXT_BYTES >> 20
         )));

@@ -8,9 +8,8 @@ use super::invalid::{Checked, Invalid, typed};
 use crate::error::suggestion;
 use crate::robot_model::{COPIED, Copied, copy_model};
 
-/// Leaves every value of the robot in the section.
+/// Builds the robot, and writes all of its values into the section.
 pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
-    let names = || ROBOT_MODELS.iter().map(|(name, _)| *name);
     let has_radius = section.contains_key("radius");
     let copied: Option<Copied> = section
         .get(COPIED)
@@ -32,7 +31,7 @@ pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
                 Invalid::new(
                     "robot.model",
                     format!("unknown robot model `{name}`"),
-                    suggestion(name, names()),
+                    suggestion(name, model_names()),
                 )
             };
             let model = Robot::model(name).ok_or_else(unknown)?;
@@ -46,7 +45,7 @@ pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
             typed::<Robot>("robot", probe.into())?;
             let help = format!(
                 "set `model` to one of {}; or give radius, wheel_base and max_speed",
-                names().collect::<Vec<_>>().join(", ")
+                model_names().collect::<Vec<_>>().join(", ")
             );
             return Err(Invalid::new("robot", "the robot has no model", help));
         }
@@ -59,6 +58,10 @@ pub(super) fn resolve(section: &mut Table) -> Checked<Robot> {
     *section = Table::try_from(&robot).expect("a robot is a table");
     section.extend(copied.map(|copied| (COPIED.into(), copied)));
     Ok(robot)
+}
+
+fn model_names() -> impl Iterator<Item = &'static str> {
+    ROBOT_MODELS.iter().map(|(name, _)| *name)
 }
 
 pub(super) fn check_variation(variation: &Variation, robot: &Robot) -> Checked {

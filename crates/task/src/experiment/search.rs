@@ -26,7 +26,8 @@ pub enum Method {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
-    expecting = "expected a list of instance names, such as [\"5\"], or the word \"hardest\" or \"all\""
+    expecting = "expected a list of instance names, such as [\"5\"], or the word \"hardest\" or \
+                 \"all\""
 )]
 pub enum Infuse {
     Instances(Vec<Name>),

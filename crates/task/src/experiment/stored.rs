@@ -15,6 +15,11 @@ use crate::version::{FORMAT, NUMERICS, NUMERICS_OF_FORMAT_1};
 /// Starts the last line of a stored experiment.
 const CHECKSUM: &str = "# checksum ";
 
+/// A message shows a value of up to this many bytes whole.
+const MAX_SHOWN_BYTES: usize = 100;
+/// A longer value is cut to this many characters.
+const SHORTENED_CHARS: usize = 90;
+
 fn with_checksum(text: &str) -> String {
     format!("{text}{CHECKSUM}{:08x}\n", crc32fast::hash(text.as_bytes()))
 }
@@ -27,42 +32,13 @@ pub fn is_whole(text: &str) -> bool {
 }
 
 impl Experiment {
-    /// A file that runs this experiment again and needs no other. What the arms share stands once.
+    /// Returns a file that runs this experiment again and needs no other. What the arms share
+    /// stands once.
     pub fn to_toml(&self) -> String {
         let mut tables: Vec<_> = self.arms.iter().map(|arm| arm.spec.to_table()).collect();
-        let mut shared = tables[0].clone();
-        for table in &tables[1..] {
-            shared.retain(|name, section| match (section, table.get(name)) {
-                (Value::Table(keys), Some(other)) => {
-                    keys.retain(|key, value| other.get(key) == Some(value));
-                    true
-                }
-                (section, other) => other == Some(section),
-            });
-        }
-        // A stored robot is one whole, so robots that hold copies of different things share
-        // nothing.
-        let copied = |table: &Table| table["robot"].get(COPIED).cloned();
-        if tables
-            .iter()
-            .any(|table| copied(table) != copied(&tables[0]))
-        {
-            shared.remove("robot");
-        }
-        // An arm with its own instances does not inherit names of instances.
-        if let (false, Some(Value::Table(search))) =
-            (shared.contains_key("instances"), shared.get_mut("search"))
-        {
-            search.remove("infuse");
-        }
+        let shared = shared_keys(&tables);
         for table in &mut tables {
-            table.retain(|name, section| match (section, shared.get(name)) {
-                (Value::Table(keys), Some(shared)) => {
-                    keys.retain(|key, _| shared.get(key).is_none());
-                    !keys.is_empty()
-                }
-                (_, shared) => shared.is_none(),
-            });
+            remove_shared(table, &shared);
         }
         let mut arms: Vec<_> = self
             .arms
@@ -82,19 +58,16 @@ impl Experiment {
             ..self.study.clone()
         })
         .expect("a study is a table");
-        let versions = [
-            ("format".into(), FORMAT.into()),
-            ("numerics".into(), self.numerics.unwrap_or(NUMERICS).into()),
-        ];
-        let file: Table = versions
-            .into_iter()
-            .chain(shared)
-            .chain([("study".into(), study)])
-            .collect();
+        let mut file = Table::new();
+        file.insert("format".into(), FORMAT.into());
+        file.insert("numerics".into(), self.numerics.unwrap_or(NUMERICS).into());
+        file.extend(shared);
+        file.insert("study".into(), study);
         with_checksum(&toml::to_string(&file).expect("a table is valid TOML"))
     }
 
-    /// A hash of everything that an arm's runs depend on, apart from their seeds and the numerics.
+    /// Returns a hash of everything that an arm's runs depend on, apart from their seeds and the
+    /// numerics.
     ///
     /// Stored runs carry it. So a key that is added later must be absent from a [`super::Spec`]
     /// that does without it.
@@ -112,45 +85,15 @@ impl Experiment {
         format!("{:016x}", seed_from_name(&identity.to_string()))
     }
 
-    /// The first way in which this is not `stored` with more seeds or more arms.
+    /// Describes the first way in which this is not `stored` with more seeds or more arms.
     pub fn conflict_with(&self, stored: &Self) -> Option<String> {
         for old in &stored.arms {
-            let Some(new) = self.arms.iter().find(|arm| arm.name == old.name) else {
-                return Some(format!(
-                    "it has an arm `{}`, and this one has not",
-                    old.name
-                ));
-            };
-            let mut spec = old.spec.clone();
-            if stored.numerics == Some(NUMERICS_OF_FORMAT_1)
-                && old.task.instances == new.task.instances
-            {
-                // Only the migration gave it one.
-                spec.world.inside.clone_from(&new.spec.world.inside);
-            }
-            if let Some(difference) = difference(
-                "",
-                Some(&spec.identity().into()),
-                Some(&new.spec.identity().into()),
-            ) {
-                return Some(if old.name == DEFAULT_ARM {
-                    difference
-                } else {
-                    format!("in arm `{}`, {difference}", old.name)
-                });
-            }
-            let (there, here) = (
-                &stored.arms[old.baseline].name,
-                &self.arms[new.baseline].name,
-            );
-            if there != here {
-                return Some(format!(
-                    "the baseline of arm `{}` is `{there}` there and `{here}` here",
-                    old.name
-                ));
+            if let Some(conflict) = self.arm_conflict(stored, old) {
+                return Some(conflict);
             }
         }
-        let (old, new) = (stored.seeds(), self.seeds());
+        let old = stored.seeds();
+        let new = self.seeds();
         if old.start < new.start || old.end > new.end {
             return Some(format!(
                 "it has seeds {} to {}, and this one has seeds {} to {}, which must include those",
@@ -160,7 +103,7 @@ impl Experiment {
                 new.end - 1
             ));
         }
-        let rest = |study: &StudySpec| {
+        let without_seeds = |study: &StudySpec| {
             Value::try_from(StudySpec {
                 seeds: 1,
                 first_seed: 0,
@@ -170,12 +113,84 @@ impl Experiment {
         };
         difference(
             "study",
-            rest(&stored.study).as_ref(),
-            rest(&self.study).as_ref(),
+            without_seeds(&stored.study).as_ref(),
+            without_seeds(&self.study).as_ref(),
         )
+    }
+
+    /// Describes how `old`, an arm of `stored`, differs from the arm of that name here.
+    fn arm_conflict(&self, stored: &Self, old: &Arm) -> Option<String> {
+        let name = &old.name;
+        let Some(new) = self.arms.iter().find(|arm| arm.name == *name) else {
+            return Some(format!("it has an arm `{name}`, and this one has not"));
+        };
+        let mut old_spec = old.spec.clone();
+        if stored.numerics == Some(NUMERICS_OF_FORMAT_1) && old.task.instances == new.task.instances
+        {
+            // Only the migration gave it one.
+            old_spec.world.inside.clone_from(&new.spec.world.inside);
+        }
+        let old_keys = Value::Table(old_spec.identity());
+        let new_keys = Value::Table(new.spec.identity());
+        if let Some(difference) = difference("", Some(&old_keys), Some(&new_keys)) {
+            if name == DEFAULT_ARM {
+                return Some(difference);
+            }
+            return Some(format!("in arm `{name}`, {difference}"));
+        }
+        let there = &stored.arms[old.baseline].name;
+        let here = &self.arms[new.baseline].name;
+        if there != here {
+            return Some(format!(
+                "the baseline of arm `{name}` is `{there}` there and `{here}` here"
+            ));
+        }
+        None
     }
 }
 
+/// Returns the keys that can stand once for all arms, given each arm's table.
+fn shared_keys(tables: &[Table]) -> Table {
+    let mut shared = tables[0].clone();
+    for table in &tables[1..] {
+        shared.retain(|name, section| match (section, table.get(name)) {
+            (Value::Table(keys), Some(other)) => {
+                keys.retain(|key, value| other.get(key) == Some(value));
+                true
+            }
+            (section, other) => other == Some(section),
+        });
+    }
+    // A stored robot is one whole, so robots that hold copies of different things share
+    // nothing.
+    let copied = |table: &Table| table["robot"].get(COPIED).cloned();
+    if tables
+        .iter()
+        .any(|table| copied(table) != copied(&tables[0]))
+    {
+        shared.remove("robot");
+    }
+    // An arm with its own instances does not inherit names of instances.
+    if !shared.contains_key("instances")
+        && let Some(Value::Table(search)) = shared.get_mut("search")
+    {
+        search.remove("infuse");
+    }
+    shared
+}
+
+/// Leaves only an arm's own keys in its table.
+fn remove_shared(table: &mut Table, shared: &Table) {
+    table.retain(|name, section| match (section, shared.get(name)) {
+        (Value::Table(keys), Some(shared)) => {
+            keys.retain(|key, _| shared.get(key).is_none());
+            !keys.is_empty()
+        }
+        (_, shared) => shared.is_none(),
+    });
+}
+
+/// Describes the first difference between two values at `key`.
 fn difference(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
     let inner =
         |name: &dyn std::fmt::Display| format!("{key}.{name}").trim_start_matches('.').to_owned();
@@ -193,17 +208,21 @@ fn difference(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<Str
                 .find_map(|(index, (old, new))| difference(&inner(&index), Some(old), Some(new)))
         }
         _ if old == new => None,
-        _ => {
-            let shown = |value: Option<&Value>| match value.map(Value::to_string) {
-                None => "not set".into(),
-                Some(text) if text.len() > 100 => text.chars().take(90).collect::<String>() + "...",
-                Some(text) => text,
-            };
-            Some(format!(
-                "`{key}` is {} there and {} here",
-                shown(old),
-                shown(new)
-            ))
-        }
+        _ => Some(format!(
+            "`{key}` is {} there and {} here",
+            shown(old),
+            shown(new)
+        )),
     }
+}
+
+fn shown(value: Option<&Value>) -> String {
+    let Some(value) = value else {
+        return "not set".into();
+    };
+    let text = value.to_string();
+    if text.len() > MAX_SHOWN_BYTES {
+        return text.chars().take(SHORTENED_CHARS).collect::<String>() + "...";
+    }
+    text
 }

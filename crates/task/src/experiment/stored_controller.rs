@@ -10,8 +10,9 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::task::Task;
 
-/// The task to run this controller on: its own or another, with `KEY=VALUE` settings. The
-/// controller keeps its own design either way.
+/// Returns the task to run a controller on, and its genome for that task. The task is that of
+/// `experiment`, or else the controller's own, with `KEY=VALUE` settings applied. The controller
+/// keeps its own design either way.
 pub fn task_for(
     file: &ControllerFile,
     host: Arc<dyn Host>,
@@ -32,20 +33,10 @@ pub fn task_for(
             )));
         }
     };
-    match file
-        .champion()
-        .and_then(|champion| champion.experiment.get("controller"))
-    {
-        Some(design) => layers.set_from(&origin, "controller", design.clone()),
-        None => layers.set_from(
-            &origin,
-            "controller.kind",
-            if file.champion().is_some() {
-                "network"
-            } else {
-                "program"
-            },
-        ),
+    match file.controller_section() {
+        Some(section) => layers.set_from(&origin, "controller", section.clone()),
+        None if file.champion().is_some() => layers.set_from(&origin, "controller.kind", "network"),
+        None => layers.set_from(&origin, "controller.kind", "program"),
     }
     let task = layers.with(settings)?.task(StartCheck::Checked)?;
     let genome = file.genome(&task.design)?;

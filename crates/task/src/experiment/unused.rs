@@ -40,7 +40,8 @@ const FOREIGN: [Usage; 15] = [
     },
     Usage {
         keys: &["search.infuse"],
-        users: "by every built-in method but `islands`, which evolves specialists for all instances",
+        users: "by every built-in method but `islands`, which evolves specialists for all \
+                instances",
     },
     Usage {
         keys: &["search.specialist_generations"],

@@ -14,8 +14,9 @@ use crate::map::{Map, MapOptions};
 
 /// Farther out, an `f32` is too coarse for the limit on overlaps.
 pub const MAX_COORDINATE_MM: f64 = 500_000.0;
-pub const MAX_SEGMENTS: usize = 200_000;
-const MAX_ROUND_THINGS: usize = 100_000;
+const MAX_SEGMENTS: usize = 200_000;
+const MAX_POSTS: usize = 100_000;
+const MAX_LIGHTS: usize = 100_000;
 const DEFAULT_FRICTION: f64 = 0.3;
 
 /// The arena. The origin is at the bottom left, and y is up.
@@ -151,56 +152,13 @@ impl WorldSpec {
         folder: &Path,
         robot_radius: f64,
     ) -> Checked<Option<Map>> {
-        let Some(OrFalse::Value(MapSpec {
-            file,
-            mm_per_unit,
-            negate,
-            threshold,
-        })) = self.map.take()
-        else {
+        let Some(OrFalse::Value(spec)) = self.map.take() else {
             return Ok(None);
         };
-        mm_per_unit
-            .map(|scale| within("world.map.mm_per_unit", scale, 0.01..=10_000.0))
-            .transpose()?;
-        let threshold = threshold
-            .map(|level| within("world.map.threshold", level, 1..=255))
-            .transpose()?;
-        let options = MapOptions {
-            mm_per_unit,
-            negate,
-            threshold: threshold.map(|level| level as u8),
-            robot_radius,
-        };
-        let unusable =
-            |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
-        let mut map = host
-            .load_map(&folder.join(file.replace('\\', "/")), &options)
-            .map_err(unusable)?;
-        at_most(
-            "world.map",
-            map.walls.len() + map.floor.iter().map(Vec::len).sum::<usize>(),
-            MAX_SEGMENTS,
-            "wall segments",
-        )?;
-        let fits = |axis: usize| {
-            (1.0..=MAX_COORDINATE_MM).contains(&map.size[axis])
-                && map.origin[axis]
-                    .abs()
-                    .max(map.origin[axis] + map.size[axis])
-                    <= MAX_COORDINATE_MM
-        };
-        if !fits(0) || !fits(1) {
-            return Err(unusable(format!(
-                "it is {:?} mm from {:?}, and must lie within {MAX_COORDINATE_MM} mm of the origin. Check its scale",
-                map.size, map.origin
-            )));
-        }
-        (self.origin, self.size, self.floor) = (
-            Some(map.origin),
-            Some(map.size),
-            std::mem::take(&mut map.floor),
-        );
+        let mut map = spec.load(host, folder, robot_radius)?;
+        self.origin = Some(map.origin);
+        self.size = Some(map.size);
+        self.floor = std::mem::take(&mut map.floor);
         self.walls.extend(map.walls.iter().map(|wall| OutlineSpec {
             points: wall.into(),
             friction: None,
@@ -210,7 +168,7 @@ impl WorldSpec {
         Ok(Some(map))
     }
 
-    /// Fills in the defaults.
+    /// Checks the section, fills in its defaults, and builds the world.
     pub(super) fn resolve(&mut self) -> Checked<World> {
         let size = self.size.ok_or_else(|| {
             Invalid::new(
@@ -223,62 +181,23 @@ impl WorldSpec {
             within("world.size", side, 1.0..=MAX_COORDINATE_MM)?;
         }
         let default_friction = *self.friction.get_or_insert(DEFAULT_FRICTION);
-        let friction = |key: &str, own: Option<f64>| {
-            within(
-                &format!("{key}.friction"),
-                own.unwrap_or(default_friction),
-                0.0..=1000.0,
-            )
-        };
-        let outlines = |key: &str, specs: &[OutlineSpec], fewest: usize| -> Checked<Vec<Outline>> {
-            let outline = |(index, spec): (usize, &OutlineSpec)| {
-                let key = format!("world.{key}.{index}");
-                Ok(Outline {
-                    points: check_points(&format!("{key}.points"), &spec.points, fewest)?,
-                    friction: friction(&key, spec.friction)?,
-                })
-            };
-            specs.iter().enumerate().map(outline).collect()
-        };
-        let post = |(index, spec): (usize, &PostSpec)| {
-            let key = format!("world.posts.{index}");
-            Ok(Post {
-                at: check_point(&format!("{key}.at"), spec.at)?,
-                radius: within(
-                    &format!("{key}.radius"),
-                    spec.radius,
-                    0.1..=MAX_COORDINATE_MM,
-                )?,
-                friction: friction(&key, spec.friction)?,
-            })
-        };
         if let Some(Inside::At(point)) = self.inside {
             check_point("world.inside", point)?;
         }
-        at_most("world.posts", self.posts.len(), MAX_ROUND_THINGS, "posts")?;
-        at_most(
-            "world.lights",
-            self.lights.len(),
-            MAX_ROUND_THINGS,
-            "lights",
-        )?;
+        at_most("world.posts", self.posts.len(), MAX_POSTS, "posts")?;
+        at_most("world.lights", self.lights.len(), MAX_LIGHTS, "lights")?;
         let world = World {
             origin: check_point("world.origin", self.origin.unwrap_or_default())?,
             size,
-            border_friction: friction("world", None)?,
-            walls: outlines("walls", &self.walls, 2)?,
-            blocks: outlines("blocks", &self.blocks, 3)?,
+            border_friction: check_friction("world", default_friction)?,
+            walls: outlines("world.walls", &self.walls, 2, default_friction)?,
+            blocks: outlines("world.blocks", &self.blocks, 3, default_friction)?,
             free_space: self
                 .floor
                 .iter()
                 .map(|ring| check_points("world.floor", ring, 3))
                 .collect::<Checked<_>>()?,
-            posts: self
-                .posts
-                .iter()
-                .enumerate()
-                .map(post)
-                .collect::<Checked<_>>()?,
+            posts: posts(&self.posts, default_friction)?,
             lights: self
                 .lights
                 .iter()
@@ -298,6 +217,80 @@ impl WorldSpec {
             "wall segments",
         )?;
         Ok(world)
+    }
+}
+
+fn check_friction(key: &str, friction: f64) -> Checked<f64> {
+    within(&format!("{key}.friction"), friction, 0.0..=1000.0)
+}
+
+fn outlines(
+    key: &str,
+    specs: &[OutlineSpec],
+    fewest_points: usize,
+    default_friction: f64,
+) -> Checked<Vec<Outline>> {
+    let mut outlines = Vec::new();
+    for (index, spec) in specs.iter().enumerate() {
+        let key = format!("{key}.{index}");
+        outlines.push(Outline {
+            points: check_points(&format!("{key}.points"), &spec.points, fewest_points)?,
+            friction: check_friction(&key, spec.friction.unwrap_or(default_friction))?,
+        });
+    }
+    Ok(outlines)
+}
+
+fn posts(specs: &[PostSpec], default_friction: f64) -> Checked<Vec<Post>> {
+    let mut posts = Vec::new();
+    for (index, spec) in specs.iter().enumerate() {
+        let key = format!("world.posts.{index}");
+        let radii = 0.1..=MAX_COORDINATE_MM;
+        posts.push(Post {
+            at: check_point(&format!("{key}.at"), spec.at)?,
+            radius: within(&format!("{key}.radius"), spec.radius, radii)?,
+            friction: check_friction(&key, spec.friction.unwrap_or(default_friction))?,
+        });
+    }
+    Ok(posts)
+}
+
+impl MapSpec {
+    /// Reads the map, and checks that a world can hold it.
+    fn load(&self, host: &dyn Host, folder: &Path, robot_radius: f64) -> Checked<Map> {
+        if let Some(scale) = self.mm_per_unit {
+            within("world.map.mm_per_unit", scale, 0.01..=10_000.0)?;
+        }
+        if let Some(level) = self.threshold {
+            within("world.map.threshold", level, 1..=255)?;
+        }
+        let options = MapOptions {
+            mm_per_unit: self.mm_per_unit,
+            negate: self.negate,
+            threshold: self.threshold.map(|level| level as u8),
+            robot_radius,
+        };
+        let file = &self.file;
+        let unusable =
+            |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
+        let path = folder.join(file.replace('\\', "/"));
+        let map = host.load_map(&path, &options).map_err(unusable)?;
+        let segments = map.walls.len() + map.floor.iter().map(Vec::len).sum::<usize>();
+        at_most("world.map", segments, MAX_SEGMENTS, "wall segments")?;
+        let fits = |axis: usize| {
+            let origin = map.origin[axis];
+            let size = map.size[axis];
+            let farthest = origin.abs().max(origin + size);
+            (1.0..=MAX_COORDINATE_MM).contains(&size) && farthest <= MAX_COORDINATE_MM
+        };
+        if !fits(0) || !fits(1) {
+            return Err(unusable(format!(
+                "it is {:?} mm from {:?}, and must lie within {MAX_COORDINATE_MM} mm of the \
+                 origin. Check its scale",
+                map.size, map.origin
+            )));
+        }
+        Ok(map)
     }
 }
 
