@@ -13,6 +13,10 @@ use crate::controller::{
 use crate::error::suggestion;
 use crate::host::Host;
 
+const DEFAULT_HIDDEN: usize = 4;
+const MAX_HIDDEN: usize = 256;
+/// By default a sensor detects something above this share of its strongest signal.
+const DEFAULT_THRESHOLD: f64 = 0.1;
 const MAX_PLUGIN_GENES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -29,30 +33,35 @@ pub enum Kind {
 pub struct ControllerSpec {
     /// `network` by default, or `program`.
     pub kind: Kind,
-    /// The kinds of sensor that it reads: `ir`, `lux`, `laser`, `bumper`, `compass`. By default all that the robot
-    /// has, but `lux` only in a world with lights.
+    /// The kinds of sensor that it reads: `ir`, `lux`, `laser`, `bumper`, `compass`. By default all
+    /// that the robot has, but `lux` only in a world with lights.
     pub inputs: Option<Vec<Sense>>,
     /// Networks: hidden nodes, 4 by default. With 0 the inputs drive the wheels directly.
     pub hidden: Option<usize>,
     /// Networks: of the hidden nodes. `linear` by default, `tanh` or `relu`.
     pub activation: Option<Activation>,
-    /// Networks: whether one network runs once per wheel, on mirrored inputs. By default, if the robot is symmetric.
+    /// Networks: whether one network runs once per wheel, on mirrored inputs. By default, if the
+    /// robot is symmetric.
     pub mirror: Option<bool>,
     /// Networks: whether hidden nodes also read their own layer's last values; true by default.
     pub recurrent: Option<bool>,
-    /// Networks: whether the differences between neighbouring infra-red sensors are inputs too; true by default.
+    /// Networks: whether the differences between neighbouring infra-red sensors are inputs too;
+    /// true by default.
     pub edges: Option<bool>,
     /// Networks: of the output's sigmoid. 1 by default, the standard logistic; 2 makes it tanh.
     pub slope: Option<f64>,
-    /// Programs: the functions and terminals that evolution may use. By default all that the inputs allow.
+    /// Programs: the functions and terminals that evolution may use. By default all that the inputs
+    /// allow.
     pub primitives: Option<Vec<String>>,
-    /// Programs: the share of its strongest signal above which a sensor detects an obstacle; 0.1 by default.
+    /// Programs: the share of its strongest signal above which a sensor detects an obstacle; 0.1 by
+    /// default.
     pub near: Option<f64>,
-    /// Programs: the gap from the body within which a laser detects an obstacle. By default it is the robot's width,
-    /// or two steps at full speed if that is more, and at most half of the way to the laser's range. With `false`, or
-    /// if only `near` is given, lasers use `near`.
+    /// Programs: the gap from the body within which a laser detects an obstacle. By default it is
+    /// the robot's width, or two steps at full speed if that is more, and at most half of the way
+    /// to the laser's range. With `false`, or if only `near` is given, lasers use `near`.
     pub near_mm: Option<OrFalse<f64>>,
-    /// Programs: the share of its strongest signal above which a sensor detects light; 0.1 by default.
+    /// Programs: the share of its strongest signal above which a sensor detects light; 0.1 by
+    /// default.
     pub bright: Option<f64>,
     /// The name of a controller that a Rust program has plugged in. It takes the network's place.
     #[schemars(skip)]
@@ -132,10 +141,10 @@ impl ControllerSpec {
 
     fn network(&mut self, given: &Self, robot: &Robot, inputs: &[Sense]) -> Checked<NetworkDesign> {
         let mirror = match (given.mirror, mirror_images(robot, inputs)) {
-            (Some(true), Err(lonely)) => {
+            (Some(true), Err(unpaired)) => {
                 let message = format!(
                     "a mirrored network needs a symmetric robot, and sensor {} has no mirror image",
-                    lonely.name()
+                    unpaired.name()
                 );
                 return Err(Invalid::new(
                     "controller.mirror",
@@ -146,7 +155,7 @@ impl ControllerSpec {
             (mirror, images) => mirror.unwrap_or(images.is_ok()),
         };
         let shape = NetworkShape {
-            hidden: take!(self, given.hidden, 4, 0..=256),
+            hidden: take!(self, given.hidden, DEFAULT_HIDDEN, 0..=MAX_HIDDEN),
             activation: take!(self, given.activation, Activation::Linear),
             mirror: *self.mirror.insert(mirror),
             recurrent: take!(self, given.recurrent, true),
@@ -163,8 +172,8 @@ impl ControllerSpec {
         inputs: &[Sense],
         step_ms: f64,
     ) -> Checked<ProgramDesign> {
-        let near = take!(self, given.near, 0.1, 0.0..=1.0);
-        let bright = take!(self, given.bright, 0.1, 0.0..=1.0);
+        let near = take!(self, given.near, DEFAULT_THRESHOLD, 0.0..=1.0);
+        let bright = take!(self, given.bright, DEFAULT_THRESHOLD, 0.0..=1.0);
         let mut near_mm = None;
         if inputs.contains(&Sense::Laser) {
             let default = given
@@ -172,54 +181,58 @@ impl ControllerSpec {
                 .is_none()
                 .then(|| default_near_mm(robot, step_ms));
             near_mm = take!(self, given.near_mm, default.into()).value().copied();
-            near_mm
-                .map(|gap| within("controller.near_mm", gap, 0.0..=100_000.0))
-                .transpose()?;
-        }
-        let mut design = ProgramDesign::new(
-            robot,
-            inputs,
-            Thresholds {
-                near,
-                near_mm,
-                bright,
-            },
-        );
-        let primitives = &mut design.language.primitives;
-        if let Some(chosen) = &given.primitives {
-            let known = || {
-                primitives
-                    .iter()
-                    .map(|primitive| primitive.name.as_str())
-                    .filter(|&name| name != "wheels")
-            };
-            if let Some(unknown) = chosen
-                .iter()
-                .find(|name| !known().any(|known| known == *name))
-            {
-                return Err(Invalid::new(
-                    "controller.primitives",
-                    format!("unknown primitive `{unknown}`"),
-                    suggestion(unknown, known()),
-                ));
+            if let Some(gap) = near_mm {
+                within("controller.near_mm", gap, 0.0..=100_000.0)?;
             }
-            primitives
-                .iter_mut()
-                .for_each(|primitive| primitive.evolved = chosen.contains(&primitive.name));
         }
-        if !primitives
-            .iter()
-            .any(|primitive| primitive.evolved && primitive.arity() == 0)
-        {
-            return Err(Invalid::new(
-                "controller.primitives",
-                "a program needs at least one terminal",
-                "add `forward`, say",
-            ));
-        }
+        let thresholds = Thresholds {
+            near,
+            near_mm,
+            bright,
+        };
+        let mut design = ProgramDesign::new(robot, inputs, thresholds);
+        choose_primitives(&mut design, given.primitives.as_deref())?;
         self.primitives = given.primitives;
         Ok(design)
     }
+}
+
+/// Lets evolution use only the `chosen` primitives, if the user chose any, and checks that a
+/// terminal is left.
+fn choose_primitives(design: &mut ProgramDesign, chosen: Option<&[String]>) -> Checked {
+    let primitives = &mut design.language.primitives;
+    if let Some(chosen) = chosen {
+        let known = || {
+            primitives
+                .iter()
+                .map(|primitive| primitive.name.as_str())
+                .filter(|&name| name != "wheels")
+        };
+        if let Some(unknown) = chosen
+            .iter()
+            .find(|name| !known().any(|known| known == *name))
+        {
+            return Err(Invalid::new(
+                "controller.primitives",
+                format!("unknown primitive `{unknown}`"),
+                suggestion(unknown, known()),
+            ));
+        }
+        for primitive in primitives.iter_mut() {
+            primitive.evolved = chosen.contains(&primitive.name);
+        }
+    }
+    if !primitives
+        .iter()
+        .any(|primitive| primitive.evolved && primitive.arity() == 0)
+    {
+        return Err(Invalid::new(
+            "controller.primitives",
+            "a program needs at least one terminal",
+            "add `forward`, say",
+        ));
+    }
+    Ok(())
 }
 
 fn default_near_mm(robot: &Robot, step_ms: f64) -> f64 {
