@@ -10,25 +10,30 @@ use crate::formula::Evaluator;
 use crate::scoring::fresh_seed;
 use crate::task::{Readings, Task};
 
-/// What one robot's step came to.
+/// The result of one robot's step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Transition {
-    /// The change in what the fitness would be if the episode ended now. An episode's rewards add up to its fitness.
+    /// The change in what the fitness would be if the episode ended now. An episode's rewards add
+    /// up to its fitness.
     pub reward: f64,
-    /// By `episode.until`.
+    /// Whether the episode has met `episode.until`.
     pub terminated: bool,
-    /// By `episode.steps`.
+    /// Whether the episode has used up `episode.steps` instead.
     pub truncated: bool,
 }
 
+/// The episode that one lane runs.
 #[derive(Clone, Copy, Default)]
 struct Seat {
     seed: u64,
+    /// The number of episodes begun since the seed was given.
     episodes: u32,
     instance: usize,
+    /// The sum of this episode's rewards so far.
     paid: f64,
 }
 
+/// As many robots as one simulator has lanes for.
 #[derive(Clone)]
 struct Block {
     simulator: Simulator,
@@ -38,6 +43,7 @@ struct Block {
     ended: u64,
 }
 
+/// A vector of environments, each with one robot on the same task.
 #[derive(Clone)]
 pub struct Environments {
     task: Arc<Task>,
@@ -48,7 +54,8 @@ pub struct Environments {
 }
 
 impl Environments {
-    /// Call [`Self::reset`] before anything else.
+    /// Makes environments that draw their instances from `pool`. Call [`Self::reset`] before
+    /// anything else.
     pub fn new(task: Arc<Task>, robots: usize, pool: Vec<usize>) -> Self {
         let block = |first: usize| Block {
             simulator: task.lean_simulator(Readings::Intact),
@@ -70,7 +77,7 @@ impl Environments {
         }
     }
 
-    /// The readings that the task's controller reads.
+    /// Returns the names of the readings that the task's controller reads.
     pub fn observation_names(&self) -> Vec<String> {
         self.observed
             .iter()
@@ -80,7 +87,8 @@ impl Environments {
 
     /// Starts an episode for each robot in `robots`, on `instance` or on one drawn from the pool.
     ///
-    /// A robot's `k`th episode since it was given a seed has the noise of trial `k` of `eval` with that seed.
+    /// A robot's `k`th episode since it was given a seed has the noise of trial `k` of `eval` with
+    /// that seed.
     pub fn reset(&mut self, robots: &[(usize, Option<u64>)], instance: Option<usize>) {
         let mut lanes = vec![0; self.blocks.len()];
         for &(robot, seed) in robots {
@@ -101,8 +109,8 @@ impl Environments {
         }
     }
 
-    /// Takes each robot's left and right command, as shares of its top speed. With `autoreset`, a robot whose
-    /// episode ended in the last step ignores them, and starts its next episode.
+    /// Takes each robot's left and right command, as shares of its top speed. With `autoreset`, a
+    /// robot whose episode ended in the last step ignores them, and starts its next episode.
     pub fn step(&mut self, actions: &[[f32; 2]], autoreset: bool) -> Vec<Transition> {
         let (task, mut transitions) = (&self.task, Vec::with_capacity(actions.len()));
         for (block, actions) in self.blocks.iter_mut().zip(actions.chunks(LANES)) {
@@ -122,7 +130,8 @@ impl Environments {
             for (lane, seat) in block.seats.iter_mut().enumerate() {
                 let (terminated, fitness) = (until >> lane & 1 == 1, f64::from(fitness[lane]));
                 let truncated = !terminated && state.steps[lane] >= task.steps as f32;
-                // A fitness that is not finite in mid-episode may recover, so it is held back until the end.
+                // A fitness that is not finite in mid-episode may recover, so it is held back until
+                // the end.
                 let due = if fitness.is_finite() || terminated || truncated {
                     fitness
                 } else {
@@ -145,7 +154,8 @@ impl Environments {
         transitions
     }
 
-    /// Row by row: each reading scaled to 0 for nothing and 1 for the strongest signal, within -1 to 1.
+    /// Returns a row of readings for each robot. Each is scaled to 0 for nothing and 1 for the
+    /// strongest signal, and clamped between -1 and 1.
     pub fn observations(&self) -> Vec<f32> {
         let width = self.observed.len();
         let mut rows = vec![0.0; self.instances().count() * width];
@@ -166,7 +176,7 @@ impl Environments {
         rows
     }
 
-    /// Each robot's instance.
+    /// Returns each robot's instance.
     pub fn instances(&self) -> impl Iterator<Item = usize> {
         self.blocks
             .iter()
@@ -174,6 +184,7 @@ impl Environments {
             .map(|seat| seat.instance)
     }
 
+    /// Returns where a robot and its box are.
     pub fn placement(&self, robot: usize) -> Placement {
         self.blocks[robot / LANES]
             .simulator

@@ -13,8 +13,9 @@ use crate::rollout::Episode;
 use crate::task::{Task, evenly};
 use crate::{rollout, scoring};
 
-/// What each specialist may spend, and what it is scored on afterwards.
+/// The episodes that each specialist may spend.
 const EPISODES: u64 = 5000;
+/// The trials per instance on which a specialist's champion is scored afterwards.
 const TRANSFER_TRIALS: u32 = 20;
 
 /// A task's training instances, as a problem for any search.
@@ -45,30 +46,37 @@ fn outcomes(task: &Task, batch: &Batch<Genome>, monitor: &dyn Monitor) -> Result
     Ok(finishes.into_iter().map(|finish| finish.outcome).collect())
 }
 
-/// Each figure is a mean over the instance's specialists, and `None` if a score was not finite.
+/// One instance in the ranking. Each figure is a mean over the instance's specialists, and `None`
+/// if a score was not finite.
 #[derive(Clone, Debug, Serialize)]
 pub struct Rank {
+    /// The instance's name.
     pub name: String,
+    /// The instance's index in the task.
     #[serde(skip)]
     pub instance: usize,
     /// The specialists' best fitness, averaged over their generations. The ranking is by this.
     pub learning: Option<f64>,
-    /// Their champions on their own instance, on fresh noise.
+    /// Their champions' fitness on their own instance, on fresh noise.
     pub specialist: Option<f64>,
-    /// Those champions on every ranked instance, in the ranking's order, and the mean of that.
+    /// Their champions' fitness on every ranked instance, in the ranking's order.
     pub on_each: Vec<Option<f64>>,
+    /// The mean of `on_each`.
     pub transfer: Option<f64>,
 }
 
+/// Training instances, ranked by how hard they are to learn.
 #[derive(Clone, Debug, Serialize)]
 pub struct Hardness {
-    /// Hardest first.
+    /// The ranking, hardest first.
     pub instances: Vec<Rank>,
+    /// The control steps that the measurement took.
     pub steps: u64,
 }
 
 impl Hardness {
-    /// Evolves `repeats` specialists with the arm's method on each of up to `sample` training instances.
+    /// Evolves `repeats` specialists with the arm's method on each of up to `sample` training
+    /// instances.
     pub fn measure(
         arm: &Arm,
         sample: usize,

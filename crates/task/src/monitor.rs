@@ -2,13 +2,16 @@
 
 use crate::error::{Error, Result};
 
+/// How far a study has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
-    /// Of the runs that were left to do.
+    /// How many of `runs` have finished.
     pub finished: usize,
+    /// The number of runs that were left to do when the work began.
     pub runs: usize,
-    /// From 0 to 1.
+    /// The share of the work that is done, from 0 to 1.
     pub share: f64,
+    /// The control steps simulated so far.
     pub steps: u64,
     /// The search's own estimate, when there is only one run.
     pub best: Option<f64>,
@@ -16,8 +19,10 @@ pub struct Progress {
 
 /// Watches a study. `()` ignores everything.
 pub trait Monitor: Sync {
+    /// Receives a report of progress.
     fn progress(&self, _progress: Progress) {}
 
+    /// Receives a warning for the user.
     fn warn(&self, _message: &str) {}
 
     /// Once this is true, the study saves what is under way and returns [`Error::Interrupted`].

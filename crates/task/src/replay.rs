@@ -12,17 +12,24 @@ use crate::task::{Readings, Task};
 /// The state after some steps, and the command that it led to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
+    /// Where the robot and the box are.
     pub placement: Placement,
+    /// The raw reading of each channel.
     pub readings: Vec<f32>,
+    /// The left and the right wheel's command.
     pub wheels: [f32; 2],
 }
 
+/// One recorded episode.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replay {
+    /// The index of the instance that it ran on.
     pub instance: usize,
-    /// One more than the episode had steps.
+    /// The frames, of which there is one more than the episode had steps.
     pub frames: Vec<Frame>,
+    /// The episode's fitness, if it is finite.
     pub fitness: Option<f64>,
+    /// How often each node of a program ran. It is empty for a network.
     pub usage: Vec<u32>,
 }
 
@@ -66,11 +73,12 @@ pub fn record(task: &Task, genome: &Genome, instances: &[usize], seed: u64) -> V
 }
 
 impl Replay {
+    /// Returns the placement in each frame.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
         self.frames.iter().map(|frame| frame.placement)
     }
 
-    /// The box's columns are empty in a world without one.
+    /// Writes one row for each frame. The box's columns are empty in a world without one.
     pub fn write_csv(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
         let square = matches!(task.world.box_shape, Some(BoxShape::Square { .. }));
         let mut table = csv::Writer::from_writer(out);

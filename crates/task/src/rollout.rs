@@ -1,4 +1,5 @@
-//! Runs episodes, one to a lane. Evolution, scoring, replay and the real robot all go through this loop.
+//! Runs episodes, one to a lane. Evolution, scoring, replay and the real robot all go through this
+//! loop.
 
 use std::convert::Infallible;
 
@@ -24,15 +25,20 @@ const EPISODES_AT_ONCE: usize = 16_384;
 
 /// What a controller senses through and drives.
 pub trait Body {
+    /// Why sensing or driving can fail.
     type Error;
     /// How many episodes it runs at once, in the lowest lanes.
     const LANES: usize;
 
+    /// Begins an episode in a lane.
     fn start(&mut self, lane: usize, placement: &Placement, seed: u64) -> Result<(), Self::Error>;
-    /// The lanes whose bits are set need not be kept up to date until they start again.
+    /// Says that the lanes whose bits are set need not be kept up to date until they start again.
     fn rest(&mut self, _lanes: u64) {}
+    /// Updates the readings.
     fn sense(&mut self) -> Result<(), Self::Error>;
+    /// Moves for one control step.
     fn drive(&mut self, wheels: &Wheels) -> Result<(), Self::Error>;
+    /// Returns the current state of every lane.
     fn state(&self) -> &State;
 }
 
@@ -64,20 +70,30 @@ impl Body for Simulator {
     }
 }
 
+/// One episode that is to be run.
 #[derive(Clone, Copy, Debug)]
 pub struct Episode<'a> {
+    /// The controller's genome.
     pub genome: &'a Genome,
+    /// Where the robot and the box start.
     pub start: Placement,
+    /// The seed of the noise.
     pub seed: u64,
-    /// See [`dungbeetle_evolve::extras::BatchExtras::stop_below`].
+    /// The fitness below which the episode is abandoned, at evenly spaced moments. See
+    /// [`dungbeetle_evolve::extras::BatchExtras::stop_below`].
     pub floors: &'a [Option<f64>],
 }
 
+/// The result of one episode.
 #[derive(Clone, Debug, PartialEq)]
 pub struct EpisodeResult {
+    /// What the search is told.
     pub outcome: Outcome,
+    /// Where the robot and the box ended.
     pub end: Placement,
+    /// The value of each of the task's measures.
     pub measures: Vec<f32>,
+    /// Whether the episode met `episode.success`.
     pub is_success: bool,
 }
 
@@ -99,15 +115,16 @@ struct Rollout<'a, B> {
     evaluator: Evaluator,
     finishes: Vec<EpisodeResult>,
     seats: [Seat; LANES],
-    /// The tick at which each lane's episode next meets a floor, or ends. Never, for a lane without one.
+    /// The tick at which each lane's episode next meets a floor, or ends. Never, for a lane without
+    /// one.
     deadlines: [u64; LANES],
     /// A bit for each lane that is running an episode.
     live: u64,
     tick: u64,
 }
 
-/// Runs episodes on one body. A lane whose episode ends takes the next one at once.
-/// If the monitor wants to stop, the finishes are incomplete.
+/// Runs episodes on one body. A lane whose episode ends takes the next one at once. If the monitor
+/// wants to stop, the results are incomplete.
 pub fn run_on<B: Body>(
     task: &Task,
     body: &mut B,
@@ -129,7 +146,8 @@ pub fn run_on<B: Body>(
         live: 0,
         tick: 0,
     };
-    // Unless a formula, an observer or a real robot's log needs an episode's last readings, they are not taken.
+    // Unless a formula, an observer or a real robot's log needs an episode's last readings, they
+    // are not taken.
     let senses_last = observer.is_some() || B::LANES == 1 || task.formulas.reads_any(0..usize::MAX);
     let mut wheels = Wheels::default();
     loop {
@@ -177,7 +195,8 @@ pub fn run_on<B: Body>(
     Ok(rollout.finishes)
 }
 
-/// Lets a controller drive the first lane of a body, which must have been started, with nothing scored.
+/// Lets a controller drive the first lane of a body, which must have been started, with nothing
+/// scored.
 pub fn drive<B: Body>(
     task: &Task,
     body: &mut B,
@@ -232,14 +251,14 @@ pub fn simulate(
     monitor.carry_on().map(|()| finishes)
 }
 
-/// How many episodes make one chunk of work. No result depends on it.
+/// Returns how many episodes make one chunk of work. No result depends on it.
 pub(crate) fn episodes_at_once(task: &Task) -> usize {
     let by_steps = (STEPS_AT_ONCE / task.steps as usize).max(LANES);
     (by_steps * rayon::current_num_threads()).min(EPISODES_AT_ONCE)
 }
 
 impl<B: Body> Rollout<'_, B> {
-    /// Returns a bit for each lane that started an episode.
+    /// Starts waiting episodes in the free lanes, and returns a bit for each of those lanes.
     fn fill_lanes(&mut self) -> Result<u64, B::Error> {
         let free = lanes_in(!self.live & u64::MAX >> (64 - B::LANES));
         let (mut filled, mut same_genome) = (0, 0);
@@ -297,7 +316,8 @@ impl<B: Body> Rollout<'_, B> {
         }
     }
 
-    /// Returns whether the lane has met its next deadline too, as it does when an episode has more floors than steps.
+    /// Returns whether the lane has met its next deadline too, as it does when an episode has more
+    /// floors than steps.
     fn judge_lane(&mut self, lane: usize, ended: bool) -> bool {
         let Seat { episode, began } = self.seats[lane];
         let (Episode { genome, floors, .. }, finish) =

@@ -14,16 +14,21 @@ use crate::rollout;
 use crate::rollout::Episode;
 use crate::task::{Readings, Task};
 
-/// Means over trials, for each pair of a genome and an instance, instances running fastest.
-/// A mean is `None` if any of its values was not finite.
+/// The mean results of some genomes on some instances. Genome `g` on instance `i` is pair number `g
+/// * instances + i`. Each mean is over the trials of one pair, and is `None` if any of its values
+/// was not finite.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
+    /// The mean fitness of each pair.
     pub fitness: Vec<Option<f64>>,
-    /// For each pair, each of the task's measures.
+    /// The mean of each of the task's measures, pair after pair.
     pub measures: Vec<Option<f64>>,
-    /// The share of the trials that were a success. It is empty if the task does not say what success is.
+    /// The share of each pair's trials that were a success. It is empty if the task does not say
+    /// what success is.
     pub success: Vec<f64>,
+    /// The control steps that all trials took together.
     pub steps: u64,
+    /// The number of trials whose fitness was not finite.
     pub non_finite: u64,
 }
 
@@ -40,7 +45,7 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// From the scores of one genome on every instance.
+    /// Summarises the scores of one genome on every instance.
     pub fn new(task: &Task, scores: &Scores) -> Self {
         let measure = |split: Split, measure: usize| {
             finite_mean(
@@ -67,7 +72,7 @@ impl Evaluation {
         }
     }
 
-    /// The mean fitness over a split's instances. An empty split has none.
+    /// Returns the mean fitness over a split's instances. An empty split has none.
     pub fn mean(&self, task: &Task, split: Split) -> Option<f64> {
         finite_mean(task.split(split).iter().map(|&index| self.scores[index]))
     }
@@ -164,7 +169,7 @@ impl Scoring<'_> {
         Ok(())
     }
 
-    /// Of a tally that is done.
+    /// Turns the sums of a finished tally into means.
     pub fn means(&self, tally: Tally) -> Scores {
         let mut scores = tally.sums;
         let sums = scores
@@ -178,7 +183,8 @@ impl Scoring<'_> {
     }
 }
 
-/// The episode that `eval` and the final scoring run as trial number `trial`. A replay is trial 0.
+/// Returns the episode that `eval` and the final scoring run as trial number `trial`. A replay is
+/// trial 0.
 pub fn fresh_episode<'a>(
     task: &Task,
     genome: &'a Genome,
@@ -194,6 +200,7 @@ pub fn fresh_episode<'a>(
     }
 }
 
+/// Scores each genome on each instance, `trials` times.
 pub fn score(
     task: &Task,
     genomes: &[Genome],
@@ -205,6 +212,7 @@ pub fn score(
         .expect("nothing asks it to stop")
 }
 
+/// Does what [`score`] does, but fails once the monitor wants to stop.
 pub fn score_unless_stopped(
     task: &Task,
     genomes: &[Genome],
@@ -227,7 +235,7 @@ pub fn score_unless_stopped(
     Ok(scoring.means(tally))
 }
 
-/// The noise of one trial of one instance.
+/// Returns the seed of the noise in one trial of one instance.
 pub fn fresh_seed(seed: u64, instance: usize, trial: u32) -> u64 {
     derive_seed(
         seed,

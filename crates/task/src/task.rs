@@ -1,4 +1,5 @@
-//! A task, compiled once and never changed: everything that an episode needs but its controller's genome.
+//! A task, compiled once and never changed: everything that an episode needs but its controller's
+//! genome.
 
 use std::sync::Arc;
 
@@ -11,7 +12,8 @@ use crate::formula::Formulas;
 use crate::instance::{Instance, Split};
 use crate::search::{Genomes, SearchProblem};
 
-/// Which infra-red readings the formulas see, where the variation makes the sensors differ from the model.
+/// Which infra-red readings the formulas see, where the variation makes the sensors differ from the
+/// model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Readings {
     /// What sound sensors would read, so that a score cannot gain from a broken one.
@@ -20,33 +22,44 @@ pub enum Readings {
     OnBoard,
 }
 
+/// A world, a robot, the instances, the formulas and the controller's design.
 #[derive(Clone, Debug)]
 pub struct Task {
+    /// The world that the robot moves in.
     pub world: World,
     /// The image file that the world was read from.
     pub map_picture: Option<std::path::PathBuf>,
     /// What the user should know of how the map was read and where starts were drawn.
     pub notes: Vec<String>,
+    /// The robot's body and sensors.
     pub robot: Robot,
+    /// The world and the robot, prepared for the simulator.
     pub model: Arc<Model>,
+    /// The training and test instances.
     pub instances: Vec<Instance>,
     pub(crate) splits: [Vec<usize>; 2],
+    /// Whether the task has a goal position.
     pub has_goal: bool,
     /// Whether the controller or a formula reads the light sensors.
     pub needs_light: bool,
     /// Whether an episode depends on its seed.
     pub noisy: bool,
+    /// The greatest number of control steps in an episode.
     pub steps: u32,
+    /// The length of a control step, in milliseconds.
     pub step_ms: f64,
+    /// Whether the robot is put back at a start for each episode of an on-line search.
     pub reset: bool,
-    /// Their text.
+    /// The text of each measure's formula.
     pub measures: Vec<String>,
+    /// The compiled fitness, end condition and measures.
     pub formulas: Formulas,
+    /// How a genome becomes a controller.
     pub design: Design,
 }
 
 impl Task {
-    /// Indices into `instances`.
+    /// Returns the indices of a split's instances.
     pub fn split(&self, split: Split) -> &[usize] {
         &self.splits[split as usize]
     }
@@ -56,6 +69,7 @@ impl Task {
         (0..self.instances.len()).collect()
     }
 
+    /// Returns the index of the instance with this name.
     pub fn instance_named(&self, name: &str) -> Result<usize> {
         let names = || self.instances.iter().map(|instance| instance.name.as_str());
         names().position(|known| known == name).ok_or_else(|| {
@@ -66,6 +80,7 @@ impl Task {
         })
     }
 
+    /// Returns what a search must know of this task.
     pub fn search_problem(&self) -> SearchProblem {
         SearchProblem {
             instances: self
@@ -83,13 +98,13 @@ impl Task {
         }
     }
 
-    /// Whether the controller or a formula reads this kind of sensor.
+    /// Returns whether the controller or a formula reads this kind of sensor.
     pub fn reads(&self, sense: Sense) -> bool {
         self.formulas.reads_any(self.robot.channels(sense))
             || self.design.reads_any(self.robot.channels(sense))
     }
 
-    /// The same task for another controller.
+    /// Returns the same task for another controller.
     pub(crate) fn with_design(self, design: Design) -> Self {
         let task = Self { design, ..self };
         Self {
@@ -98,7 +113,8 @@ impl Task {
         }
     }
 
-    /// A search for programs stands for one that runs on the robot.
+    /// Returns the readings that the formulas see during a search. A search for programs models one
+    /// that runs on the robot, so it gets the robot's own readings.
     pub fn readings_in_search(&self) -> Readings {
         if matches!(self.design, Design::Program(_)) {
             Readings::OnBoard
@@ -120,7 +136,7 @@ impl Task {
         }
     }
 
-    /// One that skips the sensors which neither the controller nor a formula reads.
+    /// Returns a simulator that skips the light sensors if nothing reads them.
     pub(crate) fn lean_simulator(&self, readings: Readings) -> Simulator {
         let simulator = self.simulator(readings);
         if self.needs_light {
@@ -131,7 +147,7 @@ impl Task {
     }
 }
 
-/// At most `limit` of `items`, evenly spaced.
+/// Returns at most `limit` of `items`, evenly spaced.
 pub fn evenly<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
     dungbeetle_evolve::evenly_spaced(items.len(), limit)
         .map(|index| items[index])

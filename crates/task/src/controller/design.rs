@@ -24,6 +24,7 @@ pub enum Design {
 }
 
 impl Design {
+    /// Returns controllers of this design, with no genome loaded yet.
     pub fn controller(&self, instruction_set: InstructionSet) -> Box<dyn LaneControllers + '_> {
         match self {
             Self::Network(design) => Box::new(NetworkController::new(design, instruction_set)),
@@ -32,6 +33,7 @@ impl Design {
         }
     }
 
+    /// Returns whether the controller reads any of these channels.
     pub fn reads_any(&self, channels: Range<usize>) -> bool {
         match self {
             Self::Network(design) => design
@@ -49,7 +51,7 @@ impl Design {
         }
     }
 
-    /// A program without the tests that cannot matter; a network as it is.
+    /// Removes the tests that cannot matter from a program. A network is returned as it is.
     pub fn simplified(&self, genome: Genome) -> Genome {
         match (self, genome) {
             (Self::Program(design), Genome::Program(program)) => {
@@ -59,6 +61,7 @@ impl Design {
         }
     }
 
+    /// Returns a genome in the form that files hold.
     pub fn store(&self, genome: &Genome) -> StoredController {
         match (self, genome) {
             (_, Genome::Network(network)) => StoredController::Network {
@@ -71,7 +74,7 @@ impl Design {
         }
     }
 
-    /// The genome of a stored controller, or why it does not fit.
+    /// Returns the genome of a stored controller, or says why it does not fit.
     pub fn genome(&self, stored: &StoredController) -> Result<Genome, String> {
         match (self, stored) {
             (Self::Network(_) | Self::Plugin(_), StoredController::Network { weights }) => {

@@ -1,7 +1,7 @@
 //! Runs networks, a different one in each lane.
 //!
-//! Each sum starts at its bias and adds its terms in the order of the genes. Exported C does the same,
-//! which is what makes it exact.
+//! Each sum starts at its bias and adds its terms in the order of the genes. Exported C does the
+//! same, which is what makes it exact.
 
 use dungbeetle_sim::lanes::{Floats, bound, lanes_in, splat, store_where};
 use dungbeetle_sim::{InstructionSet, LANES, Lanes, Span, State, Wheels, each_span};
@@ -15,9 +15,11 @@ pub(super) struct NetworkController<'a> {
     design: &'a NetworkDesign,
     instruction_set: InstructionSet,
     weights: Vec<Lanes>,
-    /// The inputs and then the hidden nodes. A mirrored network has each twice in a row, once per wheel.
+    /// The inputs and then the hidden nodes. A mirrored network has each twice in a row, once per
+    /// wheel.
     values: Vec<Lanes>,
-    /// Takes the hidden nodes' new values while the old ones are still needed, and then the two change places.
+    /// Takes the hidden nodes' new values while the old ones are still needed, and then the two
+    /// change places.
     next: Vec<Lanes>,
     first_hidden: usize,
     folded: Vec<f32>,

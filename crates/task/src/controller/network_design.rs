@@ -8,28 +8,37 @@ use serde::{Deserialize, Serialize};
 
 /// Bounds weights and hidden values, so that no sum can overflow.
 pub const LIMIT: f32 = 1e6;
-/// Infra-red sensors that follow each other in the robot's list are neighbours up to this angle around the body.
+/// Infra-red sensors that follow each other in the robot's list are neighbours up to this angle
+/// around the body.
 const NEIGHBOUR_DEGREES: f64 = 65.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "a doc comment would enter the schema")]
 pub enum Activation {
     Linear,
     Tanh,
     Relu,
 }
 
+/// The choices that an experiment makes about its network.
 #[derive(Clone, Copy, Debug)]
 pub struct NetworkShape {
+    /// The number of hidden nodes.
     pub hidden: usize,
+    /// The hidden nodes' activation function.
     pub activation: Activation,
+    /// Whether one network drives both wheels, the right one from the mirror image of the inputs.
     pub mirror: bool,
+    /// Whether the hidden nodes also read their own values from the last step.
     pub recurrent: bool,
+    /// Whether the differences between neighbouring infra-red sensors are inputs too.
     pub edges: bool,
+    /// The slope of the outputs' logistic function.
     pub slope: f64,
 }
 
-/// `(reading - idle) * scale`. See [`Channel::scale`].
+/// One input, whose value is `(reading - idle) * scale`. See [`Channel::scale`].
 #[derive(Clone, Copy, Debug)]
 pub struct Input {
     pub channel: usize,
@@ -39,19 +48,25 @@ pub struct Input {
     pub image: (usize, f32),
 }
 
+/// A network on one robot.
 #[derive(Clone, Debug)]
 pub struct NetworkDesign {
+    /// The choices that it was made from.
     pub shape: NetworkShape,
-    /// Of the genome, whose inputs are `inputs` and then `edges`.
+    /// The genome's topology, whose inputs are `inputs` and then `edges`.
     pub topology: Topology,
-    /// Of the network that runs, in which the edges are folded into the weights of their two sensors.
+    /// The topology of the network that runs, in which each edge is folded into the weights of its
+    /// two sensors.
     pub folded: Topology,
+    /// The inputs that read one sensor each.
     pub inputs: Vec<Input>,
-    /// Each is the first input minus the second.
+    /// The inputs that are differences: each is the first of two `inputs` minus the second.
     pub edges: Vec<[usize; 2]>,
-    /// Of the genome's inputs.
+    /// The names of the genome's inputs.
     pub input_names: Vec<String>,
+    /// The largest wheel command.
     pub max_speed: f32,
+    /// Whether wheel commands are rounded to whole numbers.
     pub whole_speeds: bool,
 }
 
@@ -64,7 +79,8 @@ fn chosen(robot: &Robot, senses: &[Sense]) -> Vec<(usize, Channel)> {
         .collect()
 }
 
-/// For each input, its twin on the other side and that twin's sign; or a sensor that has none.
+/// Returns each input's twin on the robot's other side, with that twin's sign. The error is a
+/// sensor that has no twin.
 pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)>, Channel> {
     let channels = chosen(robot, senses);
     let image = |(index, (_, own)): (usize, &(usize, Channel))| {
@@ -86,7 +102,8 @@ pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)
 }
 
 impl NetworkDesign {
-    /// A mirrored shape needs a robot for which [`mirror_images`] succeeds.
+    /// Connects a network to these kinds of the robot's sensors. A mirrored shape needs a robot for
+    /// which [`mirror_images`] succeeds.
     pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
         let channels = chosen(robot, senses);
         let images =
@@ -151,7 +168,8 @@ impl NetworkDesign {
     /// Puts the weights of the [folded](Self::folded) network into `weights`.
     pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
         weights.clear();
-        // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow subnormals.
+        // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow
+        // subnormals.
         weights.extend(
             network
                 .weights()

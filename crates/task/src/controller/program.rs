@@ -23,23 +23,30 @@ const ACTIONS: [(&str, [f64; 2]); 5] = [
 /// Sets the bits `mask` of the situation when `reading * sign > threshold`.
 #[derive(Clone, Copy, Debug)]
 pub struct Test {
+    /// The index of the reading.
     pub channel: usize,
+    /// It is -1 for a reading that falls as the signal grows, and otherwise 1.
     pub sign: f32,
+    /// The value that `reading * sign` must exceed.
     pub threshold: f32,
+    /// The bit of the condition that the test makes true.
     pub mask: u32,
 }
 
+/// The programming language on one robot.
 #[derive(Clone, Debug)]
 pub struct ProgramDesign {
-    /// The same names in the same order for every robot. A condition without sensors is never true, nor evolved.
+    /// The primitives, which have the same names and order for every robot. A condition without
+    /// sensors is never true, nor evolved.
     pub language: Language,
+    /// The tests that turn readings into conditions.
     pub tests: Vec<Test>,
     /// For each primitive, what it tells the wheels if it is an action.
     actions: Vec<Option<[f32; 2]>>,
     robot: Robot,
 }
 
-/// An index into `SIDES`.
+/// Returns the index into `SIDES` of the side that a sensor with this direction faces.
 fn side(degrees: f64) -> usize {
     match libm::remainder(degrees, 360.0) {
         angle if angle.abs() < 30.0 => 0,
@@ -48,7 +55,7 @@ fn side(degrees: f64) -> usize {
     }
 }
 
-/// Whether a sensor with this direction counts as being in front.
+/// Returns whether a sensor with this direction counts as being in front.
 pub fn faces_front(degrees: f64) -> bool {
     side(degrees) == 0
 }
@@ -65,6 +72,7 @@ pub struct Thresholds {
 }
 
 impl ProgramDesign {
+    /// Builds the language for these kinds of the robot's sensors.
     pub fn new(
         robot: &Robot,
         senses: &[Sense],
@@ -138,7 +146,7 @@ impl ProgramDesign {
         }
     }
 
-    /// What a terminal tells the wheels.
+    /// Returns the wheel commands of a terminal.
     pub fn command(&self, node: &Node) -> [f32; 2] {
         let as_written = || {
             node.constants

@@ -77,23 +77,27 @@ impl Formulas {
         operations.any(|operation| matches!(*operation, Operation::Input(input) if test(input)))
     }
 
+    /// Returns whether any formula reads the goal's position.
     pub fn reads_goal(&self) -> bool {
         self.reads(|input| matches!(input, Input::Goal(_)))
     }
 
+    /// Returns whether any formula reads one of these channels.
     pub fn reads_any(&self, channels: Range<usize>) -> bool {
         self.reads(|input| matches!(input, Input::Reading(channel) if channels.contains(&channel)))
     }
 
+    /// Returns whether the task says what success is.
     pub fn has_success(&self) -> bool {
         self.success.is_some()
     }
 
+    /// Returns whether there is an end condition.
     pub fn can_end_early(&self) -> bool {
         !self.until.outputs.is_empty()
     }
 
-    /// The first name in the fitness or the end condition that only a simulator can know.
+    /// Returns the first name in the fitness or the end condition that only a simulator can know.
     pub fn simulated_term(&self) -> Option<&str> {
         self.simulated_term.as_deref()
     }

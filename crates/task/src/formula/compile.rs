@@ -50,7 +50,7 @@ pub(crate) struct Compiler<'a> {
     /// Places are computed in the simulator's frame, and only `x` and `y` leave it.
     frame: Frame,
     formulas: Formulas,
-    /// So that what is written twice is computed once.
+    /// The index of each operation so far, so that what is written twice is computed once.
     emitted: BTreeMap<(Phase, Operation), usize>,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Comes before any measure.
+    /// Compiles the fitness. Call it before any measure, as the fitness must be the first output.
     pub fn fitness(&mut self, text: &str) -> Compiled<()> {
         self.output(Phase::End, text)
     }
@@ -85,7 +85,8 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// A formula that learning does not need, and which so does not keep it off a real robot.
+    /// Compiles a formula that only describes an episode. Learning does not need it, so it does not
+    /// keep the task off a real robot.
     fn description(&mut self, text: &str) -> Compiled<usize> {
         let term = self.formulas.simulated_term.clone();
         let result = self.number(Phase::End, &parse(text)?)?;
@@ -355,7 +356,7 @@ impl<'a> Compiler<'a> {
         ))
     }
 
-    /// The readings of one kind of sensor that look ahead.
+    /// Compiles `front(...)`: the readings of one kind of sensor that look ahead.
     fn front(&mut self, phase: Phase, list: &Expression) -> Compiled<Value> {
         let names =
             |sense: &Sense| matches!(&list.form, Form::Name(name, None) if name == sense.name());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FormulaError {
-    /// In bytes.
+    /// The bytes of the formula that are at fault.
     pub span: Range<usize>,
     pub message: String,
     pub help: String,

@@ -13,7 +13,8 @@ struct Total {
     excess: Lanes,
 }
 
-/// What the formulas remember of each lane's episode. It must always be given the formulas that it was made for.
+/// What the formulas remember of each lane's episode. It must always be given the formulas that it
+/// was made for.
 #[derive(Clone, Debug)]
 pub struct Evaluator {
     instruction_set: InstructionSet,
@@ -23,6 +24,7 @@ pub struct Evaluator {
 }
 
 impl Evaluator {
+    /// Makes room for the values of these formulas.
     pub fn new(formulas: &Formulas, instruction_set: InstructionSet) -> Self {
         let codes = [
             &formulas.at_start,
@@ -59,7 +61,8 @@ impl Evaluator {
         }
     }
 
-    /// Adds the state after a step to every sum. Returns a bit for each lane whose end condition now holds.
+    /// Adds the state after a step to every sum. Returns a bit for each lane whose end condition
+    /// now holds.
     pub fn advance(&mut self, formulas: &Formulas, state: &State) -> u64 {
         if self.totals.is_empty() && !formulas.can_end_early() {
             return 0;
@@ -69,24 +72,26 @@ impl Evaluator {
         ended
     }
 
-    /// Computes the fitness and the measures of the lanes whose bits are set, as if their episodes ended now.
+    /// Computes the fitness and the measures of the lanes whose bits are set, as if their episodes
+    /// ended now.
     pub fn finish(&mut self, formulas: &Formulas, state: &State, lanes: u64) {
         self.run(&formulas.at_end, state, lanes);
     }
 
-    /// Straight after [`Self::finish`].
+    /// Returns each lane's fitness. Call it straight after [`Self::finish`].
     pub fn fitness(&self, formulas: &Formulas) -> &Lanes {
         &self.results[formulas.at_end.outputs[0]]
     }
 
-    /// Straight after [`Self::finish`].
+    /// Returns each measure of each lane. Call it straight after [`Self::finish`].
     pub fn measures(&self, formulas: &Formulas) -> impl Iterator<Item = &Lanes> {
         formulas.at_end.outputs[1..]
             .iter()
             .map(|&output| &self.results[output])
     }
 
-    /// Straight after [`Self::finish`]. False for a task that does not say what success is.
+    /// Returns whether a lane's episode is a success, which is false if the task does not say what
+    /// success is. Call it straight after [`Self::finish`].
     pub fn is_success(&self, formulas: &Formulas, lane: usize) -> bool {
         formulas
             .success

@@ -1,4 +1,5 @@
-//! The syntax of a formula. From loosest to tightest: `or`, `and`, `not`, comparisons, `+ -`, `* /`, a sign, `^`.
+//! The syntax of a formula. From loosest to tightest: `or`, `and`, `not`, comparisons, `+ -`, `*
+//! /`, a sign, `^`.
 
 use std::ops::Range;
 
@@ -91,7 +92,7 @@ pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
     })
 }
 
-/// Also the no-break space that comes with text copied from a page.
+/// Skips white space, including the no-break space that comes with text copied from a page.
 fn space<'a>(input: &mut Input<'a>) -> ModalResult<&'a str> {
     take_while(0.., char::is_whitespace).parse_next(input)
 }

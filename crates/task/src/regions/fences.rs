@@ -1,9 +1,10 @@
 //! The closed chains of obstacles, and which of them lie around a place.
 //!
-//! Obstacles are the nodes of a graph, and the gaps that the robot cannot pass are its edges. Each edge outside a
-//! spanning forest closes one chain, which gets a random 64-bit mark. A fence is a straight piece of some chains, and
-//! bears the XOR of their marks. The XOR over all fences that a ray from a place crosses is then the XOR over the
-//! chains around that place, and names its region.
+//! Obstacles are the nodes of a graph, and the gaps that the robot cannot pass are its edges. Each
+//! edge outside a spanning forest closes one chain, which gets a random 64-bit mark. A fence is a
+//! straight piece of some chains, and bears the XOR of their marks. The XOR over all fences that a
+//! ray from a place crosses is then the XOR over the chains around that place, and names its
+//! region.
 
 use dungbeetle_evolve::derive_seed;
 use dungbeetle_sim::geometry::{Point, Segment, bounds, distance};
@@ -24,7 +25,8 @@ struct Fence {
 }
 
 impl Fence {
-    /// Where it crosses the line on which `axis` has the value `level`. An end on that line counts as below it.
+    /// Returns where the fence crosses the line on which `axis` has the value `level`. An end on
+    /// that line counts as below it.
     fn crossing(&self, axis: usize, level: f64) -> Option<f64> {
         let Segment { from, to } = self.line;
         ((from[axis] > level) != (to[axis] > level)).then(|| {
@@ -36,7 +38,7 @@ impl Fence {
 
 pub(super) struct Fences {
     fences: Vec<Fence>,
-    /// By x, and by y.
+    /// The fences, indexed by x and by y.
     bands: [Bands; 2],
     /// The bounds of each group of obstacles that stands clear of the world's border.
     pub islands: Vec<[Point; 2]>,
@@ -75,7 +77,7 @@ impl Fences {
         }
     }
 
-    /// Of a place where the robot fits.
+    /// Returns the region of a place where the robot fits.
     pub fn region(&self, [x, y]: Point) -> Region {
         Region(
             self.crossings(1, y)
@@ -84,7 +86,8 @@ impl Fences {
         )
     }
 
-    /// A coordinate just past the region's end, between one `within` the region and one `beyond` it.
+    /// Returns a coordinate just past the region's end, between one `within` the region and one
+    /// `beyond` it.
     pub fn end(&self, region: Region, axis: usize, mut within: f64, mut beyond: f64) -> f64 {
         while (beyond - within).abs() > PRECISION_MM {
             let middle = within.midpoint(beyond);
@@ -115,7 +118,8 @@ impl Fences {
     }
 }
 
-/// The chains run across each gap at its narrowest, and along each obstacle from one gap to the next.
+/// The chains run across each gap at its narrowest, and along each obstacle from one gap to the
+/// next.
 fn fences(obstacles: &[Obstacle], gaps: &[[u32; 2]], marks: &[u64]) -> Vec<Fence> {
     let mut fences = Vec::new();
     let mut add = |from: Point, to: Point, mark: u64| {
@@ -195,7 +199,7 @@ impl Forest {
         Self { trees }
     }
 
-    /// For each gap, the XOR of the marks of the chains that run across it.
+    /// Returns, for each gap, the XOR of the marks of the chains that run across it.
     fn marks(&self, gaps: &[[u32; 2]]) -> Vec<u64> {
         let mut marks: Vec<_> = (0..gaps.len())
             .map(|gap| derive_seed(0, &[gap as u64]))

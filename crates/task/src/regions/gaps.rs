@@ -1,7 +1,7 @@
 //! The gaps between obstacles that the robot cannot pass.
 //!
-//! Only a gap on the edge of the free space can divide it. So a quadtree drops each square that one obstacle
-//! closes to the robot, and compares the few obstacles that reach into each of the others.
+//! Only a gap on the edge of the free space can divide it. So a quadtree drops each square that one
+//! obstacle closes to the robot, and compares the few obstacles that reach into each of the others.
 
 use std::collections::HashSet;
 use std::f64::consts::SQRT_2;
@@ -9,13 +9,14 @@ use std::f64::consts::SQRT_2;
 use dungbeetle_sim::World;
 use dungbeetle_sim::geometry::{Point, Segment, distance};
 
-/// The world has so many obstacles on top of each other that its regions would take minutes to find.
+/// The world has so many obstacles on top of each other that its regions would take minutes to
+/// find.
 #[derive(Clone, Copy, Debug)]
 pub struct Tangled;
 
 /// A square with more obstacles than this is split.
 const FEW: usize = 10;
-/// Unless it is this small, as a share of an obstacle's reach.
+/// A square is not split if its half side is below this share of an obstacle's reach.
 const FINEST: f64 = 1.0 / 512.0;
 const MAX_COMPARISONS: usize = 600_000_000;
 const MAX_GAPS: usize = 3_000_000;
@@ -27,7 +28,7 @@ pub(super) struct Obstacle {
     pub reach: f64,
 }
 
-/// Without those that are drawn twice.
+/// Removes the obstacles that are drawn twice.
 pub(super) fn distinct(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
     obstacles.sort_by_key(
         |Obstacle {
@@ -39,7 +40,8 @@ pub(super) fn distinct(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
     obstacles
 }
 
-/// Pairs of obstacles, in ascending order. Among them are all that meet on the edge of the free space.
+/// Returns pairs of obstacles that the robot cannot pass between, in ascending order. Among them
+/// are all that meet on the edge of the free space.
 pub(super) fn too_narrow(world: &World, obstacles: &[Obstacle]) -> Result<Vec<[u32; 2]>, Tangled> {
     let mut search = Search {
         obstacles,

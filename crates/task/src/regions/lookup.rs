@@ -13,6 +13,7 @@ const DIRECTIONS: u32 = 24;
 /// A region, and a place in it where the robot fits.
 pub type Found = (Region, Point);
 
+/// The regions of one world, for one size of robot.
 pub struct Regions<'a> {
     pub(super) world: &'a World,
     pub(super) radius: f64,
@@ -21,7 +22,7 @@ pub struct Regions<'a> {
 }
 
 impl<'a> Regions<'a> {
-    /// For a robot of this radius.
+    /// Finds the regions for a robot of this radius.
     pub fn new(world: &'a World, radius: f64) -> Result<Self, Tangled> {
         let reach = radius - Clearance::SLACK_MM;
         let walls = world.segments().map(|segment| Obstacle { segment, reach });
@@ -42,7 +43,7 @@ impl<'a> Regions<'a> {
         })
     }
 
-    /// `None` where the robot does not fit.
+    /// Returns the region of a point, or `None` where the robot does not fit.
     pub fn at(&self, point: Point) -> Option<Region> {
         let pose = Pose::new(point, 0.0);
         let fits = self
@@ -57,11 +58,13 @@ impl<'a> Regions<'a> {
         fits.then(|| self.fences.region(pose.at.map(f64::from)))
     }
 
+    /// Returns the region of a point together with the point, if the robot fits there.
     pub fn find(&self, point: Point) -> Option<Found> {
         Some((self.at(point)?, point))
     }
 
-    /// The region of a point that may be too near a wall for the robot's centre. `None` in a wall or a narrow niche.
+    /// Returns the region of a point that may be too near a wall for the robot's centre. A point in
+    /// a wall or a narrow niche has none.
     pub fn beside(&self, point: Point) -> Option<Found> {
         let in_sight = |place: &Point| {
             self.clearance.is_clear(&Segment {
@@ -78,7 +81,7 @@ impl<'a> Regions<'a> {
             .or_else(|| self.obstruction(point).is_none().then(nearby)?)
     }
 
-    /// Why the point itself is not on the floor, in words that can follow its name.
+    /// Says why the point itself is not on the floor, in words that can follow its name.
     pub fn obstruction(&self, point: Point) -> Option<&'static str> {
         let dot = BoxShape::Round {
             radius: 2.0 * Clearance::SLACK_MM,
@@ -86,8 +89,8 @@ impl<'a> Regions<'a> {
         self.clearance.obstruction(dot, &Pose::new(point, 0.0))
     }
 
-    /// The region of a box that is clear of obstacles. `None` if the robot cannot touch it, or if it stands in a gap
-    /// between two regions.
+    /// Returns the region of a box that is clear of obstacles. It has none if the robot cannot
+    /// touch it, or if it stands in a gap between two regions.
     pub fn of_box(&self, shape: BoxShape, centre: Point) -> Option<Found> {
         self.find(centre).or_else(|| {
             // No wall can lie between two discs that overlap and are both clear.
@@ -99,7 +102,7 @@ impl<'a> Regions<'a> {
         })
     }
 
-    /// The corners of a rectangle that holds the region.
+    /// Returns the corners of a rectangle that holds the region.
     pub fn bounds(&self, (region, place): Found) -> [Point; 2] {
         let [low, high] = self.world.free_bounds();
         [low, high].map(|corner| {
@@ -108,7 +111,7 @@ impl<'a> Regions<'a> {
     }
 }
 
-/// Places up to `distance` from a point, nearest first.
+/// Returns places up to `distance` from a point, nearest first.
 fn around(point: Point, distance: f64) -> impl Iterator<Item = Point> {
     (1..=CIRCLES).flat_map(move |circle| {
         let length = distance * f64::from(circle) / f64::from(CIRCLES);

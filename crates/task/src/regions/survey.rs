@@ -15,13 +15,14 @@ const PLACES_ALONG_A_SIDE: u32 = 256;
 const BORDER_GAP_MM: f64 = 0.1;
 /// A region with this share of another's area is its rival.
 const RIVAL: f64 = 0.5;
-/// A region around another, with this share of its area, may be a track around an island. A smaller one is more
-/// likely the cavity of a double wall.
+/// A region around another, with this share of its area, may be a track around an island. A smaller
+/// one is more likely the cavity of a double wall.
 const TRACK: f64 = 0.25;
 
 /// The region that starts are drawn in by default.
 #[derive(Clone, Copy, Debug)]
 pub struct Choice {
+    /// The chosen region.
     pub region: Region,
     /// A place in it.
     pub place: Point,
@@ -32,11 +33,14 @@ pub struct Choice {
 /// A place in each of two regions, of which one lies around the other and either could be meant.
 #[derive(Clone, Copy, Debug)]
 pub struct Unclear {
+    /// A place in the enclosed region.
     pub inner: Point,
+    /// A place in the region around it.
     pub outer: Point,
 }
 
-/// Points that cover a rectangle evenly, however many are taken: the R2 sequence, from the centre.
+/// Returns points that cover a rectangle evenly, however many are taken: the R2 sequence, from the
+/// centre.
 pub fn scattered([low, high]: [Point; 2]) -> impl Iterator<Item = Point> {
     const STEPS: Point = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
     (0u32..).map(move |index| {
@@ -57,7 +61,7 @@ impl Sample {
         self.places.len() as f64
     }
 
-    /// Whether it reaches past the other on all four sides, by more than `margin`.
+    /// Returns whether it reaches past the other on all four sides, by more than `margin`.
     fn surrounds(&self, other: &Sample, margin: f64) -> bool {
         let [low, high] = bounds(self.places.iter().copied());
         let shrunk = [
@@ -72,8 +76,9 @@ fn holds([low, high]: [Point; 2], point: Point) -> bool {
     (0..2).all(|axis| (low[axis]..=high[axis]).contains(&point[axis]))
 }
 
-/// An enclosure with less than the first share of the floor is an obstacle in a field. From the second share on it
-/// is a building with a margin. Obstacles in it speak for a building, and obstacles beside it for a field.
+/// An enclosure with less than the first share of the floor is an obstacle in a field. From the
+/// second share on it is a building with a margin. Obstacles in it speak for a building, and
+/// obstacles beside it for a field.
 fn decisive_shares(is_furnished: bool, stands_alone: bool) -> [f64; 2] {
     match (is_furnished, stands_alone) {
         (true, true) => [0.05, 0.10],
@@ -84,7 +89,8 @@ fn decisive_shares(is_furnished: bool, stands_alone: bool) -> [f64; 2] {
 }
 
 impl Regions<'_> {
-    /// The largest room of a building, or else the field. `None` if the robot fits nowhere.
+    /// Chooses the largest room of a building, or else the field. Returns `None` if the robot fits
+    /// nowhere.
     pub fn main(&self) -> Result<Option<Choice>, Unclear> {
         let samples = self.samples();
         let on_border = self.on_border();
@@ -119,7 +125,7 @@ impl Regions<'_> {
         }))
     }
 
-    /// Largest first.
+    /// Returns a sample of each region, largest first.
     fn samples(&self) -> Vec<Sample> {
         let tried = scattered(self.world.free_bounds()).take(TRIES);
         let mut places = BTreeMap::<_, Vec<_>>::new();
@@ -138,7 +144,7 @@ impl Regions<'_> {
         samples
     }
 
-    /// The regions in which the robot can touch the world's border.
+    /// Returns the regions in which the robot can touch the world's border.
     fn on_border(&self) -> BTreeSet<Region> {
         let inset = self.radius + BORDER_GAP_MM;
         let [left, bottom] = self.world.origin.map(|low| low + inset);
@@ -155,7 +161,8 @@ impl Regions<'_> {
             .collect()
     }
 
-    /// The rooms of the enclosure with the largest closed region, if `field` is only the margin around it.
+    /// Returns the rooms of the enclosure with the largest closed region, if `field` is only the
+    /// margin around it.
     fn building<'s>(
         &self,
         field: &Sample,
@@ -187,7 +194,7 @@ impl Regions<'_> {
         }
     }
 
-    /// The bounds of the largest island that holds a region.
+    /// Returns the bounds of the largest island that holds a region.
     fn island_around(&self, sample: &Sample) -> Option<[Point; 2]> {
         let area = |[low, high]: &[Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
         let own = bounds(sample.places.iter().copied());
@@ -200,7 +207,8 @@ impl Regions<'_> {
     }
 
     fn is_convex(&self, sample: &Sample) -> bool {
-        // Places that follow each other lie at few different offsets, so they are paired from both ends.
+        // Places that follow each other lie at few different offsets, so they are paired from both
+        // ends.
         let mut lines = sample
             .places
             .iter()

@@ -12,22 +12,27 @@ use crate::scoring;
 use crate::scoring::Evaluation;
 use crate::task::evenly;
 
-/// Unfinished runs are ranked on this many episodes each, and the best gets at most this many trials per instance.
+/// Unfinished runs are ranked on this many episodes each.
 const EPISODES_TO_RANK: usize = 96;
+/// The best unfinished run is scored on at most this many trials per instance.
 const MOST_TRIALS_UNFINISHED: u32 = 100;
 
 /// What the stored runs show.
 pub struct Findings {
+    /// The statistics.
     pub summary: Summary,
+    /// The results of each arm.
     pub arms: Vec<ArmResults>,
-    /// `None` if no run has a controller yet.
+    /// The best run, unless no run has a controller yet.
     pub best: Option<Best>,
 }
 
-/// The run whose champion scores highest on the baseline's training instances; the earliest of equals.
+/// The run whose champion scores highest on the baseline's training instances; the earliest of
+/// equals.
 pub struct Best {
     /// Its arm's position.
     pub arm: usize,
+    /// The run's record.
     pub record: RunRecord,
     /// The trials per instance of its scores.
     pub trials: u32,
@@ -36,6 +41,7 @@ pub struct Best {
 }
 
 impl Best {
+    /// Returns the run's champion, with the experiment that it was scored in.
     pub fn champion(&self, experiment: &Experiment) -> Champion {
         let champion = self
             .record
@@ -47,7 +53,7 @@ impl Best {
     }
 }
 
-/// Of the first task that has any, the candidate with the highest score.
+/// Returns the candidate with the highest score and its arm, from the first task that has any.
 fn highest<T>(
     experiment: &Experiment,
     mut candidates: impl FnMut(usize) -> Vec<(Option<f64>, T)>,

@@ -1,4 +1,5 @@
-//! One run of one arm from one seed, as plain data that can be put down and picked up between any two episodes.
+//! One run of one arm from one seed, as plain data that can be put down and picked up between any
+//! two episodes.
 
 use dungbeetle_evolve::statistics::finite_mean;
 use dungbeetle_evolve::{Batch, Outcome, Search};
@@ -17,13 +18,16 @@ use crate::scoring::{Evaluation, Scores, Scoring, Tally};
 use crate::search::Learner;
 use crate::task::{Task, evenly};
 
-/// The champion is set aside for the learning curve each time that the run's cost has grown by this factor.
+/// The champion is set aside for the learning curve each time that the run's cost has grown by this
+/// factor.
 const MILESTONE_GROWTH: f64 = 1.12;
-/// What each of those is scored on, per split.
+/// Each of those champions is scored on this many episodes per split.
 const MILESTONE_EPISODES: usize = 96;
 
+/// A run under way: first its search, and then its final scoring.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
+    /// The run's seed.
     pub seed: u64,
     learner: Learner,
     /// The batch under way, and its outcomes so far.
@@ -39,6 +43,7 @@ pub struct Job {
 }
 
 impl Job {
+    /// Starts a run of an arm.
     pub fn new(arm: &Arm, seed: u64) -> Self {
         let learner = arm.plan.start(seed);
         let mut job = Self {
@@ -54,11 +59,12 @@ impl Job {
         job
     }
 
-    /// Whether its search has ended.
+    /// Returns whether the search has ended.
     pub fn is_done(&self) -> bool {
         self.pending.is_none()
     }
 
+    /// Returns the steps that the search has spent, those of the batch under way included.
     pub fn steps(&self) -> u64 {
         self.learner.steps()
             + self
@@ -69,19 +75,19 @@ impl Job {
                 .sum::<u64>()
     }
 
-    /// Of the batch under way.
+    /// Returns how many trials of the batch under way have yet to run.
     pub fn trials_waiting(&self) -> u64 {
         self.pending.as_ref().map_or(0, |(batch, outcomes)| {
             (batch.trials.len() - outcomes.len()) as u64
         })
     }
 
-    /// The search's own estimate.
+    /// Returns the search's own estimate of its best fitness.
     pub fn best(&self) -> Option<f64> {
         self.learner.search().standing().best
     }
 
-    /// From 0 to 1.
+    /// Returns the share of the search that is done, from 0 to 1.
     pub fn progress(&self, arm: &Arm) -> f64 {
         let (plan, by_limits) = (&arm.plan, self.learner.progress());
         let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else {
@@ -95,20 +101,21 @@ impl Job {
         share * progress + (1.0 - share) * by_limits
     }
 
-    /// Whether the next episode starts where the last one ended.
+    /// Returns whether the next episode starts where the last one ended.
     pub fn carries_on(&self, arm: &Arm) -> bool {
         // Methods that score many genomes at once have no last episode to go on from.
         !arm.task.reset && arm.plan.is_on_line() && !self.must_restart()
     }
 
-    /// Whether the next episodes are a specialist's, which must begin on its instance.
+    /// Returns whether the next episodes are a specialist's, which must begin on its instance.
     pub fn must_restart(&self) -> bool {
         self.pending
             .as_ref()
             .is_some_and(|(batch, _)| batch.from_start)
     }
 
-    /// The episodes that can run now, with the instance of each. They do not depend on each other.
+    /// Returns the episodes that can run now, with the instance of each. They do not depend on each
+    /// other.
     pub fn episodes<'a>(&'a self, arm: &'a Arm) -> impl Iterator<Item = (usize, Episode<'a>)> {
         let at_once = if self.carries_on(arm) {
             1
@@ -137,7 +144,7 @@ impl Job {
         })
     }
 
-    /// Takes the finishes of some of those episodes, from the first on.
+    /// Takes the results of some of those episodes, from the first on.
     pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = EpisodeResult>) {
         let carries_on = self.carries_on(arm);
         let Some((batch, outcomes)) = &mut self.pending else {
@@ -181,7 +188,7 @@ impl Job {
         self.pending = self.learner.ask().map(|batch| (batch, Vec::new()));
     }
 
-    /// The best controller so far.
+    /// Returns the best controller so far.
     pub fn champion(&self, task: &Task) -> Option<Genome> {
         self.learner
             .search()
@@ -189,6 +196,7 @@ impl Job {
             .map(|champion| task.design.simplified(champion))
     }
 
+    /// Returns what must be saved to resume the run.
     pub fn checkpoint(&self, arm: &Arm, origin: &Origin) -> Checkpoint<&Self> {
         let controller = self
             .champion(&arm.task)
@@ -247,7 +255,8 @@ impl Job {
         Ok(Some(record))
     }
 
-    /// The champion, the earlier champions on a part of each split, and the champion in the task that it trained on.
+    /// Returns the four parts of the final scoring: the champion, the earlier champions on a sample
+    /// of each split, and the champion in the task that it trained on.
     fn scorings<'a>(&self, arm: &'a Arm, trials: u32) -> [Scoring<'a>; 4] {
         let in_full = |task: &'a Task, genomes: Vec<Genome>| Scoring {
             task,
@@ -284,7 +293,8 @@ impl Job {
         ]
     }
 
-    /// Without the last row of the history, which gets the final scores.
+    /// Groups consecutive milestones that have the same champion. The last row of the history is
+    /// left out, as it gets the final scores.
     fn milestones_by_champion(&self) -> impl Iterator<Item = &[(usize, Genome)]> {
         let count = self
             .milestones
@@ -292,7 +302,7 @@ impl Job {
         self.milestones[..count].chunk_by(|a, b| a.1 == b.1)
     }
 
-    /// The finished run, given its champion's scores on every instance of the scoring task.
+    /// Returns the finished run, given its champion's scores on every instance of the scoring task.
     pub fn record(&self, arm: &Arm, origin: &Origin, scores: &Scores) -> RunRecord {
         let evaluation = Evaluation::new(&arm.scoring_task, scores);
         let mut history: Vec<_> = self

@@ -17,10 +17,12 @@ use crate::version::{FORMAT, NUMERICS, NUMERICS_OF_FORMAT_1};
 pub struct Origin {
     /// Its [fingerprint](Experiment::fingerprint).
     pub experiment: String,
+    /// The version of the arithmetic.
     pub numerics: u32,
 }
 
 impl Origin {
+    /// Returns the origin of an arm's runs.
     pub fn of(experiment: &Experiment, arm: &Arm) -> Self {
         match experiment.numerics.unwrap_or(NUMERICS) {
             NUMERICS_OF_FORMAT_1 => Self::of_format_1(),
@@ -31,7 +33,7 @@ impl Origin {
         }
     }
 
-    /// Such runs do not name their experiment.
+    /// Returns the origin of a run in format 1, which does not name its experiment.
     fn of_format_1() -> Self {
         Self {
             experiment: String::new(),
@@ -40,6 +42,7 @@ impl Origin {
     }
 }
 
+/// One generation of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HistoryRow {
     #[serde(flatten)]
@@ -48,33 +51,40 @@ pub struct HistoryRow {
     pub fresh: [Option<f64>; 2],
 }
 
+/// A finished run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunRecord {
+    /// What made the run.
     #[serde(default = "Origin::of_format_1")]
     pub origin: Origin,
+    /// The arm's name.
     pub arm: String,
+    /// The run's seed.
     pub seed: u64,
+    /// The control steps that the search spent.
     pub steps: u64,
     /// The part of `steps` that went to specialists.
     pub specialist_steps: u64,
     /// Episodes whose fitness was not finite, in the search and in the final scoring.
     pub non_finite: u64,
+    /// The champion.
     pub controller: StoredController,
     /// The champion on fresh noise, in the arm's scoring task.
     #[serde(flatten)]
     pub evaluation: Evaluation,
     /// The same in the task that it trained on, if that is another.
     pub own: Option<Evaluation>,
+    /// One row for each recorded generation.
     pub history: Vec<HistoryRow>,
 }
 
 impl RunRecord {
-    /// The mean over a split's instances, in the arm's scoring task.
+    /// Returns the mean over a split's instances, in the arm's scoring task.
     pub fn score(&self, arm: &Arm, split: Split) -> Option<f64> {
         self.evaluation.mean(&arm.scoring_task, split)
     }
 
-    /// What its search maximised, on fresh noise. An arm's champions are compared by it.
+    /// Returns the search's objective, on fresh noise. An arm's champions are compared by it.
     pub fn merit(&self, arm: &Arm) -> Option<f64> {
         let scores = arm
             .scoring_task
@@ -86,7 +96,7 @@ impl RunRecord {
             .map(|scores| arm.plan.objective().of(&scores))
     }
 
-    /// With the experiment that it trained in.
+    /// Returns the champion with the experiment that it trained in.
     pub fn own_champion(&self, arm: &Arm) -> Champion {
         Champion {
             format: FORMAT,
@@ -105,7 +115,8 @@ impl RunRecord {
         }
     }
 
-    /// With the experiment that it was scored in, as a whole study's champion is.
+    /// Returns the champion with the experiment that it was scored in, as a whole study's champion
+    /// is stored.
     pub fn scored_champion(&self, experiment: &Experiment, arm: &Arm) -> Champion {
         let experiment = experiment.scoring_spec(arm).to_table();
         Champion {
@@ -119,22 +130,29 @@ impl RunRecord {
 /// The part of a checkpoint that every later version can read, whatever becomes of the searches.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BestSoFar {
+    /// What made the run.
     pub origin: Origin,
+    /// The arm's name.
     pub arm: String,
+    /// The run's seed.
     pub seed: u64,
+    /// The control steps spent so far.
     pub steps: u64,
-    /// `None` before the first trials have ended.
+    /// The best controller so far. There is none before the first trials have ended.
     pub controller: Option<StoredController>,
 }
 
+/// A saved run that has not finished.
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint<State> {
+    /// The part that every later version can read.
     pub run: BestSoFar,
     /// The job, which only the same numerics can go on with.
     pub state: State,
 }
 
 impl BestSoFar {
+    /// Reads this part from a checkpoint of any format.
     pub fn read(envelope: &Envelope) -> Result<Self, Unreadable> {
         if envelope.format > 1 {
             return Ok(envelope.content::<Checkpoint<serde::de::IgnoredAny>>()?.run);
@@ -154,7 +172,7 @@ impl BestSoFar {
         read().ok_or_else(|| Unreadable::TooNew("it is no checkpoint of format 1".into()))
     }
 
-    /// With the experiment that it is training in.
+    /// Returns the best controller so far, with the experiment that it is training in.
     pub fn champion(&self, arm: &Arm) -> Option<Champion> {
         Some(Champion {
             format: FORMAT,

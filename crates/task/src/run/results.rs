@@ -9,7 +9,7 @@ use crate::task::Task;
 /// Beyond this many generations, the report's curves by generation stop.
 const PLOTTED_GENERATIONS: usize = 200;
 
-/// Sums over the runs that have a finite value.
+/// A running mean over the runs that have a finite value.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Average {
     sum: f64,
@@ -23,10 +23,12 @@ impl Average {
         }
     }
 
+    /// Returns the number of values.
     pub fn count(self) -> usize {
         self.count as usize
     }
 
+    /// Returns the mean, if there is any value.
     pub fn mean(self) -> Option<f64> {
         (self.count > 0).then(|| self.sum / f64::from(self.count))
     }
@@ -40,7 +42,8 @@ fn add_each(averages: &mut Vec<Average>, values: impl ExactSizeIterator<Item = O
         .for_each(|(average, value)| average.add(value));
 }
 
-/// One run's champion on one split. A figure is `None` if the split is empty or a score was not finite.
+/// One run's champion on one split. A figure is `None` if the split is empty or a score was not
+/// finite.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub mean: Option<f64>,
@@ -86,35 +89,44 @@ impl Evaluations {
     }
 }
 
+/// The cost and the learning curve of one run.
 #[derive(Clone, Debug)]
 pub struct RunResult {
+    /// The control steps that the search spent.
     pub steps: u64,
     /// Whether it got no further than its first population.
     pub is_unevolved: bool,
-    /// Steps, and the champion's fresh score per split.
+    /// The learning curve: the steps spent, and the champion's fresh score on each split.
     pub curve: Vec<(u64, [Option<f64>; 2])>,
 }
 
+/// The accumulated results of one arm.
 #[derive(Clone, Debug, Default)]
 pub struct ArmResults {
+    /// The finished runs.
     pub runs: Vec<RunResult>,
+    /// The seeds that have no finished run.
     pub missing_seeds: Vec<u64>,
     /// Those of the missing runs that have begun.
     pub unfinished: Vec<BestSoFar>,
-    /// On the arm's scoring task.
+    /// The champions' scores on the arm's scoring task.
     pub scored: Evaluations,
-    /// On the task that it trained on, if that is another.
+    /// The champions' scores on the task that they trained on, if that is another.
     pub own: Evaluations,
     /// By generation, the search's own best and mean.
     pub standing: [Vec<Average>; 2],
+    /// The steps that a run spent on specialists.
     pub specialist_steps: Average,
+    /// The `executed_cuts` of a run's last generation.
     pub executed_cuts: Average,
+    /// The number of episodes whose fitness was not finite.
     pub non_finite: u64,
     /// The run with the highest merit.
     pub best: Option<RunRecord>,
 }
 
 impl ArmResults {
+    /// Adds a finished run.
     pub fn add(&mut self, arm: &Arm, record: RunRecord) {
         let milestones = record.history.iter().filter(|row| row.fresh != [None; 2]);
         self.runs.push(RunResult {

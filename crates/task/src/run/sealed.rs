@@ -7,16 +7,21 @@ use serde_json::value::RawValue;
 
 use crate::version::{FORMAT, newer_format};
 
+/// A sealed file whose content has not been parsed yet.
 #[derive(Deserialize)]
 pub struct Envelope<'a> {
+    /// The version of the file format.
     pub format: u32,
     crc32: u32,
     #[serde(borrow)]
     data: &'a RawValue,
 }
 
+/// Why a sealed file cannot be read.
 pub enum Unreadable {
+    /// The file is cut short or altered.
     Damaged(String),
+    /// Another version of dungbeetle wrote the file.
     TooNew(String),
 }
 
@@ -37,7 +42,8 @@ impl Write for Checksummed<'_> {
     }
 }
 
-/// The checksum comes last, so that a large search is never in memory a second time as text.
+/// Writes a value with its version and checksum. The checksum comes last, so that a large search is
+/// never in memory a second time as text.
 pub fn seal_into(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     write!(out, r#"{{"format":{FORMAT},"data":"#)?;
     let mut data = BufWriter::new(Checksummed {
@@ -49,6 +55,7 @@ pub fn seal_into(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> 
     write!(out, r#","crc32":{}}}"#, hasher.finalize())
 }
 
+/// Returns the bytes that [`seal_into`] would write.
 pub fn seal(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
     seal_into(&mut bytes, value).expect("stored types are plain data");
@@ -60,6 +67,7 @@ fn damaged(error: serde_json::Error) -> Unreadable {
 }
 
 impl<'a> Envelope<'a> {
+    /// Checks a file's version and checksum.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Unreadable> {
         let envelope: Self = serde_json::from_slice(bytes).map_err(damaged)?;
         if let Some(why) = newer_format(envelope.format) {
@@ -71,7 +79,7 @@ impl<'a> Envelope<'a> {
         Ok(envelope)
     }
 
-    /// Whatever passed its checksum was written whole. So if it cannot be read, another version wrote it.
+    /// Parses the content. It passed its checksum, so if this fails, another version wrote it.
     pub fn content<T: Deserialize<'a>>(&self) -> Result<T, Unreadable> {
         serde_json::from_str(self.data.get()).map_err(|error| {
             Unreadable::TooNew(format!("another version of dungbeetle wrote it ({error})"))

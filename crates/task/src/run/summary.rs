@@ -10,71 +10,97 @@ use crate::instance::Split;
 use crate::task::Task;
 use crate::version::{FORMAT, NUMERICS};
 
-/// The chance, over all arms of a task and a split together, of calling a difference real that is not.
+/// The chance, over all arms of a task and a split together, of calling a difference real that is
+/// not.
 pub const SIGNIFICANCE: f64 = 0.05;
 
+/// The statistics of a study, as `summary.json` holds them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
+    /// The version of the file format.
     pub format: u32,
+    /// The version of the arithmetic that produced the runs.
     pub numerics: u32,
     /// The training fitness, on the first arm's task, that `steps_to_target` refers to.
     pub target: Option<f64>,
+    /// The statistics of each arm, in the experiment's order.
     pub arms: Vec<ArmSummary>,
+    /// Each arm against its baseline, first on the training split and then on the test split.
     pub comparisons: Vec<Comparison>,
+    /// The arms that still lack runs.
     pub missing: Vec<Missing>,
 }
 
+/// The statistics of one arm's finished runs.
 #[derive(Clone, Debug, Serialize)]
 pub struct ArmSummary {
+    /// The arm's name.
     pub name: String,
     /// The arm on whose task `train` and `test` were scored.
     pub scored_on: String,
+    /// The number of finished runs.
     pub runs: usize,
-    /// The mean cost of a run, and the part of it that went to specialists.
+    /// The mean cost of a run, in control steps.
     pub steps: Option<f64>,
+    /// The part of `steps` that went to specialists.
     pub specialist_steps: Option<f64>,
+    /// The champions' scores on the task of `scored_on`.
     #[serde(flatten)]
     pub scores: Splits,
-    /// On the task that it trained on, if that is another.
+    /// The champions' scores on the task that they trained on, if that is another.
     pub own: Option<Splits>,
     /// How many runs reached the target, if there is one.
     pub reached_target: Option<usize>,
     /// The steps of all runs, failed ones too, per run that reached the target.
     pub steps_to_target: Option<f64>,
+    /// For programs, the mean over runs of the last `executed_cuts` in `history.csv`.
     pub executed_cuts: Option<f64>,
+    /// The number of episodes, over all runs, whose fitness was not finite.
     pub non_finite: u64,
     /// How many runs got no further than their first population.
     pub unevolved: usize,
 }
 
+/// The scores of an arm's champions on each split.
 #[derive(Clone, Debug, Serialize)]
 pub struct Splits {
+    /// The scores on the training instances, if any run has finished.
     pub train: Option<SplitSummary>,
+    /// The scores on the test instances, if there are any and a run has finished.
     pub test: Option<SplitSummary>,
 }
 
-/// A figure is `None` if a score that it depends on was not finite. An interval needs two runs.
+/// The scores of an arm's champions on one split, on fresh noise. A figure is `None` if a score
+/// that it depends on was not finite. An interval of the mean needs two runs.
 #[derive(Clone, Debug, Serialize)]
 pub struct SplitSummary {
+    /// The mean over runs of each champion's mean fitness.
     pub mean: Option<f64>,
+    /// The interquartile mean of the same values.
     pub iqm: Option<f64>,
     /// The 95% interval of the mean.
     pub ci: [Option<f64>; 2],
-    /// The share of episodes that met `episode.success`, and its 95% interval.
+    /// The share of episodes that met `episode.success`.
     pub success: Option<f64>,
+    /// The 95% interval of that share.
     pub success_ci: [Option<f64>; 2],
     /// The mean over runs of each run's lowest instance.
     pub worst_instance: Option<f64>,
     /// The instance with the lowest mean over runs.
     pub hardest_instance: String,
+    /// The mean of each measure, keyed by its formula.
     pub measures: serde_json::Map<String, serde_json::Value>,
 }
 
+/// What a comparison of an arm with its baseline shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
+    /// The arm scores significantly higher.
     Better,
+    /// The arm scores significantly lower.
     Worse,
+    /// The difference is not significant.
     NoClearDifference,
     /// No outcome of so few runs could have been significant.
     TooFewRuns,
@@ -82,35 +108,47 @@ pub enum Verdict {
     NotComparable,
 }
 
-/// Without a common task, it has no figures.
+/// One arm against its baseline, on one split. Without a common task, only the costs are compared.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
+    /// The arm's name.
     pub arm: String,
+    /// The baseline's name.
     pub baseline: String,
+    /// The split whose scores are compared.
     pub split: Split,
+    /// The two-sided p-value of the Mann-Whitney U test.
     pub p: Option<f64>,
+    /// That p-value after Holm's correction for all arms with this baseline.
     pub p_holm: Option<f64>,
+    /// Vargha and Delaney's effect size: the chance that a run of the arm beats one of the
+    /// baseline, with a tie counting half.
     pub a12: Option<f64>,
-    /// The arm's mean minus the baseline's, and its 95% interval.
+    /// The arm's mean minus the baseline's.
     pub difference: Option<f64>,
+    /// The 95% interval of that difference.
     pub difference_ci: [Option<f64>; 2],
     /// The arm's cost over the baseline's.
     pub cost_ratio: f64,
+    /// What the test shows.
     pub verdict: Verdict,
     /// Why it is not comparable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
 
+/// The runs that an arm still lacks.
 #[derive(Clone, Debug, Serialize)]
 pub struct Missing {
+    /// The arm's name.
     pub arm: String,
+    /// The seeds that have no finished run.
     pub seeds: Vec<u64>,
     /// Those of them that have begun.
     pub unfinished: Vec<u64>,
 }
 
-/// For the order alone: a run without a finite score ranks below all others.
+/// Prepares scores for ranking: a run without a finite score ranks below all others.
 fn ranked(scores: &[Option<f64>]) -> Vec<f64> {
     scores
         .iter()
@@ -176,12 +214,14 @@ impl Splits {
         Self { train, test }
     }
 
+    /// Returns the scores on one split.
     pub fn get(&self, split: Split) -> Option<&SplitSummary> {
         [&self.train, &self.test][split as usize].as_ref()
     }
 }
 
 impl ArmSummary {
+    /// Summarises an arm's runs. Only an arm that is scored on the first task has a target.
     fn new(experiment: &Experiment, arm: &Arm, results: &ArmResults, target: Option<f64>) -> Self {
         let runs = &results.runs;
         let target = target.filter(|_| arm.baseline == 0 && arm.misfit.is_none());
@@ -218,6 +258,7 @@ impl ArmSummary {
 }
 
 impl Summary {
+    /// Summarises the results of each of the experiment's arms.
     pub fn new(experiment: &Experiment, results: &[ArmResults]) -> Self {
         let target = experiment
             .study
@@ -248,14 +289,15 @@ impl Summary {
     }
 }
 
-/// The baseline's mean is a target only for other arms to reach. Where runs succeed or fail, it means nothing.
+/// The baseline's mean is a target only for other arms to reach. Where runs succeed or fail, it
+/// means nothing.
 fn default_target(experiment: &Experiment, baseline: &ArmResults) -> Option<f64> {
     let has_rivals = experiment.groups()[0].len() > 1 && baseline.runs.len() > 1;
     finite_mean(baseline.scored.means(Split::Train))
         .filter(|_| has_rivals && !experiment.arms[0].task.formulas.has_success())
 }
 
-/// Every other arm of one task against its baseline.
+/// Compares every other arm of one task with its baseline.
 fn compare(
     experiment: &Experiment,
     results: &[ArmResults],
@@ -325,6 +367,7 @@ fn compare(
 }
 
 impl Verdict {
+    /// Returns the verdict as reports print it.
     pub fn words(self) -> &'static str {
         [
             "better",

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::plugin::{PluginSearch, SearchFactory};
 use crate::controller::Genome;
 
-/// What one generation holds at first.
+/// The size of a search's first generation.
 pub(crate) struct Size {
     pub weights: usize,
     pub episodes: usize,
@@ -25,7 +25,8 @@ impl Settings {
             Self::CmaEs(settings, topology)
             | Self::OpenEs(settings, topology)
             | Self::HillClimb(settings, topology) => (settings.population, topology, instances),
-            // It sees only a few instances at a time, and its last round has four times the population.
+            // It sees only a few instances at a time, and its last round has four times the
+            // population.
             Self::SuccessiveHalving(settings, topology) => {
                 (settings.population * settings.starters.max(4), topology, 1)
             }
@@ -50,8 +51,9 @@ fn dimension(topology: Topology) -> usize {
     topology.genes()
 }
 
-/// Each line gives a search's type, its settings, what describes its genomes, their variant of [`Genome`], and the
-/// function that turns that description into what the search's constructor takes.
+/// Each line gives a search's type, its settings, what describes its genomes, their variant of
+/// [`Genome`], and the function that turns that description into what the search's constructor
+/// takes.
 macro_rules! methods {
     ($($search:ident($settings:ty, $shape:ty) -> $genome:ident by $convert:expr,)*) => {
         /// A method with its settings, from which any number of searches can be started.

@@ -9,7 +9,7 @@ use dungbeetle_evolve::{
 use super::methods::{AnySearch, Settings, Size};
 use crate::controller::Genome;
 
-/// In weights, episodes or entries of a matrix.
+/// A generation is large if it has more weights, episodes or matrix entries than this.
 const LARGE_GENERATION: usize = 250_000;
 /// No search gives a place of its own to more infused genomes than this.
 const MOST_STAND_INS: usize = 100;
@@ -22,31 +22,44 @@ pub type Learner = Run<Infusion<AnySearch>>;
 pub struct SearchProblem {
     /// The training instances' names.
     pub instances: Vec<String>,
+    /// The greatest number of steps in a trial.
     pub steps_per_trial: u64,
+    /// Whether a trial depends on its seed.
     pub noisy: bool,
+    /// What is searched for.
     pub genomes: Genomes,
 }
 
+/// The space of genomes that a search explores.
 #[derive(Clone, Debug)]
 pub enum Genomes {
+    /// The weights of networks with this topology.
     Networks(Topology),
+    /// The programs of this language.
     Programs(Language),
 }
 
+/// Everything that is needed to start a run, except its seed.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// The method of the main search.
     pub settings: Settings,
+    /// When the run ends.
     pub limits: Limits,
     /// Its seed is a placeholder.
     pub(crate) scope: Scope,
-    /// Its instances are positions among the training instances.
+    /// Which training instances get a specialist, by their position in the training split.
     pub choice: Choice,
+    /// The method of the specialists.
     pub specialist_settings: Settings,
+    /// The number of generations that each specialist evolves for.
     pub specialist_generations: u32,
+    /// The genomes that the main search is given at its start.
     pub infused: Vec<Genome>,
 }
 
 impl Plan {
+    /// Starts a run.
     pub fn start(&self, seed: u64) -> Learner {
         let scope = self.scope(seed);
         let [template, main] =
@@ -64,7 +77,8 @@ impl Plan {
         Run::new(search, self.limits)
     }
 
-    /// Gives a search that was read from a checkpoint the one thing that cannot be stored: a plug-in's code.
+    /// Gives a search that was read from a checkpoint the one thing that cannot be stored: a
+    /// plug-in's code.
     pub fn reattach(&self, learner: &Learner) {
         if let (Settings::PluginSearch(factory, _), AnySearch::PluginSearch(search)) =
             (&self.settings, learner.search().main())
@@ -73,11 +87,13 @@ impl Plan {
         }
     }
 
+    /// Returns whether any specialist is evolved.
     pub fn has_specialists(&self) -> bool {
         self.choice != Choice::These(Vec::new())
     }
 
-    /// With less, a search would leave much of its budget unspent, or stop before it has bred anything.
+    /// Returns the smallest useful budget, in steps. With less, a search would leave much of its
+    /// budget unspent, or stop before it has bred anything.
     pub fn least_budget(&self) -> u64 {
         let first_batch = |settings: &Settings, scope: Scope, infused: &[Genome]| {
             let mut search = settings.start(scope);
@@ -128,7 +144,8 @@ impl Plan {
         batches * trials as u64 * self.limits.steps_per_trial
     }
 
-    /// How many specialists are infused, and into how many equal shares their half of the budget is cut at most.
+    /// Returns how many specialists are infused, and into how many equal shares their half of the
+    /// budget is cut at most.
     fn specialists_and_shares(&self) -> (usize, usize) {
         let instances = self.scope.instances;
         match &self.choice {
@@ -141,13 +158,13 @@ impl Plan {
         }
     }
 
-    /// Whether it runs so few episodes at a time that a real robot could.
+    /// Returns whether the search runs so few episodes at a time that a real robot could.
     pub fn is_on_line(&self) -> bool {
         self.settings.evolves_programs()
     }
 
-    /// How many runs to advance together, so that their batches add up to whole vectors, and share the cost of
-    /// setting up a simulator.
+    /// Returns how many runs to advance together, so that their batches add up to whole vectors and
+    /// share the cost of setting up a simulator.
     pub fn runs_to_fill_lanes(&self) -> usize {
         let Size { weights, episodes } = self.settings.generation_size(self.scope.instances);
         // Large runs fill the lanes alone, and several of them would only take memory.
@@ -160,6 +177,7 @@ impl Plan {
         }
     }
 
+    /// Returns the scope of the search in the run with this seed.
     pub fn scope(&self, seed: u64) -> Scope {
         Scope {
             seed: derive_seed(seed, &[seed_from_name("search")]),
@@ -167,6 +185,7 @@ impl Plan {
         }
     }
 
+    /// Returns how the scores on several instances are combined into one.
     pub fn objective(&self) -> Objective {
         self.scope.objective
     }
