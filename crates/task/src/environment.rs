@@ -24,13 +24,13 @@ pub struct Transition {
 
 /// The episode that one lane runs.
 #[derive(Clone, Copy, Default)]
-struct Seat {
+struct LaneEpisode {
     seed: u64,
     /// The number of episodes begun since the seed was given.
     episodes: u32,
     instance: usize,
     /// The sum of this episode's rewards so far.
-    paid: f64,
+    total_reward: f64,
 }
 
 /// As many robots as one simulator has lanes for.
@@ -38,7 +38,7 @@ struct Seat {
 struct Block {
     simulator: Simulator,
     evaluator: Evaluator,
-    seats: Vec<Seat>,
+    lanes: Vec<LaneEpisode>,
     /// A bit for each lane whose episode is over.
     ended: u64,
 }
@@ -60,7 +60,7 @@ impl Environments {
         let block = |first: usize| Block {
             simulator: task.lean_simulator(Readings::Intact),
             evaluator: Evaluator::new(&task.formulas, task.model.instruction_set()),
-            seats: vec![Seat::default(); LANES.min(robots - first)],
+            lanes: vec![LaneEpisode::default(); LANES.min(robots - first)],
             ended: 0,
         };
         let observed = task
@@ -94,15 +94,16 @@ impl Environments {
         for &(robot, seed) in robots {
             lanes[robot / LANES] |= 1 << (robot % LANES);
             if let Some(seed) = seed {
-                self.blocks[robot / LANES].seats[robot % LANES] = Seat {
+                self.blocks[robot / LANES].lanes[robot % LANES] = LaneEpisode {
                     seed,
-                    ..Seat::default()
+                    ..LaneEpisode::default()
                 };
             }
         }
-        let pool = instance
-            .as_ref()
-            .map_or(&self.pool[..], std::slice::from_ref);
+        let pool = match &instance {
+            Some(instance) => std::slice::from_ref(instance),
+            None => &self.pool[..],
+        };
         for (block, lanes) in self.blocks.iter_mut().zip(lanes) {
             block.ended &= !lanes;
             block.restart(&self.task, pool, lanes);
@@ -112,44 +113,12 @@ impl Environments {
     /// Takes each robot's left and right command, as shares of its top speed. With `autoreset`, a
     /// robot whose episode ended in the last step ignores them, and starts its next episode.
     pub fn step(&mut self, actions: &[[f32; 2]], autoreset: bool) -> Vec<Transition> {
-        let (task, mut transitions) = (&self.task, Vec::with_capacity(actions.len()));
+        let mut transitions = Vec::with_capacity(actions.len());
         for (block, actions) in self.blocks.iter_mut().zip(actions.chunks(LANES)) {
-            let mut wheels = Wheels::default();
-            for (lane, action) in actions.iter().enumerate() {
-                [wheels.left[lane], wheels.right[lane]] =
-                    action.map(|share| share * task.robot.max_speed as f32);
-            }
-            block.simulator.drive(&wheels);
-            block.simulator.sense();
-            let state = block.simulator.state();
-            let ended = std::mem::take(&mut block.ended);
-            let restarting = if autoreset { ended } else { 0 };
-            let until = block.evaluator.advance(&task.formulas, state);
-            block.evaluator.finish(&task.formulas, state, state.live);
-            let fitness = block.evaluator.fitness(&task.formulas);
-            for (lane, seat) in block.seats.iter_mut().enumerate() {
-                let (terminated, fitness) = (until >> lane & 1 == 1, f64::from(fitness[lane]));
-                let truncated = !terminated && state.steps[lane] >= task.steps as f32;
-                // A fitness that is not finite in mid-episode may recover, so it is held back until
-                // the end.
-                let due = if fitness.is_finite() || terminated || truncated {
-                    fitness
-                } else {
-                    seat.paid
-                };
-                let transition = Transition {
-                    reward: due - std::mem::replace(&mut seat.paid, due),
-                    terminated,
-                    truncated,
-                };
-                transitions.push(if restarting >> lane & 1 == 1 {
-                    Transition::default()
-                } else {
-                    transition
-                });
-                block.ended |= u64::from(terminated || truncated) << lane & !restarting;
-            }
-            block.restart(task, &self.pool, restarting);
+            let restarting = if autoreset { block.ended } else { 0 };
+            block.drive(&self.task, actions);
+            block.score(&self.task, restarting, &mut transitions);
+            block.restart(&self.task, &self.pool, restarting);
         }
         transitions
     }
@@ -165,12 +134,13 @@ impl Environments {
             .zip(rows.chunks_mut(LANES * width.max(1)))
         {
             for (column, (index, channel)) in self.observed.iter().enumerate() {
-                let (idle, scale) = (channel.idle as f32, channel.scale());
+                let idle = channel.idle as f32;
+                let scale = channel.scale();
                 let scaled = block.simulator.state().readings[*index]
                     .map(|raw| ((raw - idle) * scale).clamp(-1.0, 1.0));
-                rows.chunks_exact_mut(width)
-                    .zip(&scaled)
-                    .for_each(|(row, &value)| row[column] = value);
+                for (row, &value) in rows.chunks_exact_mut(width).zip(&scaled) {
+                    row[column] = value;
+                }
             }
         }
         rows
@@ -180,8 +150,8 @@ impl Environments {
     pub fn instances(&self) -> impl Iterator<Item = usize> {
         self.blocks
             .iter()
-            .flat_map(|block| &block.seats)
-            .map(|seat| seat.instance)
+            .flat_map(|block| &block.lanes)
+            .map(|episode| episode.instance)
     }
 
     /// Returns where a robot and its box are.
@@ -194,24 +164,67 @@ impl Environments {
 }
 
 impl Block {
+    fn drive(&mut self, task: &Task, actions: &[[f32; 2]]) {
+        let max_speed = task.robot.max_speed as f32;
+        let mut wheels = Wheels::default();
+        for (lane, [left, right]) in actions.iter().enumerate() {
+            wheels.left[lane] = left * max_speed;
+            wheels.right[lane] = right * max_speed;
+        }
+        self.simulator.drive(&wheels);
+        self.simulator.sense();
+    }
+
+    /// Appends each lane's transition, which is empty for the lanes that are `restarting`.
+    fn score(&mut self, task: &Task, restarting: u64, transitions: &mut Vec<Transition>) {
+        let state = self.simulator.state();
+        let met_end_condition = self.evaluator.advance(&task.formulas, state);
+        self.evaluator.finish(&task.formulas, state, state.live);
+        let fitnesses = self.evaluator.fitness(&task.formulas);
+        self.ended = 0;
+        for (lane, episode) in self.lanes.iter_mut().enumerate() {
+            if restarting >> lane & 1 == 1 {
+                transitions.push(Transition::default());
+                continue;
+            }
+            let terminated = met_end_condition >> lane & 1 == 1;
+            let truncated = !terminated && state.steps[lane] >= task.steps as f32;
+            let is_over = terminated || truncated;
+            let fitness = f64::from(fitnesses[lane]);
+            let before = episode.total_reward;
+            // A fitness that is not finite in mid-episode may recover, so it is held back until the
+            // end.
+            if fitness.is_finite() || is_over {
+                episode.total_reward = fitness;
+            }
+            transitions.push(Transition {
+                reward: episode.total_reward - before,
+                terminated,
+                truncated,
+            });
+            self.ended |= u64::from(is_over) << lane;
+        }
+    }
+
+    /// Starts the next episode in the lanes whose bits are set, each on one of `instances`.
     fn restart(&mut self, task: &Task, instances: &[usize], lanes: u64) {
         if lanes == 0 {
             return;
         }
         for lane in lanes_in(lanes) {
-            let Seat { seed, episodes, .. } = self.seats[lane];
-            let instance = instances
-                [(derive_seed(seed, &[episodes.into()]) % instances.len() as u64) as usize];
+            let LaneEpisode { seed, episodes, .. } = self.lanes[lane];
+            let draw = derive_seed(seed, &[episodes.into()]);
+            let instance = instances[(draw % instances.len() as u64) as usize];
             self.simulator.place(
                 lane,
                 &task.instances[instance].placement,
                 fresh_seed(seed, instance, episodes),
             );
-            self.seats[lane] = Seat {
+            self.lanes[lane] = LaneEpisode {
                 seed,
                 episodes: episodes.wrapping_add(1),
                 instance,
-                paid: 0.0,
+                total_reward: 0.0,
             };
         }
         self.simulator.sense();

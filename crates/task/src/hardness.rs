@@ -10,6 +10,7 @@ use crate::experiment::Arm;
 use crate::instance::Split;
 use crate::monitor::{Monitor, Progress};
 use crate::rollout::Episode;
+use crate::scoring::Scores;
 use crate::task::{Task, evenly};
 use crate::{rollout, scoring};
 
@@ -28,22 +29,13 @@ impl Problem for &Task {
 }
 
 fn outcomes(task: &Task, batch: &Batch<Genome>, monitor: &dyn Monitor) -> Result<Vec<Outcome>> {
-    let episodes = batch.trials.iter().map(|trial| {
-        let start = task.instances[task.split(Split::Train)[trial.instance]].placement;
-        Episode {
-            genome: &batch.genomes[trial.genome],
-            start,
-            seed: trial.seed,
-            floors: &batch.extras.stop_below,
-        }
-    });
-    let finishes = rollout::simulate(
-        task,
-        &episodes.collect::<Vec<_>>(),
-        task.readings_in_search(),
-        monitor,
-    )?;
-    Ok(finishes.into_iter().map(|finish| finish.outcome).collect())
+    let episodes: Vec<_> = batch
+        .trials
+        .iter()
+        .map(|trial| Episode::of_trial(task, batch, trial))
+        .collect();
+    let results = rollout::simulate(task, &episodes, task.readings_in_search(), monitor)?;
+    Ok(results.into_iter().map(|result| result.outcome).collect())
 }
 
 /// One instance in the ranking. Each figure is a mean over the instance's specialists, and `None`
@@ -84,11 +76,12 @@ impl Hardness {
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
-        let (task, training) = (&*arm.task, arm.task.split(Split::Train));
-        let places = evenly(&(0..training.len()).collect::<Vec<_>>(), sample);
-        let wanted: Vec<_> = places
+        let task = &*arm.task;
+        let training = task.split(Split::Train);
+        let positions = evenly(&(0..training.len()).collect::<Vec<_>>(), sample);
+        let wanted: Vec<_> = positions
             .iter()
-            .flat_map(|&place| std::iter::repeat_n(place, repeats))
+            .flat_map(|&position| std::iter::repeat_n(position, repeats))
             .collect();
         let scope = Scope {
             budget: Some(wanted.len() as u64 * EPISODES * u64::from(task.steps)),
@@ -101,6 +94,8 @@ impl Hardness {
             u32::MAX,
             1,
         );
+
+        // Evolve the specialists.
         let mut steps = 0;
         while let Some(batch) = specialists.ask() {
             let outcomes = outcomes(task, &batch, monitor)?;
@@ -116,6 +111,7 @@ impl Hardness {
             });
         }
 
+        // Rank the instances. Each has one group of specialists.
         let groups: Vec<_> = specialists.results().chunks(repeats).collect();
         let learning =
             |group: usize| finite_mean(groups[group].iter().map(|specialist| specialist.learning));
@@ -125,7 +121,12 @@ impl Hardness {
                 .partial_cmp(&learning(b))
                 .expect("both are finite or missing")
         });
-        let ranked: Vec<_> = order.iter().map(|&group| training[places[group]]).collect();
+        let ranked: Vec<_> = order
+            .iter()
+            .map(|&group| training[positions[group]])
+            .collect();
+
+        // Score each group's champions on every ranked instance.
         let mut instances = Vec::new();
         for (rank, &group) in order.iter().enumerate() {
             let champions: Vec<_> = groups[group]
@@ -141,17 +142,7 @@ impl Hardness {
                 monitor,
             )?;
             steps += scores.steps;
-            let column = |instance: usize| {
-                finite_mean(
-                    scores
-                        .fitness
-                        .iter()
-                        .skip(instance)
-                        .step_by(ranked.len())
-                        .copied(),
-                )
-            };
-            let on_each: Vec<_> = (0..ranked.len()).map(column).collect();
+            let on_each = means_by_instance(&scores, ranked.len());
             instances.push(Rank {
                 name: task.instances[ranked[rank]].name.clone(),
                 instance: ranked[rank],
@@ -163,4 +154,13 @@ impl Hardness {
         }
         Ok(Self { instances, steps })
     }
+}
+
+/// Returns, for each instance, the mean fitness of all genomes on it.
+fn means_by_instance(scores: &Scores, instances: usize) -> Vec<Option<f64>> {
+    let mean_on = |instance: usize| {
+        let column = scores.fitness.iter().skip(instance).step_by(instances);
+        finite_mean(column.copied())
+    };
+    (0..instances).map(mean_on).collect()
 }

@@ -52,20 +52,15 @@ pub fn record(task: &Task, genome: &Genome, instances: &[usize], seed: u64) -> V
                 });
             }
         };
-        let Ok(finishes) = run_on(
-            task,
-            &mut task.simulator(Readings::Intact),
-            &episodes,
-            Some(&mut record),
-            &(),
-        );
-        for ((&instance, mut frames), finish) in instances.iter().zip(recordings).zip(finishes) {
-            frames.truncate(finish.outcome.steps as usize + 1);
+        let mut simulator = task.simulator(Readings::Intact);
+        let Ok(results) = run_on(task, &mut simulator, &episodes, Some(&mut record), &());
+        for ((&instance, mut frames), result) in instances.iter().zip(recordings).zip(results) {
+            frames.truncate(result.outcome.steps as usize + 1);
             replays.push(Replay {
                 instance,
                 frames,
-                fitness: finish.outcome.fitness,
-                usage: finish.outcome.extras.usage,
+                fitness: result.outcome.fitness,
+                usage: result.outcome.extras.usage,
             });
         }
     }
@@ -80,55 +75,43 @@ impl Replay {
 
     /// Writes one row for each frame. The box's columns are empty in a world without one.
     pub fn write_csv(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
-        let square = matches!(task.world.box_shape, Some(BoxShape::Square { .. }));
+        let has_box = task.world.box_shape.is_some();
+        let is_square = matches!(task.world.box_shape, Some(BoxShape::Square { .. }));
         let mut table = csv::Writer::from_writer(out);
-        let pose = ["step", "x", "y", "heading", "left", "right"].map(String::from);
-        let pushable = ["box_x", "box_y", "box_heading"].map(String::from);
-        let sensors = task
-            .robot
-            .channel_list()
-            .into_iter()
-            .map(|channel| channel.name());
-        table.write_record(
-            pose.into_iter()
-                .chain(sensors)
-                .chain(pushable.into_iter().take(2 + usize::from(square))),
-        )?;
-        for (
-            step,
-            Frame {
-                placement:
-                    Placement {
-                        robot,
-                        box_pose: pushable,
-                        ..
-                    },
-                readings,
-                wheels,
-            },
-        ) in self.frames.iter().enumerate()
-        {
-            let known = [
-                step as f32,
-                robot.at[0],
-                robot.at[1],
-                robot.degrees(),
-                wheels[0],
-                wheels[1],
-            ]
-            .into_iter()
-            .chain(readings.iter().copied());
-            let of_box = pushable
-                .at
-                .into_iter()
-                .chain(square.then(|| pushable.degrees()))
-                .map(|value| task.world.box_shape.map(|_| value));
+
+        let mut heading =
+            Vec::from(["step", "x", "y", "heading", "left", "right"].map(String::from));
+        for channel in task.robot.channel_list() {
+            heading.push(channel.name());
+        }
+        heading.extend(["box_x", "box_y"].map(String::from));
+        if is_square {
+            heading.push("box_heading".into());
+        }
+        table.write_record(&heading)?;
+
+        for (step, frame) in self.frames.iter().enumerate() {
+            let Placement {
+                robot, box_pose, ..
+            } = frame.placement;
+            let mut values = vec![step as f32, robot.at[0], robot.at[1], robot.degrees()];
+            values.extend(frame.wheels);
+            values.extend(&frame.readings);
+            if has_box {
+                values.extend(box_pose.at);
+            }
+            if is_square {
+                values.push(box_pose.degrees());
+            }
             // Adding 0 turns -0 into 0.
-            table.write_record(known.map(Some).chain(of_box).map(|value| {
-                value
-                    .map(|value| (value + 0.0).to_string())
-                    .unwrap_or_default()
-            }))?;
+            let mut row: Vec<_> = values
+                .iter()
+                .map(|value| (value + 0.0).to_string())
+                .collect();
+            if !has_box {
+                row.extend([String::new(), String::new()]);
+            }
+            table.write_record(&row)?;
         }
         table.flush()
     }

@@ -1,20 +1,26 @@
 //! Runs episodes, one to a lane. Evolution, scoring, replay and the real robot all go through this
 //! loop.
 
-use std::convert::Infallible;
+mod body;
 
-use dungbeetle_evolve::{Outcome, finite};
+use dungbeetle_evolve::{Batch, Outcome, Trial, finite};
 use dungbeetle_sim::lanes::{VECTOR, lanes_in};
-use dungbeetle_sim::{LANES, Placement, Simulator, State, Wheels};
+use dungbeetle_sim::{LANES, Placement, State, Wheels};
 use rayon::prelude::*;
 
 use crate::controller::{Genome, LaneControllers};
+use crate::error;
 use crate::formula::Evaluator;
+use crate::instance::Split;
 use crate::monitor::Monitor;
 use crate::task::{Readings, Task};
 
+pub use body::Body;
+
 /// Below this many control steps, waking another thread costs more than it saves.
 const STEPS_WORTH_A_THREAD: usize = 8000;
+/// A thread takes at most this many episodes at a time, so that the load stays balanced.
+const MAX_EPISODES_PER_SHARE: usize = 1024;
 
 /// Even within an episode, the loop asks this often whether it should stop.
 const TICKS_BETWEEN_CHECKS: u64 = 256;
@@ -22,53 +28,8 @@ const TICKS_BETWEEN_CHECKS: u64 = 256;
 const STEPS_AT_ONCE: usize = 1 << 21;
 /// Bounds the memory that a chunk takes.
 const EPISODES_AT_ONCE: usize = 16_384;
-
-/// What a controller senses through and drives.
-pub trait Body {
-    /// Why sensing or driving can fail.
-    type Error;
-    /// How many episodes it runs at once, in the lowest lanes.
-    const LANES: usize;
-
-    /// Begins an episode in a lane.
-    fn start(&mut self, lane: usize, placement: &Placement, seed: u64) -> Result<(), Self::Error>;
-    /// Says that the lanes whose bits are set need not be kept up to date until they start again.
-    fn rest(&mut self, _lanes: u64) {}
-    /// Updates the readings.
-    fn sense(&mut self) -> Result<(), Self::Error>;
-    /// Moves for one control step.
-    fn drive(&mut self, wheels: &Wheels) -> Result<(), Self::Error>;
-    /// Returns the current state of every lane.
-    fn state(&self) -> &State;
-}
-
-impl Body for Simulator {
-    type Error = Infallible;
-    const LANES: usize = LANES;
-
-    fn start(&mut self, lane: usize, placement: &Placement, seed: u64) -> Result<(), Infallible> {
-        self.place(lane, placement, seed);
-        Ok(())
-    }
-
-    fn rest(&mut self, lanes: u64) {
-        self.rest(lanes);
-    }
-
-    fn sense(&mut self) -> Result<(), Infallible> {
-        self.sense();
-        Ok(())
-    }
-
-    fn drive(&mut self, wheels: &Wheels) -> Result<(), Infallible> {
-        self.drive(wheels);
-        Ok(())
-    }
-
-    fn state(&self) -> &State {
-        self.state()
-    }
-}
+/// The bit of the first lane.
+const FIRST_LANE: u64 = 1;
 
 /// One episode that is to be run.
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +43,19 @@ pub struct Episode<'a> {
     /// The fitness below which the episode is abandoned, at evenly spaced moments. See
     /// [`dungbeetle_evolve::extras::BatchExtras::stop_below`].
     pub floors: &'a [Option<f64>],
+}
+
+impl<'a> Episode<'a> {
+    /// Returns the episode that a search asks for in one trial of a batch.
+    pub(crate) fn of_trial(task: &Task, batch: &'a Batch<Genome>, trial: &Trial) -> Self {
+        let instance = task.split(Split::Train)[trial.instance];
+        Self {
+            genome: &batch.genomes[trial.genome],
+            start: task.instances[instance].placement,
+            seed: trial.seed,
+            floors: &batch.extras.stop_below,
+        }
+    }
 }
 
 /// The result of one episode.
@@ -102,24 +76,31 @@ pub type Observer<'a> = &'a mut dyn FnMut(&State, &Wheels);
 
 /// Which episode a lane runs, and since which tick of the loop.
 #[derive(Clone, Copy, Default)]
-struct Seat {
+struct LaneEpisode {
     episode: usize,
     began: u64,
 }
 
+/// The state of the step loop.
 struct Rollout<'a, B> {
     task: &'a Task,
     body: &'a mut B,
     episodes: &'a [Episode<'a>],
     controller: Box<dyn LaneControllers + 'a>,
     evaluator: Evaluator,
-    finishes: Vec<EpisodeResult>,
-    seats: [Seat; LANES],
+    wheels: Wheels,
+    /// Whether an episode's last readings are taken. They are skipped unless a formula, an
+    /// observer or a real robot's log needs them.
+    senses_last: bool,
+    /// One for each episode that has started.
+    results: Vec<EpisodeResult>,
+    lanes: [LaneEpisode; LANES],
     /// The tick at which each lane's episode next meets a floor, or ends. Never, for a lane without
     /// one.
     deadlines: [u64; LANES],
     /// A bit for each lane that is running an episode.
     live: u64,
+    /// The number of steps that the loop has made.
     tick: u64,
 }
 
@@ -132,67 +113,25 @@ pub fn run_on<B: Body>(
     mut observer: Option<Observer>,
     monitor: &dyn Monitor,
 ) -> Result<Vec<EpisodeResult>, B::Error> {
-    let instruction_set = task.model.instruction_set();
     body.rest(u64::MAX);
-    let mut rollout = Rollout {
-        task,
-        body,
-        episodes,
-        controller: task.design.controller(instruction_set),
-        evaluator: Evaluator::new(&task.formulas, instruction_set),
-        finishes: Vec::with_capacity(episodes.len()),
-        seats: [Seat::default(); LANES],
-        deadlines: [u64::MAX; LANES],
-        live: 0,
-        tick: 0,
-    };
-    // Unless a formula, an observer or a real robot's log needs an episode's last readings, they
-    // are not taken.
-    let senses_last = observer.is_some() || B::LANES == 1 || task.formulas.reads_any(0..usize::MAX);
-    let mut wheels = Wheels::default();
+    let mut rollout = Rollout::new(task, body, episodes, observer.is_some());
     loop {
-        let filled = rollout.fill_lanes()?;
+        let started = rollout.fill_lanes()?;
         if rollout.live == 0 || monitor.wants_to_stop() {
             break;
-        } else if observer.is_none() {
+        }
+        if observer.is_none() {
             rollout.body.rest(!rollout.live);
         }
-        if filled != 0 || !senses_last {
-            rollout.body.sense()?;
-        }
-        rollout
-            .evaluator
-            .begin(&task.formulas, rollout.body.state(), filled);
-        let deadline = rollout
-            .deadlines
-            .into_iter()
-            .fold(rollout.tick + TICKS_BETWEEN_CHECKS, u64::min);
-        loop {
-            rollout.controller.act(rollout.body.state(), &mut wheels);
-            if let Some(observe) = &mut observer {
-                observe(rollout.body.state(), &wheels);
-            }
-            rollout.body.drive(&wheels)?;
-            if senses_last {
-                rollout.body.sense()?;
-            }
-            rollout.tick += 1;
-            let ended = rollout
-                .evaluator
-                .advance(&task.formulas, rollout.body.state())
-                & rollout.live;
-            if ended != 0 || rollout.tick >= deadline {
-                break rollout.judge(ended, rollout.tick >= deadline);
-            } else if !senses_last {
-                rollout.body.sense()?;
-            }
-        }
+        rollout.begin_episodes(started)?;
+        let deadline = rollout.next_deadline();
+        let ended = rollout.step_until(deadline, &mut observer)?;
+        rollout.score_due_lanes(ended, rollout.tick >= deadline);
     }
-    if let Some(observe) = &mut observer {
-        rollout.controller.act(rollout.body.state(), &mut wheels);
-        observe(rollout.body.state(), &wheels);
+    if observer.is_some() {
+        rollout.act(&mut observer);
     }
-    Ok(rollout.finishes)
+    Ok(rollout.results)
 }
 
 /// Lets a controller drive the first lane of a body, which must have been started, with nothing
@@ -203,18 +142,17 @@ pub fn drive<B: Body>(
     genome: &Genome,
     steps: u64,
 ) -> Result<(), B::Error> {
-    let (mut controller, mut wheels) = (
-        task.design.controller(task.model.instruction_set()),
-        Wheels::default(),
-    );
-    controller.load(1, genome);
-    body.rest(!1);
+    let mut controller = task.design.controller(task.model.instruction_set());
+    let mut wheels = Wheels::default();
+    controller.load(FIRST_LANE, genome);
+    body.rest(!FIRST_LANE);
     body.sense()?;
-    (0..steps).try_for_each(|_| {
+    for _ in 0..steps {
         controller.act(body.state(), &mut wheels);
         body.drive(&wheels)?;
-        body.sense()
-    })
+        body.sense()?;
+    }
+    Ok(())
 }
 
 /// Simulates episodes, on as many threads as are free and worth it.
@@ -223,32 +161,28 @@ pub fn simulate(
     episodes: &[Episode],
     readings: Readings,
     monitor: &dyn Monitor,
-) -> crate::error::Result<Vec<EpisodeResult>> {
+) -> error::Result<Vec<EpisodeResult>> {
     let on_this_thread = |episodes: &[Episode]| {
-        let Ok(finishes) = run_on(
-            task,
-            &mut task.lean_simulator(readings),
-            episodes,
-            None,
-            monitor,
-        );
-        finishes
+        let mut simulator = task.lean_simulator(readings);
+        let Ok(results) = run_on(task, &mut simulator, episodes, None, monitor);
+        results
     };
-    let shares = (episodes.len() * task.steps as usize / STEPS_WORTH_A_THREAD)
-        .min(rayon::current_num_threads());
+    let steps = episodes.len() * task.steps as usize;
+    let threads = (steps / STEPS_WORTH_A_THREAD).min(rayon::current_num_threads());
     let share = episodes
         .len()
-        .div_ceil(shares.max(1))
+        .div_ceil(threads.max(1))
         .next_multiple_of(VECTOR);
-    let finishes = if share >= episodes.len() {
+    let results = if share >= episodes.len() {
         on_this_thread(episodes)
     } else {
         episodes
-            .par_chunks(share.min(1024))
+            .par_chunks(share.min(MAX_EPISODES_PER_SHARE))
             .flat_map_iter(on_this_thread)
             .collect()
     };
-    monitor.carry_on().map(|()| finishes)
+    monitor.carry_on()?;
+    Ok(results)
 }
 
 /// Returns how many episodes make one chunk of work. No result depends on it.
@@ -257,96 +191,202 @@ pub(crate) fn episodes_at_once(task: &Task) -> usize {
     (by_steps * rayon::current_num_threads()).min(EPISODES_AT_ONCE)
 }
 
-impl<B: Body> Rollout<'_, B> {
-    /// Starts waiting episodes in the free lanes, and returns a bit for each of those lanes.
-    fn fill_lanes(&mut self) -> Result<u64, B::Error> {
-        let free = lanes_in(!self.live & u64::MAX >> (64 - B::LANES));
-        let (mut filled, mut same_genome) = (0, 0);
-        let mut arrivals = free
-            .zip(self.finishes.len()..self.episodes.len())
-            .peekable();
-        while let Some((lane, index)) = arrivals.next() {
-            let Episode {
-                genome,
-                start,
-                seed,
-                ..
-            } = &self.episodes[index];
-            self.body.start(lane, start, *seed)?;
-            self.seats[lane] = Seat {
-                episode: index,
-                began: self.tick,
-            };
-            self.finishes.push(EpisodeResult {
-                outcome: Outcome::default(),
-                end: *start,
-                measures: Vec::new(),
-                is_success: false,
-            });
-            self.set_deadline(lane);
-            (filled, same_genome) = (filled | 1 << lane, same_genome | 1 << lane);
-            if arrivals
-                .peek()
-                .is_none_or(|&(_, next)| !std::ptr::eq(self.episodes[next].genome, *genome))
-            {
-                self.controller
-                    .load(std::mem::take(&mut same_genome), genome);
-            }
+impl<'a, B: Body> Rollout<'a, B> {
+    fn new(
+        task: &'a Task,
+        body: &'a mut B,
+        episodes: &'a [Episode<'a>],
+        is_observed: bool,
+    ) -> Self {
+        let instruction_set = task.model.instruction_set();
+        let is_real_robot = B::LANES == 1;
+        Self {
+            task,
+            body,
+            episodes,
+            controller: task.design.controller(instruction_set),
+            evaluator: Evaluator::new(&task.formulas, instruction_set),
+            wheels: Wheels::default(),
+            senses_last: is_observed || is_real_robot || task.formulas.reads_any(0..usize::MAX),
+            results: Vec::with_capacity(episodes.len()),
+            lanes: [LaneEpisode::default(); LANES],
+            deadlines: [u64::MAX; LANES],
+            live: 0,
+            tick: 0,
         }
-        self.live |= filled;
-        Ok(filled)
     }
 
+    /// Starts waiting episodes in the free lanes, and returns a bit for each of those lanes.
+    fn fill_lanes(&mut self) -> Result<u64, B::Error> {
+        let all_lanes = u64::MAX >> (64 - B::LANES);
+        let free = lanes_in(!self.live & all_lanes);
+        let waiting = self.results.len()..self.episodes.len();
+        let mut assignments = free.zip(waiting).peekable();
+        let mut started = 0;
+        // Consecutive episodes often share a genome, which is then loaded into their lanes at once.
+        let mut unloaded = 0;
+        while let Some((lane, index)) = assignments.next() {
+            self.start_episode(lane, index)?;
+            started |= 1 << lane;
+            unloaded |= 1 << lane;
+            let genome = self.episodes[index].genome;
+            let next_shares_genome = assignments
+                .peek()
+                .is_some_and(|&(_, next)| std::ptr::eq(self.episodes[next].genome, genome));
+            if !next_shares_genome {
+                self.controller.load(unloaded, genome);
+                unloaded = 0;
+            }
+        }
+        self.live |= started;
+        Ok(started)
+    }
+
+    fn start_episode(&mut self, lane: usize, index: usize) -> Result<(), B::Error> {
+        let episode = &self.episodes[index];
+        self.body.start(lane, &episode.start, episode.seed)?;
+        self.lanes[lane] = LaneEpisode {
+            episode: index,
+            began: self.tick,
+        };
+        self.results.push(EpisodeResult {
+            outcome: Outcome::default(),
+            end: episode.start,
+            measures: Vec::new(),
+            is_success: false,
+        });
+        self.set_deadline(lane);
+        Ok(())
+    }
+
+    /// Brings the readings up to date, and gives the formulas the start of the new episodes.
+    fn begin_episodes(&mut self, started: u64) -> Result<(), B::Error> {
+        if started != 0 || !self.senses_last {
+            self.body.sense()?;
+        }
+        self.evaluator
+            .begin(&self.task.formulas, self.body.state(), started);
+        Ok(())
+    }
+
+    /// Returns the tick at which a lane must next be scored, or the monitor be asked.
+    fn next_deadline(&self) -> u64 {
+        let next_check = self.tick + TICKS_BETWEEN_CHECKS;
+        self.deadlines.into_iter().fold(next_check, u64::min)
+    }
+
+    /// Steps every lane until the deadline, or until an episode meets its end condition.
+    /// Returns a bit for each lane that has met it.
+    #[inline(always)]
+    fn step_until(
+        &mut self,
+        deadline: u64,
+        observer: &mut Option<Observer>,
+    ) -> Result<u64, B::Error> {
+        loop {
+            self.act(observer);
+            self.body.drive(&self.wheels)?;
+            if self.senses_last {
+                self.body.sense()?;
+            }
+            self.tick += 1;
+            let ended = self.advance_formulas();
+            if ended != 0 || self.tick >= deadline {
+                return Ok(ended);
+            }
+            if !self.senses_last {
+                self.body.sense()?;
+            }
+        }
+    }
+
+    /// Lets the controllers set the wheel commands, and shows those to the observer.
+    #[inline(always)]
+    fn act(&mut self, observer: &mut Option<Observer>) {
+        self.controller.act(self.body.state(), &mut self.wheels);
+        if let Some(observe) = observer {
+            observe(self.body.state(), &self.wheels);
+        }
+    }
+
+    /// Returns a bit for each live lane whose end condition holds after this step.
+    #[inline(always)]
+    fn advance_formulas(&mut self) -> u64 {
+        let state = self.body.state();
+        self.evaluator.advance(&self.task.formulas, state) & self.live
+    }
+
+    /// The floors cut an episode into equal parts, and the deadline is the end of the next part.
     fn set_deadline(&mut self, lane: usize) {
-        let Seat { episode, began } = self.seats[lane];
+        let LaneEpisode { episode, began } = self.lanes[lane];
         let parts = self.episodes[episode].floors.len() as u64 + 1;
-        let part = self.finishes[episode].outcome.extras.interim.len() as u64 + 1;
+        let part = self.results[episode].outcome.extras.interim.len() as u64 + 1;
         self.deadlines[lane] = began + (u64::from(self.task.steps) * part).div_ceil(parts);
     }
 
     /// Scores the lanes that have met their end condition or their deadline.
-    fn judge(&mut self, ended: u64, any_deadline: bool) {
-        let late = lanes_in(if any_deadline { self.live } else { 0 })
-            .filter(|&lane| self.deadlines[lane] <= self.tick);
-        let due = late.fold(ended, |due, lane| due | 1 << lane);
+    fn score_due_lanes(&mut self, ended: u64, any_deadline: bool) {
+        let mut due = ended;
+        if any_deadline {
+            for lane in lanes_in(self.live) {
+                if self.deadlines[lane] <= self.tick {
+                    due |= 1 << lane;
+                }
+            }
+        }
         self.evaluator
             .finish(&self.task.formulas, self.body.state(), due);
         for lane in lanes_in(due) {
-            while self.judge_lane(lane, ended >> lane & 1 == 1) {}
+            self.score_lane(lane, ended >> lane & 1 == 1);
         }
     }
 
-    /// Returns whether the lane has met its next deadline too, as it does when an episode has more
-    /// floors than steps.
-    fn judge_lane(&mut self, lane: usize, ended: bool) -> bool {
-        let Seat { episode, began } = self.seats[lane];
-        let (Episode { genome, floors, .. }, finish) =
-            (&self.episodes[episode], &mut self.finishes[episode]);
-        let (outcome, formulas) = (&mut finish.outcome, &self.task.formulas);
-        outcome.fitness = finite(self.evaluator.fitness(formulas)[lane].into());
+    /// Records a lane's fitness. Its episode ends, unless it is in mid-course and passes its floor.
+    fn score_lane(&mut self, lane: usize, has_ended: bool) {
+        let LaneEpisode { episode, began } = self.lanes[lane];
+        let outcome = &mut self.results[episode].outcome;
+        outcome.fitness = finite(self.evaluator.fitness(&self.task.formulas)[lane].into());
         outcome.steps = self.tick - began;
-        if !ended && outcome.steps < self.task.steps.into() {
-            // A fitness that is not finite in mid-episode may recover, so it abandons nothing.
-            let floor = floors[outcome.extras.interim.len()];
-            outcome.extras.abandoned = outcome
-                .fitness
-                .zip(floor)
-                .is_some_and(|(fitness, floor)| fitness < floor);
+        let is_over = has_ended || outcome.steps >= u64::from(self.task.steps);
+        if is_over || !self.passes_floors(lane) {
+            self.end_episode(lane);
+        }
+    }
+
+    /// Compares a lane's fitness with each floor that is due, and returns whether it may go on.
+    /// Several are due at once if an episode has more floors than steps.
+    fn passes_floors(&mut self, lane: usize) -> bool {
+        let episode = self.lanes[lane].episode;
+        loop {
+            let outcome = &mut self.results[episode].outcome;
+            let floor = self.episodes[episode].floors[outcome.extras.interim.len()];
             outcome.extras.interim.push(outcome.fitness);
-            if !outcome.extras.abandoned {
-                self.set_deadline(lane);
-                return self.deadlines[lane] <= self.tick;
+            outcome.extras.abandoned = match (outcome.fitness, floor) {
+                (Some(fitness), Some(floor)) => fitness < floor,
+                // A fitness that is not finite in mid-episode may recover, so it abandons nothing.
+                _ => false,
+            };
+            if outcome.extras.abandoned {
+                return false;
+            }
+            self.set_deadline(lane);
+            if self.deadlines[lane] > self.tick {
+                return true;
             }
         }
-        outcome.extras.usage = self.controller.usage(lane, genome);
-        finish.end = self.body.state().placement(lane);
-        finish.measures = self
-            .evaluator
-            .measures(formulas)
-            .map(|measure| measure[lane])
-            .collect();
-        finish.is_success = self.evaluator.is_success(formulas, lane);
-        (self.live, self.deadlines[lane]) = (self.live & !(1 << lane), u64::MAX);
-        false
+    }
+
+    /// Completes the result of a lane's episode, and frees the lane.
+    fn end_episode(&mut self, lane: usize) {
+        let episode = self.lanes[lane].episode;
+        let formulas = &self.task.formulas;
+        let result = &mut self.results[episode];
+        result.outcome.extras.usage = self.controller.usage(lane, self.episodes[episode].genome);
+        result.end = self.body.state().placement(lane);
+        let measures = self.evaluator.measures(formulas);
+        result.measures = measures.map(|measure| measure[lane]).collect();
+        result.is_success = self.evaluator.is_success(formulas, lane);
+        self.live &= !(1 << lane);
+        self.deadlines[lane] = u64::MAX;
     }
 }

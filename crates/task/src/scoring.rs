@@ -10,8 +10,7 @@ use crate::controller::Genome;
 use crate::error::Result;
 use crate::instance::Split;
 use crate::monitor::Monitor;
-use crate::rollout;
-use crate::rollout::Episode;
+use crate::rollout::{self, Episode};
 use crate::task::{Readings, Task};
 
 /// The mean results of some genomes on some instances. Genome `g` on instance `i` is pair number `g
@@ -94,6 +93,7 @@ pub(crate) struct Tally {
     episodes: usize,
 }
 
+/// Adds to a sum, which is `None` from its first missing value on.
 fn add(sum: &mut Option<f64>, value: Option<f64>) {
     *sum = sum.zip(value).map(|(sum, value)| sum + value);
 }
@@ -103,67 +103,58 @@ impl Scoring<'_> {
         self.genomes.len() * self.instances.len()
     }
 
+    fn episodes(&self) -> usize {
+        self.pairs() * self.trials as usize
+    }
+
+    /// Returns an episode by its number. Trials run fastest, then instances, then genomes.
+    fn episode(&self, number: usize) -> Episode<'_> {
+        let pair = number / self.trials as usize;
+        let trial = number % self.trials as usize;
+        let genome = &self.genomes[pair / self.instances.len()];
+        let instance = self.instances[pair % self.instances.len()];
+        fresh_episode(self.task, genome, instance, self.seed, trial as u32)
+    }
+
+    /// Returns a tally of no episodes.
     pub fn begin(&self) -> Tally {
+        let successes = if self.task.formulas.has_success() {
+            self.pairs()
+        } else {
+            0
+        };
         let sums = Scores {
             fitness: vec![Some(0.0); self.pairs()],
             measures: vec![Some(0.0); self.pairs() * self.task.measures.len()],
-            success: vec![
-                0.0;
-                if self.task.formulas.has_success() {
-                    self.pairs()
-                } else {
-                    0
-                }
-            ],
+            success: vec![0.0; successes],
             ..Scores::default()
         };
         Tally { sums, episodes: 0 }
     }
 
     pub fn is_done(&self, tally: &Tally) -> bool {
-        tally.episodes == self.pairs() * self.trials as usize
+        tally.episodes == self.episodes()
     }
 
     /// Adds one chunk of episodes to the tally.
     pub fn advance(&self, tally: &mut Tally, monitor: &dyn Monitor) -> Result<()> {
-        let Self {
-            task,
-            genomes,
-            instances,
-            seed,
-            ..
-        } = self;
-        let trials = self.trials as usize;
-        let numbers = tally.episodes
-            ..(self.pairs() * trials).min(tally.episodes + rollout::episodes_at_once(task));
-        let episode = |number: usize| {
-            let pair = number / trials;
-            let genome = &genomes[pair / instances.len()];
-            fresh_episode(
-                task,
-                genome,
-                instances[pair % instances.len()],
-                *seed,
-                (number % trials) as u32,
-            )
-        };
-        let episodes: Vec<_> = numbers.clone().map(episode).collect();
-        let finishes = rollout::simulate(task, &episodes, Readings::Intact, monitor)?;
+        let chunk_end = tally.episodes + rollout::episodes_at_once(self.task);
+        let numbers = tally.episodes..chunk_end.min(self.episodes());
+        let episodes: Vec<_> = numbers.clone().map(|number| self.episode(number)).collect();
+        let results = rollout::simulate(self.task, &episodes, Readings::Intact, monitor)?;
         let sums = &mut tally.sums;
-        for (finish, number) in finishes.into_iter().zip(numbers) {
-            let pair = number / trials;
-            add(&mut sums.fitness[pair], finish.outcome.fitness);
-            for (sum, value) in sums.measures[pair * task.measures.len()..]
-                .iter_mut()
-                .zip(finish.measures)
-            {
+        for (result, number) in results.into_iter().zip(numbers) {
+            let pair = number / self.trials as usize;
+            add(&mut sums.fitness[pair], result.outcome.fitness);
+            let measure_sums = &mut sums.measures[pair * self.task.measures.len()..];
+            for (sum, value) in measure_sums.iter_mut().zip(result.measures) {
                 add(sum, finite(value.into()));
             }
-            if finish.is_success {
+            if result.is_success {
                 sums.success[pair] += 1.0;
             }
-            sums.steps += finish.outcome.steps;
-            sums.non_finite += u64::from(finish.outcome.fitness.is_none());
+            sums.steps += result.outcome.steps;
+            sums.non_finite += u64::from(result.outcome.fitness.is_none());
         }
         tally.episodes += episodes.len();
         Ok(())
@@ -172,13 +163,16 @@ impl Scoring<'_> {
     /// Turns the sums of a finished tally into means.
     pub fn means(&self, tally: Tally) -> Scores {
         let mut scores = tally.sums;
-        let sums = scores
-            .fitness
-            .iter_mut()
-            .chain(&mut scores.measures)
-            .flatten()
-            .chain(&mut scores.success);
-        sums.for_each(|sum| *sum /= f64::from(self.trials));
+        let trials = f64::from(self.trials);
+        for sum in scores.fitness.iter_mut().flatten() {
+            *sum /= trials;
+        }
+        for sum in scores.measures.iter_mut().flatten() {
+            *sum /= trials;
+        }
+        for sum in &mut scores.success {
+            *sum /= trials;
+        }
         scores
     }
 }
@@ -237,12 +231,6 @@ pub fn score_unless_stopped(
 
 /// Returns the seed of the noise in one trial of one instance.
 pub fn fresh_seed(seed: u64, instance: usize, trial: u32) -> u64 {
-    derive_seed(
-        seed,
-        &[
-            const { seed_from_name("fresh") },
-            instance as u64,
-            trial.into(),
-        ],
-    )
+    const FRESH: u64 = seed_from_name("fresh");
+    derive_seed(seed, &[FRESH, instance as u64, trial.into()])
 }

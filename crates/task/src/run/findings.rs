@@ -8,8 +8,7 @@ use super::summary::Summary;
 use crate::champion::Champion;
 use crate::experiment::Experiment;
 use crate::instance::Split;
-use crate::scoring;
-use crate::scoring::Evaluation;
+use crate::scoring::{self, Evaluation};
 use crate::task::evenly;
 
 /// Unfinished runs are ranked on this many episodes each.
@@ -58,14 +57,22 @@ fn highest<T>(
     experiment: &Experiment,
     mut candidates: impl FnMut(usize) -> Vec<(Option<f64>, T)>,
 ) -> Option<(usize, T)> {
-    experiment.groups().into_iter().find_map(|group| {
-        let scored = group
-            .into_iter()
-            .flat_map(|arm| candidates(arm).into_iter().map(move |found| (arm, found)));
-        scored
-            .reduce(|a, b| if b.1.0 > a.1.0 { b } else { a })
-            .map(|(arm, (_, candidate))| (arm, candidate))
-    })
+    for group in experiment.groups() {
+        let mut best = None;
+        let mut best_score = None;
+        for arm in group {
+            for (score, candidate) in candidates(arm) {
+                if best.is_none() || score > best_score {
+                    best = Some((arm, candidate));
+                    best_score = score;
+                }
+            }
+        }
+        if best.is_some() {
+            return best;
+        }
+    }
+    None
 }
 
 impl Findings {
@@ -94,6 +101,7 @@ impl Findings {
     }
 }
 
+/// Scores the best controller so far of each unfinished run, and returns the best of them.
 fn best_unfinished(experiment: &Experiment, arms: &[ArmResults]) -> Option<Best> {
     let (arm, (run, genome)) = highest(experiment, |arm| {
         let task = &experiment.arms[arm].scoring_task;

@@ -12,8 +12,7 @@ use crate::error::Result;
 use crate::experiment::Arm;
 use crate::instance::Split;
 use crate::monitor::Monitor;
-use crate::rollout;
-use crate::rollout::{Episode, EpisodeResult};
+use crate::rollout::{self, Episode, EpisodeResult};
 use crate::scoring::{Evaluation, Scores, Scoring, Tally};
 use crate::search::Learner;
 use crate::task::{Task, evenly};
@@ -66,13 +65,11 @@ impl Job {
 
     /// Returns the steps that the search has spent, those of the batch under way included.
     pub fn steps(&self) -> u64 {
-        self.learner.steps()
-            + self
-                .pending
-                .iter()
-                .flat_map(|(_, outcomes)| outcomes)
-                .map(|outcome| outcome.steps)
-                .sum::<u64>()
+        let mut steps = self.learner.steps();
+        if let Some((_, outcomes)) = &self.pending {
+            steps += outcomes.iter().map(|outcome| outcome.steps).sum::<u64>();
+        }
+        steps
     }
 
     /// Returns how many trials of the batch under way have yet to run.
@@ -89,16 +86,18 @@ impl Job {
 
     /// Returns the share of the search that is done, from 0 to 1.
     pub fn progress(&self, arm: &Arm) -> f64 {
-        let (plan, by_limits) = (&arm.plan, self.learner.progress());
+        let plan = &arm.plan;
+        let by_limits = self.learner.progress();
         let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else {
             return by_limits;
         };
-        let (count, progress) = self.learner.search().specialist_progress();
-        let of_specialists = count as f64 * (f64::from(plan.specialist_generations) + 1.0);
-        let share = of_specialists
-            / (of_specialists
-                + (f64::from(generations) + 1.0) * arm.task.split(Split::Train).len() as f64);
-        share * progress + (1.0 - share) * by_limits
+        // Generations count only the main search, so the specialists are weighed in by their work.
+        let (specialists, specialist_progress) = self.learner.search().specialist_progress();
+        let instances = arm.task.split(Split::Train).len();
+        let specialist_work = specialists as f64 * (f64::from(plan.specialist_generations) + 1.0);
+        let main_work = (f64::from(generations) + 1.0) * instances as f64;
+        let share = specialist_work / (specialist_work + main_work);
+        share * specialist_progress + (1.0 - share) * by_limits
     }
 
     /// Returns whether the next episode starts where the last one ended.
@@ -123,34 +122,25 @@ impl Job {
             rollout::episodes_at_once(&arm.task)
         };
         self.pending.iter().flat_map(move |(batch, outcomes)| {
-            batch.trials[outcomes.len()..]
-                .iter()
-                .take(at_once)
-                .map(move |trial| {
-                    let instance = arm.task.split(Split::Train)[trial.instance];
-                    let start = self
-                        .carried
-                        .unwrap_or(arm.task.instances[instance].placement);
-                    (
-                        instance,
-                        Episode {
-                            genome: &batch.genomes[trial.genome],
-                            start,
-                            seed: trial.seed,
-                            floors: &batch.extras.stop_below,
-                        },
-                    )
-                })
+            let waiting = &batch.trials[outcomes.len()..];
+            waiting.iter().take(at_once).map(move |trial| {
+                let instance = arm.task.split(Split::Train)[trial.instance];
+                let mut episode = Episode::of_trial(&arm.task, batch, trial);
+                if let Some(last_end) = self.carried {
+                    episode.start = last_end;
+                }
+                (instance, episode)
+            })
         })
     }
 
     /// Takes the results of some of those episodes, from the first on.
-    pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = EpisodeResult>) {
+    pub fn receive(&mut self, arm: &Arm, results: impl IntoIterator<Item = EpisodeResult>) {
         let carries_on = self.carries_on(arm);
         let Some((batch, outcomes)) = &mut self.pending else {
             return;
         };
-        for EpisodeResult { outcome, end, .. } in finishes {
+        for EpisodeResult { outcome, end, .. } in results {
             outcomes.push(outcome);
             self.carried = carries_on.then_some(end);
         }
@@ -162,6 +152,7 @@ impl Job {
         }
     }
 
+    /// Sets the champion aside if the run's cost has grown enough since the last milestone.
     fn mark_milestone(&mut self) {
         let history = self.learner.history();
         let Some(row) = history
@@ -174,13 +165,10 @@ impl Job {
             .milestones
             .last()
             .map_or(0, |&(row, _)| history[row].steps);
-        if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH {
-            self.milestones.extend(
-                self.learner
-                    .search()
-                    .champion()
-                    .map(|champion| (history.len() - 1, champion)),
-            );
+        if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH
+            && let Some(champion) = self.learner.search().champion()
+        {
+            self.milestones.push((history.len() - 1, champion));
         }
     }
 
@@ -226,17 +214,12 @@ impl Job {
                 self.tallies.push(scoring.begin());
             }
             if !scoring.is_done(&self.tallies[part]) {
-                return scoring
-                    .advance(&mut self.tallies[part], monitor)
-                    .map(|()| None);
+                scoring.advance(&mut self.tallies[part], monitor)?;
+                return Ok(None);
             }
         }
-        let mut scores = scorings
-            .iter()
-            .zip(&self.tallies)
-            .map(|(scoring, tally)| scoring.means(tally.clone()));
         let [last, in_training, in_test, own] =
-            std::array::from_fn(|_| scores.next().expect("there are four parts"));
+            std::array::from_fn(|part| scorings[part].means(self.tallies[part].clone()));
         let mut record = self.record(arm, origin, &last);
         record.own = arm
             .trains_elsewhere()
@@ -247,9 +230,9 @@ impl Job {
                 .chunks(scorings[1 + split].instances.len().max(1));
             for (milestones, scores) in self.milestones_by_champion().zip(per_champion) {
                 let fresh = finite_mean(scores.iter().copied());
-                milestones
-                    .iter()
-                    .for_each(|(row, _)| record.history[*row].fresh[split] = fresh);
+                for (row, _) in milestones {
+                    record.history[*row].fresh[split] = fresh;
+                }
             }
         }
         Ok(Some(record))
@@ -337,19 +320,21 @@ impl Job {
 
 /// Simulates the next episodes of runs that share a task, and returns the steps spent.
 pub fn advance_together(jobs: &mut [(&Arm, &mut Job)], monitor: &dyn Monitor) -> Result<u64> {
-    let (mut episodes, mut counts) = (Vec::new(), Vec::with_capacity(jobs.len()));
+    let mut episodes = Vec::new();
+    let mut counts = Vec::with_capacity(jobs.len());
     for (arm, job) in jobs.iter() {
         let before = episodes.len();
-        job.episodes(arm)
-            .for_each(|(_, episode)| episodes.push(episode));
+        for (_, episode) in job.episodes(arm) {
+            episodes.push(episode);
+        }
         counts.push(episodes.len() - before);
     }
     let task = &jobs[0].0.task;
-    let finishes = rollout::simulate(task, &episodes, task.readings_in_search(), monitor)?;
-    let steps = finishes.iter().map(|finish| finish.outcome.steps).sum();
-    let mut finishes = finishes.into_iter();
+    let results = rollout::simulate(task, &episodes, task.readings_in_search(), monitor)?;
+    let steps = results.iter().map(|result| result.outcome.steps).sum();
+    let mut results = results.into_iter();
     for ((arm, job), count) in jobs.iter_mut().zip(counts) {
-        job.receive(arm, finishes.by_ref().take(count));
+        job.receive(arm, results.by_ref().take(count));
     }
     Ok(steps)
 }

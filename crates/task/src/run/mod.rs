@@ -1,18 +1,19 @@
 //! Runs: a job under way, the record of a finished one, and what many records show.
 
+mod comparison;
 mod findings;
 mod job;
 mod record;
 mod results;
+mod samples;
 pub mod sealed;
 mod summary;
 mod tables;
 
+pub use comparison::{Comparison, Verdict};
 pub use findings::{Best, Findings};
 pub use job::{Job, advance_together};
 pub use record::{BestSoFar, Checkpoint, Origin, RunRecord};
 pub use results::{ArmResults, Average, RunResult};
-pub use summary::{
-    ArmSummary, Comparison, Missing, SIGNIFICANCE, SplitSummary, Splits, Summary, Verdict,
-};
+pub use summary::{ArmSummary, Missing, SplitSummary, Splits, Summary};
 pub use tables::{Table, TableKind};

@@ -98,17 +98,14 @@ impl RunRecord {
 
     /// Returns the champion with the experiment that it trained in.
     pub fn own_champion(&self, arm: &Arm) -> Champion {
+        let evaluation = self.own.as_ref().unwrap_or(&self.evaluation);
         Champion {
             format: FORMAT,
             numerics: self.origin.numerics,
             unfinished: false,
             arm: self.arm.clone(),
             seed: self.seed,
-            fitness: self
-                .own
-                .as_ref()
-                .unwrap_or(&self.evaluation)
-                .mean(&arm.task, Split::Train),
+            fitness: evaluation.mean(&arm.task, Split::Train),
             steps: self.steps,
             controller: self.controller.clone(),
             experiment: arm.spec.to_table(),
@@ -158,6 +155,7 @@ impl BestSoFar {
             return Ok(envelope.content::<Checkpoint<serde::de::IgnoredAny>>()?.run);
         }
         let checkpoint: serde_json::Value = envelope.content()?;
+        // A checkpoint of format 1 is a pair of the arm's name and the job.
         let read = || {
             let (steps, controller) = format_1::best_so_far(&checkpoint)?;
             let arm = checkpoint[0].as_str()?.into();

@@ -19,7 +19,8 @@ pub struct Average {
 impl Average {
     fn add(&mut self, value: Option<f64>) {
         if let Some(value) = value {
-            (self.sum, self.count) = (self.sum + value, self.count + 1);
+            self.sum += value;
+            self.count += 1;
         }
     }
 
@@ -36,10 +37,9 @@ impl Average {
 
 fn add_each(averages: &mut Vec<Average>, values: impl ExactSizeIterator<Item = Option<f64>>) {
     averages.resize(averages.len().max(values.len()), Average::default());
-    averages
-        .iter_mut()
-        .zip(values)
-        .for_each(|(average, value)| average.add(value));
+    for (average, value) in averages.iter_mut().zip(values) {
+        average.add(value);
+    }
 }
 
 /// One run's champion on one split. A figure is `None` if the split is empty or a score was not
@@ -155,12 +155,10 @@ impl ArmResults {
         );
         self.specialist_steps
             .add(Some(record.specialist_steps as f64));
-        self.executed_cuts.add(
-            record
-                .history
-                .last()
-                .and_then(|row| row.record.standing.extras.executed_cuts),
-        );
+        if let Some(last) = record.history.last() {
+            self.executed_cuts
+                .add(last.record.standing.extras.executed_cuts);
+        }
         self.non_finite += record.non_finite;
         if self
             .best

@@ -1,18 +1,18 @@
 //! `summary.json`: statistics on whole runs, and what they allow one to say.
 
 use dungbeetle_evolve::finite;
-use dungbeetle_evolve::statistics::*;
+use dungbeetle_evolve::statistics::{
+    expected_steps, finite_mean, interquartile_mean, mean_interval, rate_interval,
+};
 use serde::Serialize;
 
+use super::comparison::{Comparison, compare};
 use super::results::{ArmResults, Evaluations, RunResult};
+use super::samples::{all_finite, ends, mean_steps, ranked};
 use crate::experiment::{Arm, Experiment};
 use crate::instance::Split;
 use crate::task::Task;
 use crate::version::{FORMAT, NUMERICS};
-
-/// The chance, over all arms of a task and a split together, of calling a difference real that is
-/// not.
-pub const SIGNIFICANCE: f64 = 0.05;
 
 /// The statistics of a study, as `summary.json` holds them.
 #[derive(Clone, Debug, Serialize)]
@@ -92,51 +92,6 @@ pub struct SplitSummary {
     pub measures: serde_json::Map<String, serde_json::Value>,
 }
 
-/// What a comparison of an arm with its baseline shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    /// The arm scores significantly higher.
-    Better,
-    /// The arm scores significantly lower.
-    Worse,
-    /// The difference is not significant.
-    NoClearDifference,
-    /// No outcome of so few runs could have been significant.
-    TooFewRuns,
-    /// The arm's controller cannot run on the baseline's task.
-    NotComparable,
-}
-
-/// One arm against its baseline, on one split. Without a common task, only the costs are compared.
-#[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
-    /// The arm's name.
-    pub arm: String,
-    /// The baseline's name.
-    pub baseline: String,
-    /// The split whose scores are compared.
-    pub split: Split,
-    /// The two-sided p-value of the Mann-Whitney U test.
-    pub p: Option<f64>,
-    /// That p-value after Holm's correction for all arms with this baseline.
-    pub p_holm: Option<f64>,
-    /// Vargha and Delaney's effect size: the chance that a run of the arm beats one of the
-    /// baseline, with a tie counting half.
-    pub a12: Option<f64>,
-    /// The arm's mean minus the baseline's.
-    pub difference: Option<f64>,
-    /// The 95% interval of that difference.
-    pub difference_ci: [Option<f64>; 2],
-    /// The arm's cost over the baseline's.
-    pub cost_ratio: f64,
-    /// What the test shows.
-    pub verdict: Verdict,
-    /// Why it is not comparable.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-}
-
 /// The runs that an arm still lacks.
 #[derive(Clone, Debug, Serialize)]
 pub struct Missing {
@@ -148,30 +103,12 @@ pub struct Missing {
     pub unfinished: Vec<u64>,
 }
 
-/// Prepares scores for ranking: a run without a finite score ranks below all others.
-fn ranked(scores: &[Option<f64>]) -> Vec<f64> {
-    scores
-        .iter()
-        .map(|score| score.unwrap_or(f64::NEG_INFINITY))
-        .collect()
-}
-
-fn all_finite(scores: &[Option<f64>]) -> Option<Vec<f64>> {
-    scores.iter().copied().collect()
-}
-
-fn ends(interval: Option<[f64; 2]>) -> [Option<f64>; 2] {
-    interval.map_or([None; 2], |ends| ends.map(Some))
-}
-
-fn mean_steps(runs: &[RunResult]) -> f64 {
-    mean(&runs.iter().map(|run| run.steps as f64).collect::<Vec<_>>())
-}
-
 impl SplitSummary {
     fn new(task: &Task, evaluations: &Evaluations, split: Split) -> Option<Self> {
-        let samples =
-            Some(&evaluations.samples[split as usize]).filter(|samples| !samples.is_empty())?;
+        let samples = &evaluations.samples[split as usize];
+        if samples.is_empty() {
+            return None;
+        }
         let mean_on = |instance: usize| {
             evaluations.instances[instance]
                 .mean()
@@ -216,7 +153,10 @@ impl Splits {
 
     /// Returns the scores on one split.
     pub fn get(&self, split: Split) -> Option<&SplitSummary> {
-        [&self.train, &self.test][split as usize].as_ref()
+        match split {
+            Split::Train => self.train.as_ref(),
+            Split::Test => self.test.as_ref(),
+        }
     }
 }
 
@@ -225,6 +165,8 @@ impl ArmSummary {
     fn new(experiment: &Experiment, arm: &Arm, results: &ArmResults, target: Option<f64>) -> Self {
         let runs = &results.runs;
         let target = target.filter(|_| arm.baseline == 0 && arm.misfit.is_none());
+        // The steps that a run spent until it reached the target or ended, and whether it reached
+        // it.
         let arrival = |run: &RunResult| {
             let reached = run
                 .curve
@@ -264,27 +206,33 @@ impl Summary {
             .study
             .target
             .or_else(|| default_target(experiment, &results[0]));
-        let both = || experiment.arms.iter().zip(results);
-        let missing = both().map(|(arm, results)| Missing {
-            arm: arm.name.clone(),
-            seeds: results.missing_seeds.clone(),
-            unfinished: results.unfinished.iter().map(|run| run.seed).collect(),
-        });
-        let baselines = || (0..results.len()).filter(|&arm| experiment.arms[arm].baseline == arm);
-        let comparisons = |split| {
-            baselines().flat_map(move |baseline| compare(experiment, results, baseline, split))
-        };
+        let mut arms = Vec::new();
+        let mut missing = Vec::new();
+        for (arm, results) in experiment.arms.iter().zip(results) {
+            arms.push(ArmSummary::new(experiment, arm, results, target));
+            if !results.missing_seeds.is_empty() {
+                missing.push(Missing {
+                    arm: arm.name.clone(),
+                    seeds: results.missing_seeds.clone(),
+                    unfinished: results.unfinished.iter().map(|run| run.seed).collect(),
+                });
+            }
+        }
+        let mut comparisons = Vec::new();
+        for split in Split::ALL {
+            for arm in 0..results.len() {
+                if experiment.arms[arm].baseline == arm {
+                    comparisons.extend(compare(experiment, results, arm, split));
+                }
+            }
+        }
         Self {
             format: FORMAT,
             numerics: experiment.numerics.unwrap_or(NUMERICS),
             target,
-            arms: both()
-                .map(|(arm, results)| ArmSummary::new(experiment, arm, results, target))
-                .collect(),
-            comparisons: Split::ALL.into_iter().flat_map(comparisons).collect(),
-            missing: missing
-                .filter(|missing| !missing.seeds.is_empty())
-                .collect(),
+            arms,
+            comparisons,
+            missing,
         }
     }
 }
@@ -295,88 +243,6 @@ fn default_target(experiment: &Experiment, baseline: &ArmResults) -> Option<f64>
     let has_rivals = experiment.groups()[0].len() > 1 && baseline.runs.len() > 1;
     finite_mean(baseline.scored.means(Split::Train))
         .filter(|_| has_rivals && !experiment.arms[0].task.formulas.has_success())
-}
-
-/// Compares every other arm of one task with its baseline.
-fn compare(
-    experiment: &Experiment,
-    results: &[ArmResults],
-    baseline: usize,
-    split: Split,
-) -> Vec<Comparison> {
-    let arms = &experiment.arms;
-    let theirs = results[baseline].scored.means(split);
-    if theirs.is_empty() || arms[baseline].task.split(split).is_empty() {
-        return Vec::new();
-    }
-    let rivals = (baseline + 1..arms.len())
-        .filter(|&arm| arms[arm].baseline == baseline && !results[arm].runs.is_empty());
-    let tested: Vec<_> = rivals
-        .clone()
-        .filter(|&arm| arms[arm].misfit.is_none())
-        .collect();
-    let p_values: Vec<_> = tested
-        .iter()
-        .map(|&arm| mann_whitney(&ranked(&results[arm].scored.means(split)), &ranked(&theirs)))
-        .collect();
-    let corrected = holm(&p_values);
-    let comparison = |arm: usize| {
-        let untested = Comparison {
-            arm: arms[arm].name.clone(),
-            baseline: arms[baseline].name.clone(),
-            split,
-            p: None,
-            p_holm: None,
-            a12: None,
-            difference: None,
-            difference_ci: [None; 2],
-            cost_ratio: mean_steps(&results[arm].runs) / mean_steps(&results[baseline].runs),
-            verdict: Verdict::NotComparable,
-            reason: arms[arm].misfit.clone(),
-        };
-        let Some(test) = tested.iter().position(|&tested| tested == arm) else {
-            return untested;
-        };
-        let own = results[arm].scored.means(split);
-        let a12 = a12(&ranked(&own), &ranked(&theirs));
-        // The smallest two-sided p is 2 over the number of ways to deal the runs to the two arms.
-        let smallest_p = (1..=own.len()).fold(2.0, |p, count| {
-            p * count as f64 / (theirs.len() + count) as f64
-        });
-        let finite_scores = all_finite(&own).zip(all_finite(&theirs));
-        Comparison {
-            p: Some(p_values[test]),
-            p_holm: Some(corrected[test]),
-            a12: Some(a12),
-            difference: finite_scores
-                .as_ref()
-                .map(|(own, theirs)| mean(own) - mean(theirs)),
-            difference_ci: ends(
-                finite_scores.and_then(|(own, theirs)| difference_interval(&own, &theirs)),
-            ),
-            verdict: match corrected[test] < SIGNIFICANCE {
-                true if a12 > 0.5 => Verdict::Better,
-                true => Verdict::Worse,
-                false if smallest_p * tested.len() as f64 >= SIGNIFICANCE => Verdict::TooFewRuns,
-                false => Verdict::NoClearDifference,
-            },
-            ..untested
-        }
-    };
-    rivals.map(comparison).collect()
-}
-
-impl Verdict {
-    /// Returns the verdict as reports print it.
-    pub fn words(self) -> &'static str {
-        [
-            "better",
-            "worse",
-            "no clear difference",
-            "too few runs to tell",
-            "not comparable",
-        ][self as usize]
-    }
 }
 
 impl std::fmt::Display for Missing {

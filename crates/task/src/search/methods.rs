@@ -59,20 +59,29 @@ macro_rules! methods {
         /// A method with its settings, from which any number of searches can be started.
         #[derive(Clone, Debug)]
         pub enum Settings {
-            $(#[doc = concat!("Starts a `", stringify!($search), "`.")] $search($settings, $shape),)*
+            $(
+                #[doc = concat!("Starts a `", stringify!($search), "`.")]
+                $search($settings, $shape),
+            )*
         }
 
         /// A search of any method.
         #[derive(Clone, Debug, Serialize, Deserialize)]
         pub enum AnySearch {
-            $(#[doc = concat!("A `", stringify!($search), "` under way.")] $search(Box<$search>),)*
+            $(
+                #[doc = concat!("A `", stringify!($search), "` under way.")]
+                $search(Box<$search>),
+            )*
         }
 
         impl Settings {
             /// Starts a search.
             pub fn start(&self, scope: Scope) -> AnySearch {
                 match self.clone() {
-                    $(Self::$search(settings, shape) => AnySearch::$search($search::new(settings, $convert(shape), scope).into()),)*
+                    $(Self::$search(settings, shape) => {
+                        let search = $search::new(settings, $convert(shape), scope);
+                        AnySearch::$search(search.into())
+                    })*
                 }
             }
 
@@ -88,7 +97,9 @@ macro_rules! methods {
 
             fn ask(&mut self) -> Batch<Genome> {
                 match self {
-                    $(Self::$search(search) => search.ask().map(|genome| Genome::$genome(genome.into())),)*
+                    $(Self::$search(search) => {
+                        search.ask().map(|genome| Genome::$genome(genome.into()))
+                    })*
                 }
             }
 
@@ -100,20 +111,27 @@ macro_rules! methods {
 
             fn infuse(&mut self, genome: Genome) {
                 match (self, genome) {
-                    $((Self::$search(search), Genome::$genome(genome)) => search.infuse(genome.into()),)*
+                    $((Self::$search(search), Genome::$genome(genome)) => {
+                        search.infuse(genome.into())
+                    })*
                     _ => panic!("a search takes only its own kind of genome"),
                 }
             }
 
             fn champion(&self) -> Option<Genome> {
                 match self {
-                    $(Self::$search(search) => search.champion().map(|genome| Genome::$genome(genome.into())),)*
+                    $(Self::$search(search) => {
+                        search.champion().map(|genome| Genome::$genome(genome.into()))
+                    })*
                 }
             }
 
             fn elite(&self, count: usize) -> Vec<Genome> {
                 match self {
-                    $(Self::$search(search) => search.elite(count).into_iter().map(|genome| Genome::$genome(genome.into())).collect(),)*
+                    $(Self::$search(search) => {
+                        let elite = search.elite(count).into_iter();
+                        elite.map(|genome| Genome::$genome(genome.into())).collect()
+                    })*
                 }
             }
 

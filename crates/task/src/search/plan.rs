@@ -3,7 +3,7 @@
 use dungbeetle_evolve::network::Topology;
 use dungbeetle_evolve::program::Language;
 use dungbeetle_evolve::{
-    Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name,
+    Batch, Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name,
 };
 
 use super::methods::{AnySearch, Settings, Size};
@@ -13,6 +13,10 @@ use crate::controller::Genome;
 const LARGE_GENERATION: usize = 250_000;
 /// No search gives a place of its own to more infused genomes than this.
 const MOST_STAND_INS: usize = 100;
+/// This many runs of a network search advance together, unless their generations are large.
+const SMALL_RUNS_AT_ONCE: usize = 8;
+/// This many runs of an on-line search advance together, as each has only a few episodes ready.
+const ON_LINE_RUNS_AT_ONCE: usize = 4 * dungbeetle_sim::LANES;
 
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
@@ -62,8 +66,8 @@ impl Plan {
     /// Starts a run.
     pub fn start(&self, seed: u64) -> Learner {
         let scope = self.scope(seed);
-        let [template, main] =
-            [&self.specialist_settings, &self.settings].map(|settings| settings.start(scope));
+        let template = self.specialist_settings.start(scope);
+        let main = self.settings.start(scope);
         let mut search = Infusion::with_template(
             template,
             main,
@@ -71,9 +75,9 @@ impl Plan {
             self.choice.clone(),
             self.specialist_generations,
         );
-        self.infused
-            .iter()
-            .for_each(|genome| search.infuse(genome.clone()));
+        for genome in &self.infused {
+            search.infuse(genome.clone());
+        }
         Run::new(search, self.limits)
     }
 
@@ -95,13 +99,6 @@ impl Plan {
     /// Returns the smallest useful budget, in steps. With less, a search would leave much of its
     /// budget unspent, or stop before it has bred anything.
     pub fn least_budget(&self) -> u64 {
-        let first_batch = |settings: &Settings, scope: Scope, infused: &[Genome]| {
-            let mut search = settings.start(scope);
-            infused
-                .iter()
-                .for_each(|genome| search.infuse(genome.clone()));
-            search.ask()
-        };
         let (specialists, shares) = self.specialists_and_shares();
         let plain = first_batch(&self.settings, self.scope, &[]);
         let mut trials = plain.trials.len();
@@ -113,13 +110,12 @@ impl Plan {
             .take(specialists.min(MOST_STAND_INS));
         let infused: Vec<_> = self.infused.iter().chain(stand_ins).cloned().collect();
         if !infused.is_empty() {
-            trials = trials.max(
-                first_batch(&self.settings, self.scope, &infused)
-                    .trials
-                    .len(),
-            );
+            let batch = first_batch(&self.settings, self.scope, &infused);
+            trials = trials.max(batch.trials.len());
         }
-        if let (Settings::Ga(ga, _), true) = (&self.settings, self.scope.noisy) {
+        if let Settings::Ga(ga, _) = &self.settings
+            && self.scope.noisy
+        {
             trials = trials.max(ga.trials[2] as usize * self.scope.instances);
         }
         if self.has_specialists() {
@@ -129,12 +125,8 @@ impl Plan {
                 budget,
                 ..self.scope
             };
-            trials = trials.max(
-                shares
-                    * first_batch(&self.specialist_settings, scope, &[])
-                        .trials
-                        .len(),
-            );
+            let batch = first_batch(&self.specialist_settings, scope, &[]);
+            trials = trials.max(shares * batch.trials.len());
         }
         let batches = if self.is_on_line() && !self.has_specialists() {
             1
@@ -167,13 +159,17 @@ impl Plan {
     /// share the cost of setting up a simulator.
     pub fn runs_to_fill_lanes(&self) -> usize {
         let Size { weights, episodes } = self.settings.generation_size(self.scope.instances);
-        // Large runs fill the lanes alone, and several of them would only take memory.
-        let is_large = weights.max(episodes) > LARGE_GENERATION
-            || matches!(self.settings, Settings::CmaEs(_, topology) if topology.genes().pow(2) > LARGE_GENERATION);
-        match (self.is_on_line(), is_large) {
-            (true, _) => 4 * dungbeetle_sim::LANES,
-            (false, false) => 8,
-            (false, true) => 1,
+        let covariances = match self.settings {
+            Settings::CmaEs(_, topology) => topology.genes().pow(2),
+            _ => 0,
+        };
+        if self.is_on_line() {
+            ON_LINE_RUNS_AT_ONCE
+        } else if weights.max(episodes).max(covariances) > LARGE_GENERATION {
+            // Large runs fill the lanes alone, and several of them would only take memory.
+            1
+        } else {
+            SMALL_RUNS_AT_ONCE
         }
     }
 
@@ -189,4 +185,13 @@ impl Plan {
     pub fn objective(&self) -> Objective {
         self.scope.objective
     }
+}
+
+/// Returns the first batch that a search asks for, once it has been given these genomes.
+fn first_batch(settings: &Settings, scope: Scope, infused: &[Genome]) -> Batch<Genome> {
+    let mut search = settings.start(scope);
+    for genome in infused {
+        search.infuse(genome.clone());
+    }
+    search.ask()
 }
