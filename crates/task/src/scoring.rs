@@ -13,9 +13,10 @@ use crate::monitor::Monitor;
 use crate::rollout::{self, Episode};
 use crate::task::{Readings, Task};
 
-/// The mean results of some genomes on some instances. Genome `g` on instance `i` is pair number `g
-/// * instances + i`. Each mean is over the trials of one pair, and is `None` if any of its values
-/// was not finite.
+/// The mean results of some genomes on some instances.
+///
+/// Genome `g` on instance `i` is pair number `g * instances + i`. Each mean is over the trials of
+/// one pair, and is `None` if any of its values was not finite.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
     /// The mean fitness of each pair.

@@ -25,7 +25,10 @@ pub enum Design {
 
 impl Design {
     /// Returns controllers of this design, with no genome loaded yet.
-    pub fn controller(&self, instruction_set: InstructionSet) -> Box<dyn LaneControllers + '_> {
+    pub(crate) fn controller(
+        &self,
+        instruction_set: InstructionSet,
+    ) -> Box<dyn LaneControllers + '_> {
         match self {
             Self::Network(design) => Box::new(NetworkController::new(design, instruction_set)),
             Self::Program(design) => Box::new(ProgramController::new(design, instruction_set)),

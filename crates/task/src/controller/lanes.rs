@@ -5,7 +5,7 @@ use dungbeetle_sim::{State, Wheels};
 use super::genome::Genome;
 
 /// Runs one controller in each lane.
-pub trait LaneControllers {
+pub(crate) trait LaneControllers {
     /// Puts a genome of this controller's design into the lanes whose bits are set, for a new
     /// episode.
     fn load(&mut self, lanes: u64, genome: &Genome);

@@ -7,10 +7,11 @@ mod network;
 mod network_design;
 mod plugin;
 mod program;
+mod sensors;
 
 pub use design::Design;
 pub use genome::{Genome, StoredController};
-pub use lanes::LaneControllers;
+pub(crate) use lanes::LaneControllers;
 pub use network_design::{Activation, NetworkDesign, NetworkShape, mirror_images};
 pub use plugin::{Controller, PluginDesign};
 pub use program::{ProgramDesign, Thresholds, faces_front};

@@ -11,6 +11,12 @@ use super::genome::Genome;
 use super::lanes::LaneControllers;
 use super::network_design::{Activation, LIMIT, NetworkDesign};
 
+/// Adding and subtracting this turns a value that decays step by step into 0, and not into a slow
+/// subnormal.
+const FLUSH_TO_ZERO: f32 = 1e-9;
+/// The approximation of tanh is held constant beyond this argument, where it reaches 1.
+const TANH_SATURATION: f32 = 4.97;
+
 pub(super) struct NetworkController<'a> {
     design: &'a NetworkDesign,
     instruction_set: InstructionSet,
@@ -22,6 +28,7 @@ pub(super) struct NetworkController<'a> {
     /// change places.
     next: Vec<Lanes>,
     first_hidden: usize,
+    /// Room for the weights of the genome that is being loaded.
     folded: Vec<f32>,
 }
 
@@ -40,7 +47,9 @@ impl<'a> NetworkController<'a> {
         }
     }
 
-    /// Four sums at a time: `PASSES * OUTPUTS` is 2, and `NODES` is twice `OUTPUTS`.
+    /// Runs one step. A mirrored network makes two `PASSES`, one per wheel, and has one output.
+    /// Any other makes one pass and has two `OUTPUTS`. Hidden nodes are computed `NODES` at a
+    /// time, which is twice `OUTPUTS`, so that four sums are under way at once.
     #[simd]
     fn act_with<S: Span, const PASSES: usize, const OUTPUTS: usize, const NODES: usize>(
         &mut self,
@@ -56,6 +65,8 @@ impl<'a> NetworkController<'a> {
         } = self.design;
         let (values, _) = self.values.as_chunks_mut::<PASSES>();
         let (hidden, _) = self.next[self.first_hidden..].as_chunks_mut::<PASSES>();
+
+        // Scale the readings.
         for (input, value) in inputs.iter().zip(values.iter_mut()) {
             for (value, (channel, scale)) in value
                 .iter_mut()
@@ -65,33 +76,26 @@ impl<'a> NetworkController<'a> {
             }
         }
 
-        let sources = &values[..folded.inputs + if folded.recurrent { folded.hidden } else { 0 }];
-        let (row, mut weights) = (sources.len() + 1, &self.weights[..]);
+        // Compute the hidden nodes.
+        let recurrent_sources = if folded.recurrent { folded.hidden } else { 0 };
+        let sources = &values[..folded.inputs + recurrent_sources];
+        let row = sources.len() + 1;
+        let mut weights = &self.weights[..];
         let (groups, rest) = hidden.as_chunks_mut::<NODES>();
         for nodes in groups {
-            activate(
-                span,
-                shape.activation,
-                weighted_sums(span, weights, sources),
-                nodes,
-            );
+            let sums = weighted_sums(span, weights, sources);
+            activate(span, shape.activation, sums, nodes);
             weights = &weights[NODES * row..];
         }
         for node in rest {
-            activate(
-                span,
-                shape.activation,
-                weighted_sums(span, weights, sources),
-                std::array::from_mut(node),
-            );
+            let sums = weighted_sums(span, weights, sources);
+            activate(span, shape.activation, sums, std::array::from_mut(node));
             weights = &weights[row..];
         }
 
-        let sums = weighted_sums::<S, PASSES, OUTPUTS>(
-            span,
-            weights,
-            if folded.hidden == 0 { values } else { hidden },
-        );
+        // Compute the outputs.
+        let last_layer = if folded.hidden == 0 { values } else { hidden };
+        let sums = weighted_sums::<S, PASSES, OUTPUTS>(span, weights, last_layer);
         for (sum, wheel) in sums
             .as_flattened()
             .iter()
@@ -99,19 +103,19 @@ impl<'a> NetworkController<'a> {
         {
             // A logistic stretched to -max..max is max · tanh(x / 2).
             let speed = tanh(span, *sum * (shape.slope as f32 / 2.0)) * self.design.max_speed;
-            wheel.store(
-                span,
-                if self.design.whole_speeds {
-                    speed.round_ties_even()
-                } else {
-                    speed
-                } + 0.0,
-            );
+            let command = if self.design.whole_speeds {
+                speed.round_ties_even()
+            } else {
+                speed
+            };
+            // Adding 0 turns -0 into 0.
+            wheel.store(span, command + 0.0);
         }
     }
 }
 
-/// `weights` holds one row per node: a weight for each source, then the bias.
+/// Returns the sums of `NODES` nodes. `weights` holds one row per node, as `Topology::genes_of`
+/// lays them out: a weight for each source, then the bias.
 #[inline(always)]
 fn weighted_sums<S: Span, const PASSES: usize, const NODES: usize>(
     span: S,
@@ -142,7 +146,7 @@ fn activate<S: Span, const PASSES: usize, const NODES: usize>(
     sums: [[Floats<S>; PASSES]; NODES],
     nodes: &mut [[Lanes; PASSES]; NODES],
 ) {
-    let floor = if activation == Activation::Relu {
+    let lowest = if activation == Activation::Relu {
         0.0
     } else {
         -LIMIT
@@ -151,20 +155,20 @@ fn activate<S: Span, const PASSES: usize, const NODES: usize>(
         let value = if activation == Activation::Tanh {
             tanh(span, sum)
         } else {
-            sum.max(floor).min(LIMIT)
+            sum.max(lowest).min(LIMIT)
         };
-        // A value that decays step by step becomes 0 here, and not a slow subnormal.
-        node.store(span, (value + 1e-9) - 1e-9);
+        node.store(span, (value + FLUSH_TO_ZERO) - FLUSH_TO_ZERO);
     }
 }
 
 /// Padé's [7/6] approximant, within 0.0001 everywhere and made of exactly rounded operations.
 #[inline(always)]
 fn tanh<S: Span>(span: S, x: Floats<S>) -> Floats<S> {
-    let x = bound(x, splat(span, 4.97));
+    let x = bound(x, splat(span, TANH_SATURATION));
     let square = x * x;
-    let above = (((square + 378.0) * square + 17325.0) * square + 135135.0) * x;
-    above / (((square * 28.0 + 3150.0) * square + 62370.0) * square + 135135.0)
+    let numerator = (((square + 378.0) * square + 17325.0) * square + 135135.0) * x;
+    let denominator = ((square * 28.0 + 3150.0) * square + 62370.0) * square + 135135.0;
+    numerator / denominator
 }
 
 impl LaneControllers for NetworkController<'_> {
@@ -175,10 +179,9 @@ impl LaneControllers for NetworkController<'_> {
         self.design.fold(network, &mut self.folded);
         if lanes.is_power_of_two() {
             let lane = lanes.trailing_zeros() as usize % LANES;
-            self.weights
-                .iter_mut()
-                .zip(&self.folded)
-                .for_each(|(weights, &weight)| weights[lane] = weight);
+            for (weights, &weight) in self.weights.iter_mut().zip(&self.folded) {
+                weights[lane] = weight;
+            }
         } else {
             let chosen = Lanes(std::array::from_fn(|lane| (lanes >> lane & 1) as u8 as f32));
             each_span!(self.instruction_set, lanes, span => {
@@ -188,19 +191,21 @@ impl LaneControllers for NetworkController<'_> {
                 }
             });
         }
-        lanes_in(lanes).for_each(|lane| {
-            self.values[self.first_hidden..]
-                .iter_mut()
-                .for_each(|values| values[lane] = 0.0)
-        });
+        for lane in lanes_in(lanes) {
+            for values in &mut self.values[self.first_hidden..] {
+                values[lane] = 0.0;
+            }
+        }
     }
 
     fn act(&mut self, state: &State, wheels: &mut Wheels) {
-        let (set, readings) = (self.instruction_set, &state.readings);
+        let set = self.instruction_set;
+        let live = state.live;
+        let readings = &state.readings;
         if self.design.shape.mirror {
-            each_span!(set, state.live, span => self.act_with::<_, 2, 1, 2>(span, readings, wheels));
+            each_span!(set, live, span => self.act_with::<_, 2, 1, 2>(span, readings, wheels));
         } else {
-            each_span!(set, state.live, span => self.act_with::<_, 1, 2, 4>(span, readings, wheels));
+            each_span!(set, live, span => self.act_with::<_, 1, 2, 4>(span, readings, wheels));
         }
         std::mem::swap(&mut self.values, &mut self.next);
     }

@@ -6,11 +6,19 @@ use dungbeetle_sim::{Channel, Robot, Sense};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::sensors::chosen_channels;
+
 /// Bounds weights and hidden values, so that no sum can overflow.
 pub const LIMIT: f32 = 1e6;
 /// Infra-red sensors that follow each other in the robot's list are neighbours up to this angle
 /// around the body.
 const NEIGHBOUR_DEGREES: f64 = 65.0;
+/// How far a sensor may be from its twin's mirror image: in robot radii for its position, and as
+/// the distance between unit vectors for its direction.
+const MIRROR_TOLERANCE: f64 = 0.02;
+/// Adding and subtracting this makes 0 of a weight so small that its products would be slow
+/// subnormals.
+const FLUSH_TO_ZERO: f32 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -70,27 +78,19 @@ pub struct NetworkDesign {
     pub whole_speeds: bool,
 }
 
-fn chosen(robot: &Robot, senses: &[Sense]) -> Vec<(usize, Channel)> {
-    robot
-        .channel_list()
-        .into_iter()
-        .enumerate()
-        .filter(|(_, channel)| senses.contains(&channel.sense))
-        .collect()
-}
-
 /// Returns each input's twin on the robot's other side, with that twin's sign. The error is a
 /// sensor that has no twin.
 pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)>, Channel> {
-    let channels = chosen(robot, senses);
+    let channels = chosen_channels(robot, senses);
     let image = |(index, (_, own)): (usize, &(usize, Channel))| {
         if own.sense == Sense::Compass {
             return Ok((index, if own.index == 0 { 1.0 } else { -1.0 }));
         }
         let is_twin = |(_, other): &(usize, Channel)| {
             (other.sense, other.idle, other.width) == (own.sense, own.idle, own.width)
-                && distance(other.at, [own.at[0], -own.at[1]]) < 0.02 * robot.radius
-                && distance(direction(other.direction), direction(-own.direction)) < 0.02
+                && distance(other.at, [own.at[0], -own.at[1]]) < MIRROR_TOLERANCE * robot.radius
+                && distance(direction(other.direction), direction(-own.direction))
+                    < MIRROR_TOLERANCE
         };
         channels
             .iter()
@@ -101,11 +101,34 @@ pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)
     channels.iter().enumerate().map(image).collect()
 }
 
+/// Returns the pairs of consecutive sensors in a ring that are close enough to be neighbours.
+fn neighbours(ring: &[(usize, Channel)]) -> Vec<[usize; 2]> {
+    let bearing = |sensor: usize| {
+        let [x, y] = ring[sensor].1.at;
+        libm::atan2(y, x).to_degrees()
+    };
+    // The last sensor is paired with the first, unless that would repeat a pair.
+    let pairs = if ring.len() > 2 {
+        ring.len()
+    } else {
+        ring.len().saturating_sub(1)
+    };
+    let mut neighbours = Vec::new();
+    for sensor in 0..pairs {
+        let next = (sensor + 1) % ring.len();
+        let angle = libm::remainder(bearing(sensor) - bearing(next), 360.0);
+        if angle.abs() <= NEIGHBOUR_DEGREES {
+            neighbours.push([sensor, next]);
+        }
+    }
+    neighbours
+}
+
 impl NetworkDesign {
     /// Connects a network to these kinds of the robot's sensors. A mirrored shape needs a robot for
     /// which [`mirror_images`] succeeds.
     pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
-        let channels = chosen(robot, senses);
+        let channels = chosen_channels(robot, senses);
         let images =
             mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
         let input = |(&(channel, sensor), (twin, sign)): (&(usize, Channel), (usize, f32))| {
@@ -119,25 +142,12 @@ impl NetworkDesign {
         };
         let inputs: Vec<_> = channels.iter().zip(images).map(input).collect();
 
-        let ring = if shape.edges && senses.contains(&Sense::Infrared) {
-            robot.ir.len()
+        let edges = if shape.edges && senses.contains(&Sense::Infrared) {
+            // The infra-red sensors come first.
+            neighbours(&channels[..robot.ir.len()])
         } else {
-            0
+            Vec::new()
         };
-        let around = |sensor: usize| {
-            libm::atan2(channels[sensor].1.at[1], channels[sensor].1.at[0]).to_degrees()
-        };
-        let pairs = (0..if ring > 2 {
-            ring
-        } else {
-            ring.saturating_sub(1)
-        })
-            .map(|sensor| [sensor, (sensor + 1) % ring]);
-        let edges: Vec<_> = pairs
-            .filter(|&[a, b]| {
-                libm::remainder(around(a) - around(b), 360.0).abs() <= NEIGHBOUR_DEGREES
-            })
-            .collect();
 
         let folded = Topology {
             inputs: inputs.len(),
@@ -168,29 +178,32 @@ impl NetworkDesign {
     /// Puts the weights of the [folded](Self::folded) network into `weights`.
     pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
         weights.clear();
-        // Adding and taking away 1e-12 makes 0 of what is so small that its products would be slow
-        // subnormals.
+
         weights.extend(
             network
                 .weights()
-                .map(|weight| (weight.clamp(-LIMIT, LIMIT) + 1e-12) - 1e-12),
+                .map(|weight| (weight.clamp(-LIMIT, LIMIT) + FLUSH_TO_ZERO) - FLUSH_TO_ZERO),
         );
         if self.edges.is_empty() {
             return;
         }
-        let (inputs, mut kept) = (self.inputs.len(), 0);
+        // The weights move down in place, over those of the edges. `kept` counts the finished ones.
+        let sensors = self.inputs.len();
+        let mut kept = 0;
         for node in 0..self.topology.nodes() {
-            let mut genes = self.topology.incoming(node);
-            if node < self.topology.hidden || self.topology.hidden == 0 {
-                weights.copy_within(genes.start..genes.start + inputs, kept);
-                for (&[a, b], gene) in self.edges.iter().zip(genes.start + inputs..) {
+            let genes = self.topology.genes_of(node);
+            if !genes.from_inputs.is_empty() {
+                let first_edge = genes.from_inputs.start + sensors;
+                weights.copy_within(genes.from_inputs.start..first_edge, kept);
+                for (&[a, b], gene) in self.edges.iter().zip(first_edge..) {
                     weights[kept + a] += weights[gene];
                     weights[kept + b] -= weights[gene];
                 }
-                (genes.start, kept) = (genes.start + self.topology.inputs, kept + inputs);
+                kept += sensors;
             }
-            weights.copy_within(genes.clone(), kept);
-            kept += genes.len();
+            let others = genes.from_hidden.start..genes.bias + 1;
+            weights.copy_within(others.clone(), kept);
+            kept += others.len();
         }
         weights.truncate(kept);
     }

@@ -8,6 +8,7 @@ use dungbeetle_sim::{Channel, LANES, Robot, Sense, State, Wheels};
 
 use super::genome::Genome;
 use super::lanes::LaneControllers;
+use super::sensors::chosen_channels;
 
 /// A kind of controller of your own, whose genome is a vector of numbers.
 ///
@@ -59,10 +60,7 @@ impl PluginDesign {
         robot: &Robot,
         senses: &[Sense],
     ) -> Self {
-        let channels = robot.channel_list().into_iter().enumerate();
-        let inputs: Vec<_> = channels
-            .filter(|(_, channel)| senses.contains(&channel.sense))
-            .collect();
+        let inputs = chosen_channels(robot, senses);
         Self {
             name: name.into(),
             genes: controller.genes(inputs.len()),

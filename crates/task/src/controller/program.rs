@@ -8,9 +8,36 @@ use dungbeetle_sim::{
 
 use super::genome::Genome;
 use super::lanes::LaneControllers;
+use super::sensors::chosen_channels;
 
+/// There is a condition for each topic and side, such as `if-light-left`.
 const TOPICS: [&str; 3] = ["", "light-", "goal-"];
 const SIDES: [&str; 4] = ["front", "right", "left", "back"];
+
+/// An index into `TOPICS`.
+#[derive(Clone, Copy)]
+enum Topic {
+    Obstacle,
+    Light,
+    Goal,
+}
+
+/// An index into `SIDES`.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Front,
+    Right,
+    Left,
+    Back,
+}
+
+/// A sensor faces the front if it is turned by less than this from straight ahead.
+const FRONT_DEGREES: f64 = 30.0;
+/// A sensor faces the back if it is turned by more than this.
+const BACK_DEGREES: f64 = 135.0;
+/// The goal lies to a side when the compass's component that way exceeds this.
+const GOAL_SHARE: f64 = 0.5;
+
 /// Wheel commands as shares of the top speed. Each lasts one step.
 const ACTIONS: [(&str, [f64; 2]); 5] = [
     ("forward", [1.0, 1.0]),
@@ -46,18 +73,19 @@ pub struct ProgramDesign {
     robot: Robot,
 }
 
-/// Returns the index into `SIDES` of the side that a sensor with this direction faces.
-fn side(degrees: f64) -> usize {
+/// Returns the side that a sensor with this direction faces.
+fn side(degrees: f64) -> Side {
     match libm::remainder(degrees, 360.0) {
-        angle if angle.abs() < 30.0 => 0,
-        angle if angle.abs() > 135.0 => 3,
-        angle => 1 + usize::from(angle > 0.0),
+        angle if angle.abs() < FRONT_DEGREES => Side::Front,
+        angle if angle.abs() > BACK_DEGREES => Side::Back,
+        angle if angle > 0.0 => Side::Left,
+        _ => Side::Right,
     }
 }
 
 /// Returns whether a sensor with this direction counts as being in front.
 pub fn faces_front(degrees: f64) -> bool {
-    side(degrees) == 0
+    side(degrees) == Side::Front
 }
 
 /// When a sensor makes its side's condition true.
@@ -71,56 +99,55 @@ pub struct Thresholds {
     pub bright: f64,
 }
 
-impl ProgramDesign {
-    /// Builds the language for these kinds of the robot's sensors.
-    pub fn new(
-        robot: &Robot,
-        senses: &[Sense],
-        Thresholds {
-            near,
-            near_mm,
-            bright,
-        }: Thresholds,
-    ) -> Self {
-        let mut tests = Vec::new();
-        for (
-            channel,
-            Channel {
-                sense,
-                at,
-                direction,
-                idle,
-                full,
-                ..
-            },
-        ) in robot.channel_list().into_iter().enumerate()
-        {
-            let mut test = |topic: usize, direction: f64, idle: f64, full: f64, share: f64| {
-                let sign = (full - idle).signum();
-                let threshold = (sign * (idle + share * (full - idle))) as f32;
-                tests.push(Test {
-                    channel,
-                    sign: sign as f32,
-                    threshold,
-                    mask: 1 << (4 * topic + side(direction)),
-                });
-            };
-            match sense {
-                _ if !senses.contains(&sense) => {}
-                Sense::Infrared | Sense::Bumper => test(0, direction, idle, full, near),
-                Sense::Laser => {
-                    let facing = geometry::direction(direction);
-                    let to_rim = robot.radius - at[0] * facing[0] - at[1] * facing[1];
-                    let share = near_mm.map_or(near, |gap| (1.0 - (to_rim + gap) / idle).max(0.0));
-                    test(0, direction, idle, full, share);
-                }
-                Sense::Light => test(1, direction, idle, full, bright),
-                Sense::Compass => {
-                    test(2, direction, 0.0, 1.0, 0.5);
-                    test(2, direction + 180.0, 0.0, -1.0, 0.5);
-                }
+/// Returns the tests of these kinds of the robot's sensors.
+fn sensor_tests(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Vec<Test> {
+    let mut tests = Vec::new();
+    for (channel, sensor) in chosen_channels(robot, senses) {
+        // The test passes once the reading has gone `share` of the way from `idle` to `full`.
+        let mut add = |topic: Topic, direction: f64, [idle, full]: [f64; 2], share: f64| {
+            let sign = (full - idle).signum();
+            let bit = SIDES.len() * topic as usize + side(direction) as usize;
+            tests.push(Test {
+                channel,
+                sign: sign as f32,
+                threshold: (sign * (idle + share * (full - idle))) as f32,
+                mask: 1 << bit,
+            });
+        };
+        let direction = sensor.direction;
+        let range = [sensor.idle, sensor.full];
+        match sensor.sense {
+            Sense::Infrared | Sense::Bumper => {
+                add(Topic::Obstacle, direction, range, thresholds.near)
+            }
+            Sense::Laser => {
+                let share = match thresholds.near_mm {
+                    Some(gap) => laser_share(robot, &sensor, gap),
+                    None => thresholds.near,
+                };
+                add(Topic::Obstacle, direction, range, share);
+            }
+            Sense::Light => add(Topic::Light, direction, range, thresholds.bright),
+            Sense::Compass => {
+                add(Topic::Goal, direction, [0.0, 1.0], GOAL_SHARE);
+                add(Topic::Goal, direction + 180.0, [0.0, -1.0], GOAL_SHARE);
             }
         }
+    }
+    tests
+}
+
+/// Returns the share of a laser's strongest signal that an obstacle `gap` mm from the body gives.
+fn laser_share(robot: &Robot, laser: &Channel, gap: f64) -> f64 {
+    let facing = geometry::direction(laser.direction);
+    let to_rim = robot.radius - laser.at[0] * facing[0] - laser.at[1] * facing[1];
+    (1.0 - (to_rim + gap) / laser.idle).max(0.0)
+}
+
+impl ProgramDesign {
+    /// Builds the language for these kinds of the robot's sensors.
+    pub fn new(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Self {
+        let tests = sensor_tests(robot, senses, thresholds);
         let conditions: Vec<_> = TOPICS
             .iter()
             .flat_map(|topic| SIDES.map(|side| format!("if-{topic}{side}")))
@@ -156,12 +183,14 @@ impl ProgramDesign {
     }
 }
 
+/// A terminal's wheel commands, and how often it has run.
 #[derive(Clone, Copy, Default)]
 struct Leaf {
     command: [f32; 2],
     runs: u32,
 }
 
+/// The program in one lane, and where it has got to.
 #[derive(Clone, Default)]
 struct Lane {
     machine: Machine,
@@ -185,11 +214,13 @@ impl<'a> ProgramController<'a> {
         }
     }
 
+    /// Computes each lane's situation: a bit for each condition that holds.
     #[inline(always)]
     fn situations<S: Span>(&self, span: S, readings: &[Lanes], situations: &mut [u32; LANES]) {
         let mut bits = Bits::splat(span, 0);
         for test in &self.design.tests {
-            bits = (readings[test.channel].load(span) * test.sign)
+            let signal = readings[test.channel].load(span) * test.sign;
+            bits = signal
                 .simd_gt(test.threshold)
                 .select(bits | test.mask, bits);
         }
@@ -227,10 +258,15 @@ impl LaneControllers for ProgramController<'_> {
 
     fn act(&mut self, state: &State, wheels: &mut Wheels) {
         let mut situations = [0; LANES];
-        each_span!(self.instruction_set, state.live, span => self.situations(span, &state.readings, &mut situations));
+        each_span!(
+            self.instruction_set,
+            state.live,
+            span => self.situations(span, &state.readings, &mut situations)
+        );
         for index in lanes_in(state.live).map(|index| index % LANES) {
             let lane = &mut self.lanes[index];
-            let leaf = &mut lane.leaves[lane.machine.step(&mut lane.position, situations[index])];
+            let node = lane.machine.step(&mut lane.position, situations[index]);
+            let leaf = &mut lane.leaves[node];
             leaf.runs += 1;
             [wheels.left[index], wheels.right[index]] = leaf.command;
         }

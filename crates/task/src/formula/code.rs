@@ -21,6 +21,12 @@ pub(super) enum Binary {
     Or,
 }
 
+impl Binary {
+    pub fn is_comparison(self) -> bool {
+        (Self::Less..=Self::Unequal).contains(&self)
+    }
+}
+
 /// A part of the simulator's state. The `usize` of a position is its axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Input {
@@ -35,6 +41,7 @@ pub(super) enum Input {
     Step,
 }
 
+/// One step of a computation. An operand is the index of an earlier operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Operation {
     /// The bits of an `f32`.

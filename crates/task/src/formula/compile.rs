@@ -1,4 +1,4 @@
-//! The meaning of a formula's names and functions.
+//! Compiles parsed formulas: checks their types, and gives their functions a meaning.
 
 use std::collections::BTreeMap;
 
@@ -6,24 +6,12 @@ use dungbeetle_sim::{Frame, Robot, Sense, World};
 
 use super::code::{Binary, Code, Formulas, Input, Operation};
 use super::error::FormulaError;
+use super::names::{FUNCTIONS, Kind, Names, is_simulated};
 use super::parse::{Expression, Form, parse};
 use crate::controller::faces_front;
 use crate::error::suggestion;
 
 type Compiled<T> = Result<T, FormulaError>;
-
-const PLACES: [&str; 4] = ["robot", "box", "goal", "light"];
-const NUMBERS: [(&str, Input); 5] = [
-    ("left", Input::Left),
-    ("right", Input::Right),
-    ("step", Input::Step),
-    ("bumped", Input::Bumped),
-    ("pushing", Input::Pushing),
-];
-const ROBOT_VALUES: [&str; 3] = ["max_speed", "ir_max", "lux_dark"];
-const FUNCTIONS: [&str; 11] = [
-    "abs", "sqrt", "min", "max", "front", "distance", "x", "y", "start", "sum", "mean",
-];
 
 /// When a part of a formula is computed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,21 +22,12 @@ enum Phase {
     End,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Number,
-    Point,
-    List,
-}
-
 /// The operations that compute a value: one, two or many.
 struct Value(Kind, Vec<usize>);
 
+/// Compiles the formulas of one task, one after another.
 pub(crate) struct Compiler<'a> {
-    world: &'a World,
-    robot: &'a Robot,
-    /// Places are computed in the simulator's frame, and only `x` and `y` leave it.
-    frame: Frame,
+    names: Names<'a>,
     formulas: Formulas,
     /// The index of each operation so far, so that what is written twice is computed once.
     emitted: BTreeMap<(Phase, Operation), usize>,
@@ -57,9 +36,11 @@ pub(crate) struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn new(world: &'a World, robot: &'a Robot, frame: Frame) -> Self {
         Self {
-            world,
-            robot,
-            frame,
+            names: Names {
+                world,
+                robot,
+                frame,
+            },
             formulas: Formulas::default(),
             emitted: BTreeMap::new(),
         }
@@ -105,19 +86,15 @@ impl<'a> Compiler<'a> {
     }
 
     fn code(&mut self, phase: Phase) -> &mut Code {
-        let Formulas {
-            at_start,
-            each_step,
-            until,
-            at_end,
-            ..
-        } = &mut self.formulas;
-        [at_start, each_step, until, at_end]
-            .into_iter()
-            .nth(phase as usize)
-            .expect("there are four phases")
+        match phase {
+            Phase::Start => &mut self.formulas.at_start,
+            Phase::Step => &mut self.formulas.each_step,
+            Phase::Until => &mut self.formulas.until,
+            Phase::End => &mut self.formulas.at_end,
+        }
     }
 
+    /// Appends an operation unless the phase has it already, and returns its index.
     fn emit(&mut self, phase: Phase, operation: Operation) -> usize {
         let next = self.code(phase).operations.len();
         let index = *self.emitted.entry((phase, operation)).or_insert(next);
@@ -138,15 +115,14 @@ impl<'a> Compiler<'a> {
     /// Makes a result of an earlier phase available to later ones.
     fn carry(&mut self, from: Phase, result: usize) -> usize {
         let outputs = &mut self.code(from).outputs;
-        outputs
-            .iter()
-            .position(|&output| output == result)
-            .unwrap_or_else(|| {
-                outputs.push(result);
-                outputs.len() - 1
-            })
+        if let Some(slot) = outputs.iter().position(|&output| output == result) {
+            return slot;
+        }
+        outputs.push(result);
+        outputs.len() - 1
     }
 
+    /// Compiles an expression that must be of one kind, and returns its parts.
     fn expect(
         &mut self,
         kind: Kind,
@@ -182,44 +158,50 @@ impl<'a> Compiler<'a> {
             Form::Name(name, index) => return self.name(phase, name, *index, expression),
             Form::Call(name, arguments) => return self.call(phase, name, arguments, expression),
             Form::Bracketed(inner) => return self.value(phase, inner),
-            Form::Negated(inner) | Form::Not(inner) => {
-                let (zero, inner) = (self.constant(phase, 0.0), self.number(phase, inner)?);
-                self.binary(
-                    phase,
-                    if matches!(expression.form, Form::Not(_)) {
-                        Binary::Equal
-                    } else {
-                        Binary::Subtract
-                    },
-                    zero,
-                    inner,
-                )
-            }
+            Form::Negated(inner) => self.zero_and(phase, Binary::Subtract, inner)?,
+            Form::Not(inner) => self.zero_and(phase, Binary::Equal, inner)?,
             Form::Binary(operator, operands) => {
-                let compares =
-                    |operator: &Binary| (Binary::Less..=Binary::Unequal).contains(operator);
-                if compares(operator)
-                    && matches!(&operands[0].form, Form::Binary(first, _) if compares(first))
-                {
-                    return Err(FormulaError::new(
-                        &expression.span,
-                        "comparisons cannot be chained",
-                        "write `a < b and b < c`",
-                    ));
-                }
-                let (a, b) = (
-                    self.number(phase, &operands[0])?,
-                    self.number(phase, &operands[1])?,
-                );
-                match (operator, &operands[1].form) {
-                    (Binary::Power, Form::Number(2.0)) => {
-                        self.binary(phase, Binary::Multiply, a, a)
-                    }
-                    _ => self.binary(phase, *operator, a, b),
-                }
+                self.infix(phase, *operator, operands, expression)?
             }
         };
         Ok(Value(Kind::Number, vec![number]))
+    }
+
+    /// Compiles `0 <operator> operand`, which is how a sign and `not` are computed.
+    fn zero_and(
+        &mut self,
+        phase: Phase,
+        operator: Binary,
+        operand: &Expression,
+    ) -> Compiled<usize> {
+        let zero = self.constant(phase, 0.0);
+        let operand = self.number(phase, operand)?;
+        Ok(self.binary(phase, operator, zero, operand))
+    }
+
+    fn infix(
+        &mut self,
+        phase: Phase,
+        operator: Binary,
+        [left, right]: &[Expression; 2],
+        whole: &Expression,
+    ) -> Compiled<usize> {
+        if operator.is_comparison()
+            && matches!(left.form, Form::Binary(first, _) if first.is_comparison())
+        {
+            return Err(FormulaError::new(
+                &whole.span,
+                "comparisons cannot be chained",
+                "write `a < b and b < c`",
+            ));
+        }
+        let a = self.number(phase, left)?;
+        let b = self.number(phase, right)?;
+        Ok(match (operator, &right.form) {
+            // A general power is computed lane by lane, which is slow.
+            (Binary::Power, Form::Number(2.0)) => self.binary(phase, Binary::Multiply, a, a),
+            _ => self.binary(phase, operator, a, b),
+        })
     }
 
     fn name(
@@ -229,131 +211,14 @@ impl<'a> Compiler<'a> {
         index: Option<usize>,
         whole: &Expression,
     ) -> Compiled<Value> {
-        let fault =
-            |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
-        if PLACES.contains(&name) || ["bumped", "pushing"].contains(&name) {
+        if is_simulated(name) {
             self.formulas.simulated_term.get_or_insert(name.into());
         }
-        let sense = Sense::ALL.into_iter().find(|sense| sense.name() == name);
-        let lamps = &self.world.lights;
-        let (kind, operations): (Kind, Vec<_>) = match (name, sense) {
-            ("box" | "pushing", _) if self.world.box_shape.is_none() => {
-                return fault(
-                    "the world has no box".into(),
-                    "add `box = { radius = 20 }` to [world]",
-                );
-            }
-            ("light", _) if lamps.is_empty() => {
-                return fault(
-                    "the world has no light".into(),
-                    "add `lights = [{ at = [x, y] }]` to [world]",
-                );
-            }
-            ("light", _) => match index
-                .or((lamps.len() == 1).then_some(0))
-                .and_then(|index| lamps.get(index))
-            {
-                Some(lamp) => (
-                    Kind::Point,
-                    self.frame
-                        .local(*lamp)
-                        .map(|part| Operation::Constant((part as f32).to_bits()))
-                        .into(),
-                ),
-                None => {
-                    return fault(
-                        format!("the world has {} lights", lamps.len()),
-                        "pick one, counting from light[0]",
-                    );
-                }
-            },
-            _ if ROBOT_VALUES.contains(&name) && index.is_none() => {
-                let full = |sense: Sense| {
-                    self.robot
-                        .sensors(sense)
-                        .first()
-                        .map(|sensor| [sensor.idle, sensor.full])
-                };
-                let value = match name {
-                    "max_speed" => Some(self.robot.max_speed),
-                    "ir_max" => full(Sense::Infrared).map(|[_, full]| full),
-                    _ => full(Sense::Light).map(|[dark, _]| dark),
-                };
-                let Some(value) = value else {
-                    return fault(
-                        format!("the robot has no sensors that `{name}` could describe"),
-                        "add them to [robot]",
-                    );
-                };
-                (
-                    Kind::Number,
-                    vec![Operation::Constant((value as f32).to_bits())],
-                )
-            }
-            (_, Some(sense)) => {
-                let channels = self.robot.channels(sense);
-                let reading = |channel| Operation::Input(Input::Reading(channel));
-                match index {
-                    _ if channels.is_empty() => {
-                        return fault(
-                            format!("the robot has no `{name}` sensors"),
-                            "add them to [robot]",
-                        );
-                    }
-                    None => (Kind::List, channels.map(reading).collect()),
-                    Some(index) if index < channels.len() => {
-                        (Kind::Number, vec![reading(channels.start + index)])
-                    }
-                    Some(index) => {
-                        return fault(
-                            format!("there is no {name}[{index}]"),
-                            &format!("the last is {name}[{}]", channels.len() - 1),
-                        );
-                    }
-                }
-            }
-            _ => {
-                let place = |axis: fn(usize) -> Input| (Kind::Point, vec![axis(0), axis(1)]);
-                let (kind, inputs) = match (name, NUMBERS.iter().find(|(known, _)| *known == name))
-                {
-                    ("robot", _) => place(Input::Robot),
-                    ("box", _) => place(Input::Box),
-                    ("goal", _) => place(Input::Goal),
-                    (_, Some(&(_, input))) => (Kind::Number, vec![input]),
-                    _ if FUNCTIONS.contains(&name) => {
-                        return fault(
-                            format!("`{name}` is a function"),
-                            &format!("write {name}(...)"),
-                        );
-                    }
-                    _ => {
-                        let known = PLACES
-                            .into_iter()
-                            .chain(NUMBERS.map(|(name, _)| name))
-                            .chain(Sense::ALL.map(Sense::name))
-                            .chain(ROBOT_VALUES);
-                        return fault(
-                            format!("unknown name `{name}` in the formula"),
-                            &suggestion(name, known),
-                        );
-                    }
-                };
-                if index.is_some() {
-                    return fault(
-                        format!("`{name}` is not a list"),
-                        "remove the [index]. For a coordinate use x(...) or y(...)",
-                    );
-                }
-                (kind, inputs.into_iter().map(Operation::Input).collect())
-            }
-        };
-        Ok(Value(
-            kind,
-            operations
-                .into_iter()
-                .map(|operation| self.emit(phase, operation))
-                .collect(),
-        ))
+        let (kind, operations) = self.names.resolve(name, index, &whole.span)?;
+        let parts = operations
+            .into_iter()
+            .map(|operation| self.emit(phase, operation));
+        Ok(Value(kind, parts.collect()))
     }
 
     /// Compiles `front(...)`: the readings of one kind of sensor that look ahead.
@@ -367,7 +232,8 @@ impl<'a> Compiler<'a> {
                 "as in max(front(ir))",
             ));
         };
-        let sensors = self.robot.channels(sense).zip(self.robot.sensors(sense));
+        let robot = self.names.robot;
+        let sensors = robot.channels(sense).zip(robot.sensors(sense));
         let readings: Vec<_> = sensors
             .filter(|(_, sensor)| faces_front(sensor.direction))
             .map(|(channel, _)| self.emit(phase, Operation::Input(Input::Reading(channel))))
@@ -389,112 +255,125 @@ impl<'a> Compiler<'a> {
         arguments: &[Expression],
         whole: &Expression,
     ) -> Compiled<Value> {
-        let fault =
-            |message: String, help: &str| Err(FormulaError::new(&whole.span, message, help));
         let number = match (name, arguments) {
-            ("abs" | "sqrt", [inner]) => {
+            ("abs", [inner]) => {
                 let inner = self.number(phase, inner)?;
-                self.emit(
-                    phase,
-                    if name == "abs" {
-                        Operation::Abs(inner)
-                    } else {
-                        Operation::Sqrt(inner)
-                    },
-                )
+                self.emit(phase, Operation::Abs(inner))
             }
-            ("x" | "y", [place]) => {
-                let axis = usize::from(name == "y");
-                let local = self.expect(Kind::Point, phase, place)?[axis];
-                if self.frame.origin[axis] == 0.0 {
-                    local
-                } else {
-                    let origin = self.constant(phase, self.frame.origin[axis] as f32);
-                    self.binary(phase, Binary::Add, local, origin)
-                }
+            ("sqrt", [inner]) => {
+                let inner = self.number(phase, inner)?;
+                self.emit(phase, Operation::Sqrt(inner))
             }
+            ("x", [place]) => self.coordinate(phase, place, 0)?,
+            ("y", [place]) => self.coordinate(phase, place, 1)?,
             ("front", [list]) => return self.front(phase, list),
-            ("distance", [a, b]) => {
-                let (a, b) = (
-                    self.expect(Kind::Point, phase, a)?,
-                    self.expect(Kind::Point, phase, b)?,
-                );
-                let [x, y] = [0, 1].map(|axis| {
-                    let difference = self.binary(phase, Binary::Subtract, a[axis], b[axis]);
-                    self.binary(phase, Binary::Multiply, difference, difference)
-                });
-                let square = self.binary(phase, Binary::Add, x, y);
-                self.emit(phase, Operation::Sqrt(square))
+            ("distance", [a, b]) => self.distance(phase, a, b)?,
+            ("min" | "max", _) => self.extreme(phase, name, arguments, whole)?,
+            ("start", [inner]) => return self.start(phase, inner),
+            ("sum" | "mean", [_]) if matches!(phase, Phase::Start | Phase::Step) => {
+                let message = format!("`{name}` cannot stand inside sum, mean or start");
+                let help = "it runs over the steps, so use it on the outside";
+                return Err(FormulaError::new(&whole.span, message, help));
             }
-            ("min" | "max", _) => {
-                let mut parts = Vec::new();
-                for argument in arguments {
-                    match self.value(phase, argument)? {
-                        Value(Kind::Number, _) if arguments.len() == 1 => {
-                            return fault(
-                                format!("`{name}` needs a list or several numbers"),
-                                "it does not run over the steps: only sum and mean do",
-                            );
-                        }
-                        Value(Kind::Point, _) => parts.push(self.number(phase, argument)?),
-                        Value(_, more) => parts.extend(more),
-                    }
-                }
-                let operator = if name == "min" {
-                    Binary::Min
-                } else {
-                    Binary::Max
-                };
-                parts
-                    .into_iter()
-                    .reduce(|a, b| self.binary(phase, operator, a, b))
-                    .expect("a call has an argument")
+            ("sum", [term]) => self.sum(phase, term)?,
+            ("mean", [term]) => {
+                let sum = self.sum(phase, term)?;
+                let steps = self.emit(phase, Operation::Input(Input::Step));
+                self.binary(phase, Binary::Divide, sum, steps)
             }
-            ("start", [inner]) if phase == Phase::Start => return self.value(phase, inner),
-            ("start", [inner]) => {
-                let Value(kind, parts) = self.value(Phase::Start, inner)?;
-                let recall = |part| {
-                    let slot = self.carry(Phase::Start, part);
-                    self.emit(phase, Operation::Start(slot))
-                };
-                return Ok(Value(kind, parts.into_iter().map(recall).collect()));
-            }
-            ("sum" | "mean", [_]) if phase < Phase::Until => {
-                return fault(
-                    format!("`{name}` cannot stand inside sum, mean or start"),
-                    "it runs over the steps, so use it on the outside",
-                );
-            }
-            ("sum" | "mean", [inner]) => {
-                let term = self.number(Phase::Step, inner)?;
-                let slot = self.carry(Phase::Step, term);
-                let sum = self.emit(phase, Operation::Sum(slot));
-                if name == "sum" {
-                    sum
-                } else {
-                    let steps = self.emit(phase, Operation::Input(Input::Step));
-                    self.binary(phase, Binary::Divide, sum, steps)
-                }
-            }
-            ("distance", _) => {
-                return fault(
-                    "`distance` takes two places".into(),
-                    "as in distance(robot, box)",
-                );
-            }
-            _ if FUNCTIONS.contains(&name) => {
-                return fault(
-                    format!("`{name}` takes one argument"),
-                    &format!("it has {} here", arguments.len()),
-                );
-            }
-            _ => {
-                return fault(
-                    format!("unknown function `{name}` in the formula"),
-                    &suggestion(name, FUNCTIONS),
-                );
-            }
+            _ => return Err(wrong_call(name, arguments.len(), whole)),
         };
         Ok(Value(Kind::Number, vec![number]))
+    }
+
+    /// Compiles `x(...)` or `y(...)`, in the world's frame.
+    fn coordinate(&mut self, phase: Phase, place: &Expression, axis: usize) -> Compiled<usize> {
+        let local = self.expect(Kind::Point, phase, place)?[axis];
+        let origin = self.names.frame.origin[axis];
+        if origin == 0.0 {
+            return Ok(local);
+        }
+        let origin = self.constant(phase, origin as f32);
+        Ok(self.binary(phase, Binary::Add, local, origin))
+    }
+
+    fn distance(&mut self, phase: Phase, a: &Expression, b: &Expression) -> Compiled<usize> {
+        let a = self.expect(Kind::Point, phase, a)?;
+        let b = self.expect(Kind::Point, phase, b)?;
+        let [x, y] = [0, 1].map(|axis| {
+            let difference = self.binary(phase, Binary::Subtract, a[axis], b[axis]);
+            self.binary(phase, Binary::Multiply, difference, difference)
+        });
+        let square = self.binary(phase, Binary::Add, x, y);
+        Ok(self.emit(phase, Operation::Sqrt(square)))
+    }
+
+    /// Compiles `min(...)` or `max(...)` of numbers and lists.
+    fn extreme(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        arguments: &[Expression],
+        whole: &Expression,
+    ) -> Compiled<usize> {
+        let mut parts = Vec::new();
+        for argument in arguments {
+            match self.value(phase, argument)? {
+                Value(Kind::Number, _) if arguments.len() == 1 => {
+                    let message = format!("`{name}` needs a list or several numbers");
+                    let help = "it does not run over the steps: only sum and mean do";
+                    return Err(FormulaError::new(&whole.span, message, help));
+                }
+                // This fails, with the usual message for a place where a number belongs.
+                Value(Kind::Point, _) => parts.push(self.number(phase, argument)?),
+                Value(_, more) => parts.extend(more),
+            }
+        }
+        let operator = if name == "min" {
+            Binary::Min
+        } else {
+            Binary::Max
+        };
+        let extreme = parts
+            .into_iter()
+            .reduce(|a, b| self.binary(phase, operator, a, b));
+        Ok(extreme.expect("a call has an argument"))
+    }
+
+    /// Compiles `start(...)`: a value that is computed at the episode's start, and recalled later.
+    fn start(&mut self, phase: Phase, inner: &Expression) -> Compiled<Value> {
+        let Value(kind, mut parts) = self.value(Phase::Start, inner)?;
+        if phase != Phase::Start {
+            for part in &mut parts {
+                let slot = self.carry(Phase::Start, *part);
+                *part = self.emit(phase, Operation::Start(slot));
+            }
+        }
+        Ok(Value(kind, parts))
+    }
+
+    /// Compiles the total of a term that is computed after each step.
+    fn sum(&mut self, phase: Phase, term: &Expression) -> Compiled<usize> {
+        let term = self.number(Phase::Step, term)?;
+        let slot = self.carry(Phase::Step, term);
+        Ok(self.emit(phase, Operation::Sum(slot)))
+    }
+}
+
+/// Explains a call of an unknown function, or one with the wrong number of arguments.
+fn wrong_call(name: &str, arguments: usize, call: &Expression) -> FormulaError {
+    let span = &call.span;
+    if name == "distance" {
+        FormulaError::new(
+            span,
+            "`distance` takes two places",
+            "as in distance(robot, box)",
+        )
+    } else if FUNCTIONS.contains(&name) {
+        let message = format!("`{name}` takes one argument");
+        FormulaError::new(span, message, format!("it has {arguments} here"))
+    } else {
+        let message = format!("unknown function `{name}` in the formula");
+        FormulaError::new(span, message, suggestion(name, FUNCTIONS))
     }
 }

@@ -16,7 +16,7 @@ struct Total {
 /// What the formulas remember of each lane's episode. It must always be given the formulas that it
 /// was made for.
 #[derive(Clone, Debug)]
-pub struct Evaluator {
+pub(crate) struct Evaluator {
     instruction_set: InstructionSet,
     starts: Vec<Lanes>,
     totals: Vec<Total>,
@@ -32,18 +32,12 @@ impl Evaluator {
             &formulas.until,
             &formulas.at_end,
         ];
+        let longest = codes.iter().map(|code| code.operations.len()).max();
         Self {
             instruction_set,
             starts: vec![Lanes::default(); formulas.at_start.outputs.len()],
             totals: vec![Total::default(); formulas.each_step.outputs.len()],
-            results: vec![
-                Lanes::default();
-                codes
-                    .map(|code| code.operations.len())
-                    .into_iter()
-                    .max()
-                    .unwrap_or(0)
-            ],
+            results: vec![Lanes::default(); longest.unwrap_or(0)],
         }
     }
 
@@ -51,13 +45,13 @@ impl Evaluator {
     pub fn begin(&mut self, formulas: &Formulas, state: &State, lanes: u64) {
         self.run(&formulas.at_start, state, lanes);
         for lane in lanes_in(lanes) {
-            self.starts
-                .iter_mut()
-                .zip(&formulas.at_start.outputs)
-                .for_each(|(start, &output)| start[lane] = self.results[output][lane]);
-            self.totals
-                .iter_mut()
-                .for_each(|total| (total.sum[lane], total.excess[lane]) = (0.0, 0.0));
+            for (start, &output) in self.starts.iter_mut().zip(&formulas.at_start.outputs) {
+                start[lane] = self.results[output][lane];
+            }
+            for total in &mut self.totals {
+                total.sum[lane] = 0.0;
+                total.excess[lane] = 0.0;
+            }
         }
     }
 
@@ -68,7 +62,12 @@ impl Evaluator {
             return 0;
         }
         let mut ended = 0;
-        each_span!(self.instruction_set, state.live, span => ended |= self.advance_with(span, formulas, state), long = true);
+        each_span!(
+            self.instruction_set,
+            state.live,
+            span => ended |= self.advance_with(span, formulas, state),
+            long = true
+        );
         ended
     }
 
@@ -99,17 +98,20 @@ impl Evaluator {
     }
 
     fn run(&mut self, code: &Code, state: &State, lanes: u64) {
-        each_span!(self.instruction_set, lanes, span => self.run_with(span, code, state), long = true);
+        each_span!(
+            self.instruction_set,
+            lanes,
+            span => self.run_with(span, code, state),
+            long = true
+        );
     }
 
     #[inline(always)]
     fn advance_with<S: Span>(&mut self, span: S, formulas: &Formulas, state: &State) -> u64 {
         self.run_with(span, &formulas.each_step, state);
         for (total, &output) in self.totals.iter_mut().zip(&formulas.each_step.outputs) {
-            let (before, term) = (
-                total.sum.load(span),
-                self.results[output].load(span) - total.excess.load(span),
-            );
+            let before = total.sum.load(span);
+            let term = self.results[output].load(span) - total.excess.load(span);
             total.sum.store(span, before + term);
             total.excess.store(span, ((before + term) - before) - term);
         }

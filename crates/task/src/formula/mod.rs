@@ -4,9 +4,10 @@ mod code;
 mod compile;
 mod error;
 mod evaluate;
+mod names;
 mod parse;
 
 pub use code::Formulas;
 pub(crate) use compile::Compiler;
 pub(crate) use error::FormulaError;
-pub use evaluate::Evaluator;
+pub(crate) use evaluate::Evaluator;

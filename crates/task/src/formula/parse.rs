@@ -15,8 +15,20 @@ use super::code::Binary;
 use super::error::FormulaError;
 
 /// Together these bound every recursion over a formula.
-pub const MAX_BRACKETS: usize = 64;
-pub const MAX_OPERATORS: usize = 1000;
+const MAX_BRACKETS: usize = 64;
+const MAX_OPERATORS: usize = 1000;
+
+const KEYWORDS: [&str; 3] = ["and", "or", "not"];
+
+// How tightly each kind of operator binds.
+const OR: i64 = 1;
+const AND: i64 = 3;
+const NOT: i64 = 5;
+const COMPARISON: i64 = 7;
+const SUM: i64 = 9;
+const PRODUCT: i64 = 11;
+const SIGN: i64 = 13;
+const POWER: i64 = 15;
 
 type Input<'a> = LocatingSlice<&'a str>;
 
@@ -29,7 +41,7 @@ pub(super) struct Expression {
 #[derive(Clone, Debug)]
 pub(super) enum Form {
     Number(f32),
-    /// With its index, if it has one.
+    /// A name, with its index if it has one.
     Name(String, Option<usize>),
     Call(String, Vec<Expression>),
     Bracketed(Box<Expression>),
@@ -39,6 +51,14 @@ pub(super) enum Form {
 }
 
 pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
+    check_depth(text)?;
+    check_length(text)?;
+    formula
+        .parse(LocatingSlice::new(text))
+        .map_err(|error| syntax_error(text, error.offset(), error.inner()))
+}
+
+fn check_depth(text: &str) -> Result<(), FormulaError> {
     let mut depth = 0usize;
     for (place, bracket) in text.match_indices(['(', ')']) {
         depth = if bracket == "(" {
@@ -54,42 +74,45 @@ pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
             ));
         }
     }
-    let words = ["and", "or", "not"].map(|word| text.matches(word).count());
-    if text
+    Ok(())
+}
+
+fn check_length(text: &str) -> Result<(), FormulaError> {
+    let symbols = text
         .matches(['+', '-', '*', '/', '^', '<', '>', '=', ','])
-        .count()
-        + words.iter().sum::<usize>()
-        > MAX_OPERATORS
-    {
+        .count();
+    let keywords: usize = KEYWORDS.iter().map(|word| text.matches(word).count()).sum();
+    if symbols + keywords > MAX_OPERATORS {
         return Err(FormulaError::new(
             &(0..0),
             "the formula is too long",
             format!("the limit is {MAX_OPERATORS} operators"),
         ));
     }
-    formula.parse(LocatingSlice::new(text)).map_err(|error| {
-        let expected = error.inner().context().find_map(|context| {
-            if let StrContext::Label(label) = context {
-                Some(*label)
-            } else {
-                None
-            }
-        });
-        let found = text[error.offset()..].chars().next();
-        let span = error.offset()..error.offset() + found.map_or(0, char::len_utf8);
-        let message = found.map_or("the formula ends too soon".into(), |found| {
-            format!("unexpected `{found}` in the formula")
-        });
-        let help = match found {
-            Some('=') => "compare with `==`".into(),
-            Some('&' | '|' | '!') => "write `and`, `or` and `not`".into(),
-            _ => format!(
-                "expected {}",
-                expected.unwrap_or("an operator, such as + or *")
-            ),
-        };
-        FormulaError::new(&span, message, help)
-    })
+    Ok(())
+}
+
+/// Explains why parsing stopped at this byte of the text.
+fn syntax_error(text: &str, offset: usize, error: &ContextError) -> FormulaError {
+    let expected = error.context().find_map(|context| match context {
+        StrContext::Label(label) => Some(*label),
+        _ => None,
+    });
+    let found = text[offset..].chars().next();
+    let span = offset..offset + found.map_or(0, char::len_utf8);
+    let message = match found {
+        Some(found) => format!("unexpected `{found}` in the formula"),
+        None => "the formula ends too soon".into(),
+    };
+    let help = match found {
+        Some('=') => "compare with `==`".into(),
+        Some('&' | '|' | '!') => "write `and`, `or` and `not`".into(),
+        _ => format!(
+            "expected {}",
+            expected.unwrap_or("an operator, such as + or *")
+        ),
+    };
+    FormulaError::new(&span, message, help)
 }
 
 /// Skips white space, including the no-break space that comes with text copied from a page.
@@ -132,7 +155,7 @@ fn operand(input: &mut Input) -> ModalResult<Expression> {
             .context(StrContext::Label("a whole number")),
     );
     let index = delimited((space, '[', space), position, closing(']', "`]`"));
-    let name = word.verify(|word: &str| !["and", "or", "not"].contains(&word));
+    let name = word.verify(|word: &str| !KEYWORDS.contains(&word));
     let named = (name, opt(arguments), opt(index)).verify_map(|(name, arguments, index)| {
         match (arguments, index) {
             (Some(arguments), None) => Some(Form::Call(name.into(), arguments)),
@@ -154,7 +177,7 @@ fn operand(input: &mut Input) -> ModalResult<Expression> {
 }
 
 macro_rules! infix {
-    ($side:ident $power:literal $operator:ident) => {
+    ($side:ident $power:ident $operator:ident) => {
         Infix::$side($power, |_, a: Expression, b: Expression| {
             Ok(Expression {
                 span: a.span.start..b.span.end,
@@ -166,14 +189,14 @@ macro_rules! infix {
 
 fn formula(input: &mut Input) -> ModalResult<Expression> {
     let prefix = alt((
-        '-'.value(Prefix(13, |_, a: Expression| {
+        '-'.value(Prefix(SIGN, |_, a: Expression| {
             Ok(Expression {
                 span: a.span.clone(),
                 form: Form::Negated(a.into()),
             })
         })),
-        '+'.value(Prefix(13, |_, a| Ok(a))),
-        keyword("not").value(Prefix(5, |_, a: Expression| {
+        '+'.value(Prefix(SIGN, |_, a| Ok(a))),
+        keyword("not").value(Prefix(NOT, |_, a: Expression| {
             Ok(Expression {
                 span: a.span.clone(),
                 form: Form::Not(a.into()),
@@ -181,23 +204,23 @@ fn formula(input: &mut Input) -> ModalResult<Expression> {
         })),
     ));
     let logic = alt((
-        keyword("or").value(infix!(Left 1 Or)),
-        keyword("and").value(infix!(Left 3 And)),
+        keyword("or").value(infix!(Left OR Or)),
+        keyword("and").value(infix!(Left AND And)),
     ));
     let comparison = alt((
-        "<=".value(infix!(Left 7 AtMost)),
-        ">=".value(infix!(Left 7 AtLeast)),
-        "==".value(infix!(Left 7 Equal)),
-        "!=".value(infix!(Left 7 Unequal)),
-        '<'.value(infix!(Left 7 Less)),
-        '>'.value(infix!(Left 7 Greater)),
+        "<=".value(infix!(Left COMPARISON AtMost)),
+        ">=".value(infix!(Left COMPARISON AtLeast)),
+        "==".value(infix!(Left COMPARISON Equal)),
+        "!=".value(infix!(Left COMPARISON Unequal)),
+        '<'.value(infix!(Left COMPARISON Less)),
+        '>'.value(infix!(Left COMPARISON Greater)),
     ));
     let arithmetic = alt((
-        alt(("^", "**")).value(infix!(Right 15 Power)),
-        '+'.value(infix!(Left 9 Add)),
-        '-'.value(infix!(Left 9 Subtract)),
-        '*'.value(infix!(Left 11 Multiply)),
-        '/'.value(infix!(Left 11 Divide)),
+        alt(("^", "**")).value(infix!(Right POWER Power)),
+        '+'.value(infix!(Left SUM Add)),
+        '-'.value(infix!(Left SUM Subtract)),
+        '*'.value(infix!(Left PRODUCT Multiply)),
+        '/'.value(infix!(Left PRODUCT Divide)),
     ));
     let infix = terminated(alt((logic, comparison, arithmetic)), space);
     cut_err(

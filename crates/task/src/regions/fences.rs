@@ -29,10 +29,11 @@ impl Fence {
     /// that line counts as below it.
     fn crossing(&self, axis: usize, level: f64) -> Option<f64> {
         let Segment { from, to } = self.line;
-        ((from[axis] > level) != (to[axis] > level)).then(|| {
-            self.line
-                .point_at((level - from[axis]) / (to[axis] - from[axis]))[1 - axis]
-        })
+        if (from[axis] > level) == (to[axis] > level) {
+            return None;
+        }
+        let share = (level - from[axis]) / (to[axis] - from[axis]);
+        Some(self.line.point_at(share)[1 - axis])
     }
 }
 
@@ -79,11 +80,13 @@ impl Fences {
 
     /// Returns the region of a place where the robot fits.
     pub fn region(&self, [x, y]: Point) -> Region {
-        Region(
-            self.crossings(1, y)
-                .filter(|&(at, _)| at < x)
-                .fold(0, |sum, (_, mark)| sum ^ mark),
-        )
+        let mut sum = 0;
+        for (at, mark) in self.crossings(1, y) {
+            if at < x {
+                sum ^= mark;
+            }
+        }
+        Region(sum)
     }
 
     /// Returns a coordinate just past the region's end, between one `within` the region and one
@@ -100,14 +103,18 @@ impl Fences {
         beyond
     }
 
+    /// Returns whether the line on which `axis` has the value `level` runs through the region.
     fn meets(&self, region: Region, axis: usize, level: f64) -> bool {
         let mut crossings: Vec<_> = self.crossings(axis, level).collect();
         crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut sum = 0;
-        crossings.into_iter().any(|(_, mark)| {
+        for (_, mark) in crossings {
             sum ^= mark;
-            Region(sum) == region
-        })
+            if Region(sum) == region {
+                return true;
+            }
+        }
+        false
     }
 
     fn crossings(&self, axis: usize, level: f64) -> impl Iterator<Item = (f64, u64)> {
@@ -159,7 +166,7 @@ struct Node {
     gap: Option<usize>,
 }
 
-/// In each tree, a node comes after its parent.
+/// A spanning forest of the obstacles. In each tree, a node comes after its parent.
 struct Forest {
     trees: Vec<Vec<Node>>,
 }
@@ -168,15 +175,17 @@ impl Forest {
     fn new(obstacles: usize, gaps: &[[u32; 2]]) -> Self {
         let mut gaps_at = vec![Vec::new(); obstacles];
         for (index, gap) in gaps.iter().enumerate() {
-            gap.iter()
-                .for_each(|&obstacle| gaps_at[obstacle as usize].push(index as u32));
+            for &obstacle in gap {
+                gaps_at[obstacle as usize].push(index as u32);
+            }
         }
         let mut seen = vec![false; obstacles];
         let mut trees = Vec::new();
         for root in 0..obstacles {
-            if std::mem::replace(&mut seen[root], true) {
+            if seen[root] {
                 continue;
             }
+            seen[root] = true;
             let mut tree = vec![Node {
                 obstacle: root,
                 gap: None,
@@ -185,7 +194,8 @@ impl Forest {
             while let Some(&Node { obstacle, .. }) = tree.get(next) {
                 for gap in gaps_at[obstacle].iter().map(|&gap| gap as usize) {
                     let other = across(gaps[gap], obstacle);
-                    if !std::mem::replace(&mut seen[other], true) {
+                    if !seen[other] {
+                        seen[other] = true;
                         tree.push(Node {
                             obstacle: other,
                             gap: Some(gap),
@@ -206,8 +216,9 @@ impl Forest {
             .collect();
         let mut sums = vec![0; self.trees.iter().map(Vec::len).sum()];
         for (gap, mark) in gaps.iter().zip(&marks) {
-            gap.iter()
-                .for_each(|&obstacle| sums[obstacle as usize] ^= mark);
+            for &obstacle in gap {
+                sums[obstacle as usize] ^= mark;
+            }
         }
         // What enters an obstacle must leave it, and the gap to its parent makes up the difference.
         for &Node { obstacle, gap } in self.trees.iter().flatten().rev() {
@@ -220,10 +231,8 @@ impl Forest {
     }
 }
 
-fn across([first, second]: [u32; 2], obstacle: usize) -> usize {
-    (if first as usize == obstacle {
-        second
-    } else {
-        first
-    }) as usize
+/// Returns the obstacle on the other side of a gap.
+fn across(gap: [u32; 2], obstacle: usize) -> usize {
+    let [first, second] = gap.map(|index| index as usize);
+    if first == obstacle { second } else { first }
 }

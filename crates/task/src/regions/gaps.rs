@@ -15,9 +15,10 @@ use dungbeetle_sim::geometry::{Point, Segment, distance};
 pub struct Tangled;
 
 /// A square with more obstacles than this is split.
-const FEW: usize = 10;
+const MAX_OBSTACLES_PER_SQUARE: usize = 10;
 /// A square is not split if its half side is below this share of an obstacle's reach.
-const FINEST: f64 = 1.0 / 512.0;
+const MIN_SQUARE_SHARE: f64 = 1.0 / 512.0;
+/// Beyond either of these limits a world is [`Tangled`].
 const MAX_COMPARISONS: usize = 600_000_000;
 const MAX_GAPS: usize = 3_000_000;
 
@@ -30,12 +31,10 @@ pub(super) struct Obstacle {
 
 /// Removes the obstacles that are drawn twice.
 pub(super) fn distinct(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
-    obstacles.sort_by_key(
-        |Obstacle {
-             segment: Segment { from, to },
-             reach,
-         }| { [from[1], from[0], to[1], to[0], *reach].map(f64::to_bits) },
-    );
+    obstacles.sort_by_key(|obstacle| {
+        let Segment { from, to } = obstacle.segment;
+        [from[1], from[0], to[1], to[0], obstacle.reach].map(f64::to_bits)
+    });
     obstacles.dedup();
     obstacles
 }
@@ -43,7 +42,7 @@ pub(super) fn distinct(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
 /// Returns pairs of obstacles that the robot cannot pass between, in ascending order. Among them
 /// are all that meet on the edge of the free space.
 pub(super) fn too_narrow(world: &World, obstacles: &[Obstacle]) -> Result<Vec<[u32; 2]>, Tangled> {
-    let mut search = Search {
+    let mut search = GapSearch {
         obstacles,
         gaps: HashSet::new(),
         comparisons: 0,
@@ -56,13 +55,13 @@ pub(super) fn too_narrow(world: &World, obstacles: &[Obstacle]) -> Result<Vec<[u
     Ok(gaps)
 }
 
-struct Search<'a> {
+struct GapSearch<'a> {
     obstacles: &'a [Obstacle],
     gaps: HashSet<[u32; 2]>,
     comparisons: usize,
 }
 
-impl Search<'_> {
+impl GapSearch<'_> {
     fn visit(&mut self, centre: Point, half_side: f64, candidates: &[u32]) -> Result<(), Tangled> {
         self.spend(candidates.len())?;
         let half_diagonal = half_side * SQRT_2;
@@ -79,7 +78,7 @@ impl Search<'_> {
                 least_reach = least_reach.min(reach);
             }
         }
-        if near.len() <= FEW || half_side < FINEST * least_reach {
+        if near.len() <= MAX_OBSTACLES_PER_SQUARE || half_side < MIN_SQUARE_SHARE * least_reach {
             return self.compare(&near);
         }
         let quarter = half_side / 2.0;

@@ -46,15 +46,10 @@ impl<'a> Regions<'a> {
     /// Returns the region of a point, or `None` where the robot does not fit.
     pub fn at(&self, point: Point) -> Option<Region> {
         let pose = Pose::new(point, 0.0);
-        let fits = self
-            .clearance
-            .obstruction(
-                BoxShape::Round {
-                    radius: self.radius,
-                },
-                &pose,
-            )
-            .is_none();
+        let body = BoxShape::Round {
+            radius: self.radius,
+        };
+        let fits = self.clearance.obstruction(body, &pose).is_none();
         fits.then(|| self.fences.region(pose.at.map(f64::from)))
     }
 
@@ -66,19 +61,21 @@ impl<'a> Regions<'a> {
     /// Returns the region of a point that may be too near a wall for the robot's centre. A point in
     /// a wall or a narrow niche has none.
     pub fn beside(&self, point: Point) -> Option<Found> {
+        if let Some(found) = self.find(point) {
+            return Some(found);
+        }
+        if self.obstruction(point).is_some() {
+            return None;
+        }
         let in_sight = |place: &Point| {
             self.clearance.is_clear(&Segment {
                 from: point,
                 to: *place,
             })
         };
-        let nearby = || {
-            around(point, 2.0 * self.radius)
-                .filter(in_sight)
-                .find_map(|place| self.find(place))
-        };
-        self.find(point)
-            .or_else(|| self.obstruction(point).is_none().then(nearby)?)
+        around(point, 2.0 * self.radius)
+            .filter(in_sight)
+            .find_map(|place| self.find(place))
     }
 
     /// Says why the point itself is not on the floor, in words that can follow its name.
@@ -92,14 +89,16 @@ impl<'a> Regions<'a> {
     /// Returns the region of a box that is clear of obstacles. It has none if the robot cannot
     /// touch it, or if it stands in a gap between two regions.
     pub fn of_box(&self, shape: BoxShape, centre: Point) -> Option<Found> {
-        self.find(centre).or_else(|| {
-            // No wall can lie between two discs that overlap and are both clear.
-            let places = around(centre, self.radius + shape.inner_radius());
-            let mut touching = places.filter_map(|place| self.find(place));
-            touching
-                .next()
-                .filter(|nearest| touching.all(|(region, _)| region == nearest.0))
-        })
+        if let Some(found) = self.find(centre) {
+            return Some(found);
+        }
+        // No wall can lie between two discs that overlap and are both clear.
+        let places = around(centre, self.radius + shape.inner_radius());
+        let mut touching = places.filter_map(|place| self.find(place));
+        let nearest = touching.next()?;
+        touching
+            .all(|(region, _)| region == nearest.0)
+            .then_some(nearest)
     }
 
     /// Returns the corners of a rectangle that holds the region.

@@ -8,16 +8,16 @@ use super::fences::Region;
 use super::lookup::Regions;
 
 /// The survey ends when it has this many places where the robot fits, or has tried that many.
-const PLACES: usize = 8000;
-const TRIES: usize = 1_000_000;
+const MAX_PLACES: usize = 8000;
+const MAX_TRIES: usize = 1_000_000;
 const PLACES_ALONG_A_SIDE: u32 = 256;
 /// Keeps a place on the border clear of it, though it is rounded to 32 bits.
 const BORDER_GAP_MM: f64 = 0.1;
 /// A region with this share of another's area is its rival.
-const RIVAL: f64 = 0.5;
+const RIVAL_SHARE: f64 = 0.5;
 /// A region around another, with this share of its area, may be a track around an island. A smaller
 /// one is more likely the cavity of a double wall.
-const TRACK: f64 = 0.25;
+const TRACK_SHARE: f64 = 0.25;
 
 /// The region that starts are drawn in by default.
 #[derive(Clone, Copy, Debug)]
@@ -76,9 +76,9 @@ fn holds([low, high]: [Point; 2], point: Point) -> bool {
     (0..2).all(|axis| (low[axis]..=high[axis]).contains(&point[axis]))
 }
 
-/// An enclosure with less than the first share of the floor is an obstacle in a field. From the
-/// second share on it is a building with a margin. Obstacles in it speak for a building, and
-/// obstacles beside it for a field.
+/// Returns two shares of the floor. An enclosure with less than the first is an obstacle in a
+/// field. From the second share on it is a building with a margin. Obstacles in it speak for a
+/// building, and obstacles beside it for a field.
 fn decisive_shares(is_furnished: bool, stands_alone: bool) -> [f64; 2] {
     match (is_furnished, stands_alone) {
         (true, true) => [0.05, 0.10],
@@ -108,7 +108,7 @@ impl Regions<'_> {
         let around = others
             .iter()
             .find(|other| other.surrounds(largest, self.radius));
-        if let Some(track) = around.filter(|around| around.area() >= TRACK * largest.area()) {
+        if let Some(track) = around.filter(|around| around.area() >= TRACK_SHARE * largest.area()) {
             return Err(Unclear {
                 inner: largest.places[0],
                 outer: track.places[0],
@@ -116,7 +116,7 @@ impl Regions<'_> {
         }
         let second = others
             .first()
-            .filter(|other| other.area() >= RIVAL * largest.area());
+            .filter(|other| other.area() >= RIVAL_SHARE * largest.area());
         let rival = second.or(around).map(|rival| rival.places[0]);
         Ok(Some(Choice {
             region: largest.region,
@@ -127,9 +127,9 @@ impl Regions<'_> {
 
     /// Returns a sample of each region, largest first.
     fn samples(&self) -> Vec<Sample> {
-        let tried = scattered(self.world.free_bounds()).take(TRIES);
+        let tried = scattered(self.world.free_bounds()).take(MAX_TRIES);
         let mut places = BTreeMap::<_, Vec<_>>::new();
-        for (region, place) in tried.filter_map(|place| self.find(place)).take(PLACES) {
+        for (region, place) in tried.filter_map(|place| self.find(place)).take(MAX_PLACES) {
             places.entry(region).or_default().push(place);
         }
         let mut samples: Vec<_> = places

@@ -53,7 +53,7 @@ pub struct ArmSummary {
     pub reached_target: Option<usize>,
     /// The steps of all runs, failed ones too, per run that reached the target.
     pub steps_to_target: Option<f64>,
-    /// For programs, the mean over runs of the last `executed_cuts` in `history.csv`.
+    /// For programs, the mean share of crossover cuts that fell on a node which had run.
     pub executed_cuts: Option<f64>,
     /// The number of episodes, over all runs, whose fitness was not finite.
     pub non_finite: u64,
