@@ -10,20 +10,25 @@ use crate::controller::Genome;
 use crate::error::Result;
 use crate::instance::Split;
 use crate::monitor::Monitor;
-use crate::rollout;
-use crate::rollout::Episode;
+use crate::rollout::{self, Episode};
 use crate::task::{Readings, Task};
 
-/// Means over trials, for each pair of a genome and an instance, instances running fastest.
-/// A mean is `None` if any of its values was not finite.
+/// The mean results of some genomes on some instances.
+///
+/// Genome `g` on instance `i` is pair number `g * instances + i`. Each mean is over the trials of
+/// one pair, and is `None` if any of its values was not finite.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
+    /// The mean fitness of each pair.
     pub fitness: Vec<Option<f64>>,
-    /// For each pair, each of the task's measures.
+    /// The mean of each of the task's measures, pair after pair.
     pub measures: Vec<Option<f64>>,
-    /// The share of the trials that were a success. It is empty if the task does not say what success is.
+    /// The share of each pair's trials that were a success. It is empty if the task does not say
+    /// what success is.
     pub success: Vec<f64>,
+    /// The control steps that all trials took together.
     pub steps: u64,
+    /// The number of trials whose fitness was not finite.
     pub non_finite: u64,
 }
 
@@ -40,7 +45,7 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// From the scores of one genome on every instance.
+    /// Summarises the scores of one genome on every instance.
     pub fn new(task: &Task, scores: &Scores) -> Self {
         let measure = |split: Split, measure: usize| {
             finite_mean(
@@ -67,7 +72,7 @@ impl Evaluation {
         }
     }
 
-    /// The mean fitness over a split's instances. An empty split has none.
+    /// Returns the mean fitness over a split's instances. An empty split has none.
     pub fn mean(&self, task: &Task, split: Split) -> Option<f64> {
         finite_mean(task.split(split).iter().map(|&index| self.scores[index]))
     }
@@ -89,6 +94,7 @@ pub(crate) struct Tally {
     episodes: usize,
 }
 
+/// Adds to a sum, which is `None` from its first missing value on.
 fn add(sum: &mut Option<f64>, value: Option<f64>) {
     *sum = sum.zip(value).map(|(sum, value)| sum + value);
 }
@@ -98,87 +104,82 @@ impl Scoring<'_> {
         self.genomes.len() * self.instances.len()
     }
 
+    fn episodes(&self) -> usize {
+        self.pairs() * self.trials as usize
+    }
+
+    /// Returns an episode by its number. Trials run fastest, then instances, then genomes.
+    fn episode(&self, number: usize) -> Episode<'_> {
+        let pair = number / self.trials as usize;
+        let trial = number % self.trials as usize;
+        let genome = &self.genomes[pair / self.instances.len()];
+        let instance = self.instances[pair % self.instances.len()];
+        fresh_episode(self.task, genome, instance, self.seed, trial as u32)
+    }
+
+    /// Returns a tally of no episodes.
     pub fn begin(&self) -> Tally {
+        let successes = if self.task.formulas.has_success() {
+            self.pairs()
+        } else {
+            0
+        };
         let sums = Scores {
             fitness: vec![Some(0.0); self.pairs()],
             measures: vec![Some(0.0); self.pairs() * self.task.measures.len()],
-            success: vec![
-                0.0;
-                if self.task.formulas.has_success() {
-                    self.pairs()
-                } else {
-                    0
-                }
-            ],
+            success: vec![0.0; successes],
             ..Scores::default()
         };
         Tally { sums, episodes: 0 }
     }
 
     pub fn is_done(&self, tally: &Tally) -> bool {
-        tally.episodes == self.pairs() * self.trials as usize
+        tally.episodes == self.episodes()
     }
 
     /// Adds one chunk of episodes to the tally.
     pub fn advance(&self, tally: &mut Tally, monitor: &dyn Monitor) -> Result<()> {
-        let Self {
-            task,
-            genomes,
-            instances,
-            seed,
-            ..
-        } = self;
-        let trials = self.trials as usize;
-        let numbers = tally.episodes
-            ..(self.pairs() * trials).min(tally.episodes + rollout::episodes_at_once(task));
-        let episode = |number: usize| {
-            let pair = number / trials;
-            let genome = &genomes[pair / instances.len()];
-            fresh_episode(
-                task,
-                genome,
-                instances[pair % instances.len()],
-                *seed,
-                (number % trials) as u32,
-            )
-        };
-        let episodes: Vec<_> = numbers.clone().map(episode).collect();
-        let finishes = rollout::simulate(task, &episodes, Readings::Intact, monitor)?;
+        let chunk_end = tally.episodes + rollout::episodes_at_once(self.task);
+        let numbers = tally.episodes..chunk_end.min(self.episodes());
+        let episodes: Vec<_> = numbers.clone().map(|number| self.episode(number)).collect();
+        let results = rollout::simulate(self.task, &episodes, Readings::Intact, monitor)?;
         let sums = &mut tally.sums;
-        for (finish, number) in finishes.into_iter().zip(numbers) {
-            let pair = number / trials;
-            add(&mut sums.fitness[pair], finish.outcome.fitness);
-            for (sum, value) in sums.measures[pair * task.measures.len()..]
-                .iter_mut()
-                .zip(finish.measures)
-            {
+        for (result, number) in results.into_iter().zip(numbers) {
+            let pair = number / self.trials as usize;
+            add(&mut sums.fitness[pair], result.outcome.fitness);
+            let measure_sums = &mut sums.measures[pair * self.task.measures.len()..];
+            for (sum, value) in measure_sums.iter_mut().zip(result.measures) {
                 add(sum, finite(value.into()));
             }
-            if finish.is_success {
+            if result.is_success {
                 sums.success[pair] += 1.0;
             }
-            sums.steps += finish.outcome.steps;
-            sums.non_finite += u64::from(finish.outcome.fitness.is_none());
+            sums.steps += result.outcome.steps;
+            sums.non_finite += u64::from(result.outcome.fitness.is_none());
         }
         tally.episodes += episodes.len();
         Ok(())
     }
 
-    /// Of a tally that is done.
+    /// Turns the sums of a finished tally into means.
     pub fn means(&self, tally: Tally) -> Scores {
         let mut scores = tally.sums;
-        let sums = scores
-            .fitness
-            .iter_mut()
-            .chain(&mut scores.measures)
-            .flatten()
-            .chain(&mut scores.success);
-        sums.for_each(|sum| *sum /= f64::from(self.trials));
+        let trials = f64::from(self.trials);
+        for sum in scores.fitness.iter_mut().flatten() {
+            *sum /= trials;
+        }
+        for sum in scores.measures.iter_mut().flatten() {
+            *sum /= trials;
+        }
+        for sum in &mut scores.success {
+            *sum /= trials;
+        }
         scores
     }
 }
 
-/// The episode that `eval` and the final scoring run as trial number `trial`. A replay is trial 0.
+/// Returns the episode that `eval` and the final scoring run as trial number `trial`. A replay is
+/// trial 0.
 pub fn fresh_episode<'a>(
     task: &Task,
     genome: &'a Genome,
@@ -194,6 +195,7 @@ pub fn fresh_episode<'a>(
     }
 }
 
+/// Scores each genome on each instance, `trials` times.
 pub fn score(
     task: &Task,
     genomes: &[Genome],
@@ -205,6 +207,7 @@ pub fn score(
         .expect("nothing asks it to stop")
 }
 
+/// Does what [`score`] does, but fails once the monitor wants to stop.
 pub fn score_unless_stopped(
     task: &Task,
     genomes: &[Genome],
@@ -227,14 +230,8 @@ pub fn score_unless_stopped(
     Ok(scoring.means(tally))
 }
 
-/// The noise of one trial of one instance.
+/// Returns the seed of the noise in one trial of one instance.
 pub fn fresh_seed(seed: u64, instance: usize, trial: u32) -> u64 {
-    derive_seed(
-        seed,
-        &[
-            const { seed_from_name("fresh") },
-            instance as u64,
-            trial.into(),
-        ],
-    )
+    const FRESH: u64 = seed_from_name("fresh");
+    derive_seed(seed, &[FRESH, instance as u64, trial.into()])
 }

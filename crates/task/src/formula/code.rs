@@ -21,6 +21,12 @@ pub(super) enum Binary {
     Or,
 }
 
+impl Binary {
+    pub fn is_comparison(self) -> bool {
+        (Self::Less..=Self::Unequal).contains(&self)
+    }
+}
+
 /// A part of the simulator's state. The `usize` of a position is its axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Input {
@@ -35,6 +41,7 @@ pub(super) enum Input {
     Step,
 }
 
+/// One step of a computation. An operand is the index of an earlier operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Operation {
     /// The bits of an `f32`.
@@ -77,23 +84,27 @@ impl Formulas {
         operations.any(|operation| matches!(*operation, Operation::Input(input) if test(input)))
     }
 
+    /// Returns whether any formula reads the goal's position.
     pub fn reads_goal(&self) -> bool {
         self.reads(|input| matches!(input, Input::Goal(_)))
     }
 
+    /// Returns whether any formula reads one of these channels.
     pub fn reads_any(&self, channels: Range<usize>) -> bool {
         self.reads(|input| matches!(input, Input::Reading(channel) if channels.contains(&channel)))
     }
 
+    /// Returns whether the task says what success is.
     pub fn has_success(&self) -> bool {
         self.success.is_some()
     }
 
+    /// Returns whether there is an end condition.
     pub fn can_end_early(&self) -> bool {
         !self.until.outputs.is_empty()
     }
 
-    /// The first name in the fitness or the end condition that only a simulator can know.
+    /// Returns the first name in the fitness or the end condition that only a simulator can know.
     pub fn simulated_term(&self) -> Option<&str> {
         self.simulated_term.as_deref()
     }

@@ -13,9 +13,10 @@ struct Total {
     excess: Lanes,
 }
 
-/// What the formulas remember of each lane's episode. It must always be given the formulas that it was made for.
+/// What the formulas remember of each lane's episode. It must always be given the formulas that it
+/// was made for.
 #[derive(Clone, Debug)]
-pub struct Evaluator {
+pub(crate) struct Evaluator {
     instruction_set: InstructionSet,
     starts: Vec<Lanes>,
     totals: Vec<Total>,
@@ -23,6 +24,7 @@ pub struct Evaluator {
 }
 
 impl Evaluator {
+    /// Makes room for the values of these formulas.
     pub fn new(formulas: &Formulas, instruction_set: InstructionSet) -> Self {
         let codes = [
             &formulas.at_start,
@@ -30,18 +32,12 @@ impl Evaluator {
             &formulas.until,
             &formulas.at_end,
         ];
+        let longest = codes.iter().map(|code| code.operations.len()).max();
         Self {
             instruction_set,
             starts: vec![Lanes::default(); formulas.at_start.outputs.len()],
             totals: vec![Total::default(); formulas.each_step.outputs.len()],
-            results: vec![
-                Lanes::default();
-                codes
-                    .map(|code| code.operations.len())
-                    .into_iter()
-                    .max()
-                    .unwrap_or(0)
-            ],
+            results: vec![Lanes::default(); longest.unwrap_or(0)],
         }
     }
 
@@ -49,44 +45,52 @@ impl Evaluator {
     pub fn begin(&mut self, formulas: &Formulas, state: &State, lanes: u64) {
         self.run(&formulas.at_start, state, lanes);
         for lane in lanes_in(lanes) {
-            self.starts
-                .iter_mut()
-                .zip(&formulas.at_start.outputs)
-                .for_each(|(start, &output)| start[lane] = self.results[output][lane]);
-            self.totals
-                .iter_mut()
-                .for_each(|total| (total.sum[lane], total.excess[lane]) = (0.0, 0.0));
+            for (start, &output) in self.starts.iter_mut().zip(&formulas.at_start.outputs) {
+                start[lane] = self.results[output][lane];
+            }
+            for total in &mut self.totals {
+                total.sum[lane] = 0.0;
+                total.excess[lane] = 0.0;
+            }
         }
     }
 
-    /// Adds the state after a step to every sum. Returns a bit for each lane whose end condition now holds.
+    /// Adds the state after a step to every sum. Returns a bit for each lane whose end condition
+    /// now holds.
     pub fn advance(&mut self, formulas: &Formulas, state: &State) -> u64 {
         if self.totals.is_empty() && !formulas.can_end_early() {
             return 0;
         }
         let mut ended = 0;
-        each_span!(self.instruction_set, state.live, span => ended |= self.advance_with(span, formulas, state), long = true);
+        each_span!(
+            self.instruction_set,
+            state.live,
+            span => ended |= self.advance_with(span, formulas, state),
+            long = true
+        );
         ended
     }
 
-    /// Computes the fitness and the measures of the lanes whose bits are set, as if their episodes ended now.
+    /// Computes the fitness and the measures of the lanes whose bits are set, as if their episodes
+    /// ended now.
     pub fn finish(&mut self, formulas: &Formulas, state: &State, lanes: u64) {
         self.run(&formulas.at_end, state, lanes);
     }
 
-    /// Straight after [`Self::finish`].
+    /// Returns each lane's fitness. Call it straight after [`Self::finish`].
     pub fn fitness(&self, formulas: &Formulas) -> &Lanes {
         &self.results[formulas.at_end.outputs[0]]
     }
 
-    /// Straight after [`Self::finish`].
+    /// Returns each measure of each lane. Call it straight after [`Self::finish`].
     pub fn measures(&self, formulas: &Formulas) -> impl Iterator<Item = &Lanes> {
         formulas.at_end.outputs[1..]
             .iter()
             .map(|&output| &self.results[output])
     }
 
-    /// Straight after [`Self::finish`]. False for a task that does not say what success is.
+    /// Returns whether a lane's episode is a success, which is false if the task does not say what
+    /// success is. Call it straight after [`Self::finish`].
     pub fn is_success(&self, formulas: &Formulas, lane: usize) -> bool {
         formulas
             .success
@@ -94,17 +98,20 @@ impl Evaluator {
     }
 
     fn run(&mut self, code: &Code, state: &State, lanes: u64) {
-        each_span!(self.instruction_set, lanes, span => self.run_with(span, code, state), long = true);
+        each_span!(
+            self.instruction_set,
+            lanes,
+            span => self.run_with(span, code, state),
+            long = true
+        );
     }
 
     #[inline(always)]
     fn advance_with<S: Span>(&mut self, span: S, formulas: &Formulas, state: &State) -> u64 {
         self.run_with(span, &formulas.each_step, state);
         for (total, &output) in self.totals.iter_mut().zip(&formulas.each_step.outputs) {
-            let (before, term) = (
-                total.sum.load(span),
-                self.results[output].load(span) - total.excess.load(span),
-            );
+            let before = total.sum.load(span);
+            let term = self.results[output].load(span) - total.excess.load(span);
             total.sum.store(span, before + term);
             total.excess.store(span, ((before + term) - before) - term);
         }

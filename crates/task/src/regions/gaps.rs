@@ -1,7 +1,7 @@
 //! The gaps between obstacles that the robot cannot pass.
 //!
-//! Only a gap on the edge of the free space can divide it. So a quadtree drops each square that one obstacle
-//! closes to the robot, and compares the few obstacles that reach into each of the others.
+//! Only a gap on the edge of the free space can divide it. So a quadtree drops each square that one
+//! obstacle closes to the robot, and compares the few obstacles that reach into each of the others.
 
 use std::collections::HashSet;
 use std::f64::consts::SQRT_2;
@@ -9,14 +9,16 @@ use std::f64::consts::SQRT_2;
 use dungbeetle_sim::World;
 use dungbeetle_sim::geometry::{Point, Segment, distance};
 
-/// The world has so many obstacles on top of each other that its regions would take minutes to find.
+/// The world has so many obstacles on top of each other that its regions would take minutes to
+/// find.
 #[derive(Clone, Copy, Debug)]
 pub struct Tangled;
 
 /// A square with more obstacles than this is split.
-const FEW: usize = 10;
-/// Unless it is this small, as a share of an obstacle's reach.
-const FINEST: f64 = 1.0 / 512.0;
+const MAX_OBSTACLES_PER_SQUARE: usize = 10;
+/// A square is not split if its half side is below this share of an obstacle's reach.
+const MIN_SQUARE_SHARE: f64 = 1.0 / 512.0;
+/// Beyond either of these limits a world is [`Tangled`].
 const MAX_COMPARISONS: usize = 600_000_000;
 const MAX_GAPS: usize = 3_000_000;
 
@@ -27,21 +29,20 @@ pub(super) struct Obstacle {
     pub reach: f64,
 }
 
-/// Without those that are drawn twice.
+/// Removes the obstacles that are drawn twice.
 pub(super) fn distinct(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
-    obstacles.sort_by_key(
-        |Obstacle {
-             segment: Segment { from, to },
-             reach,
-         }| { [from[1], from[0], to[1], to[0], *reach].map(f64::to_bits) },
-    );
+    obstacles.sort_by_key(|obstacle| {
+        let Segment { from, to } = obstacle.segment;
+        [from[1], from[0], to[1], to[0], obstacle.reach].map(f64::to_bits)
+    });
     obstacles.dedup();
     obstacles
 }
 
-/// Pairs of obstacles, in ascending order. Among them are all that meet on the edge of the free space.
+/// Returns pairs of obstacles that the robot cannot pass between, in ascending order. Among them
+/// are all that meet on the edge of the free space.
 pub(super) fn too_narrow(world: &World, obstacles: &[Obstacle]) -> Result<Vec<[u32; 2]>, Tangled> {
-    let mut search = Search {
+    let mut search = GapSearch {
         obstacles,
         gaps: HashSet::new(),
         comparisons: 0,
@@ -54,13 +55,13 @@ pub(super) fn too_narrow(world: &World, obstacles: &[Obstacle]) -> Result<Vec<[u
     Ok(gaps)
 }
 
-struct Search<'a> {
+struct GapSearch<'a> {
     obstacles: &'a [Obstacle],
     gaps: HashSet<[u32; 2]>,
     comparisons: usize,
 }
 
-impl Search<'_> {
+impl GapSearch<'_> {
     fn visit(&mut self, centre: Point, half_side: f64, candidates: &[u32]) -> Result<(), Tangled> {
         self.spend(candidates.len())?;
         let half_diagonal = half_side * SQRT_2;
@@ -77,7 +78,7 @@ impl Search<'_> {
                 least_reach = least_reach.min(reach);
             }
         }
-        if near.len() <= FEW || half_side < FINEST * least_reach {
+        if near.len() <= MAX_OBSTACLES_PER_SQUARE || half_side < MIN_SQUARE_SHARE * least_reach {
             return self.compare(&near);
         }
         let quarter = half_side / 2.0;

@@ -8,26 +8,30 @@ use super::summary::Summary;
 use crate::champion::Champion;
 use crate::experiment::Experiment;
 use crate::instance::Split;
-use crate::scoring;
-use crate::scoring::Evaluation;
+use crate::scoring::{self, Evaluation};
 use crate::task::evenly;
 
-/// Unfinished runs are ranked on this many episodes each, and the best gets at most this many trials per instance.
+/// Unfinished runs are ranked on this many episodes each.
 const EPISODES_TO_RANK: usize = 96;
+/// The best unfinished run is scored on at most this many trials per instance.
 const MOST_TRIALS_UNFINISHED: u32 = 100;
 
 /// What the stored runs show.
 pub struct Findings {
+    /// The statistics.
     pub summary: Summary,
+    /// The results of each arm.
     pub arms: Vec<ArmResults>,
-    /// `None` if no run has a controller yet.
+    /// The best run, unless no run has a controller yet.
     pub best: Option<Best>,
 }
 
-/// The run whose champion scores highest on the baseline's training instances; the earliest of equals.
+/// The run whose champion scores highest on the baseline's training instances; the earliest of
+/// equals.
 pub struct Best {
     /// Its arm's position.
     pub arm: usize,
+    /// The run's record.
     pub record: RunRecord,
     /// The trials per instance of its scores.
     pub trials: u32,
@@ -36,6 +40,7 @@ pub struct Best {
 }
 
 impl Best {
+    /// Returns the run's champion, with the experiment that it was scored in.
     pub fn champion(&self, experiment: &Experiment) -> Champion {
         let champion = self
             .record
@@ -47,19 +52,27 @@ impl Best {
     }
 }
 
-/// Of the first task that has any, the candidate with the highest score.
+/// Returns the candidate with the highest score and its arm, from the first task that has any.
 fn highest<T>(
     experiment: &Experiment,
     mut candidates: impl FnMut(usize) -> Vec<(Option<f64>, T)>,
 ) -> Option<(usize, T)> {
-    experiment.groups().into_iter().find_map(|group| {
-        let scored = group
-            .into_iter()
-            .flat_map(|arm| candidates(arm).into_iter().map(move |found| (arm, found)));
-        scored
-            .reduce(|a, b| if b.1.0 > a.1.0 { b } else { a })
-            .map(|(arm, (_, candidate))| (arm, candidate))
-    })
+    for group in experiment.groups() {
+        let mut best = None;
+        let mut best_score = None;
+        for arm in group {
+            for (score, candidate) in candidates(arm) {
+                if best.is_none() || score > best_score {
+                    best = Some((arm, candidate));
+                    best_score = score;
+                }
+            }
+        }
+        if best.is_some() {
+            return best;
+        }
+    }
+    None
 }
 
 impl Findings {
@@ -88,6 +101,7 @@ impl Findings {
     }
 }
 
+/// Scores the best controller so far of each unfinished run, and returns the best of them.
 fn best_unfinished(experiment: &Experiment, arms: &[ArmResults]) -> Option<Best> {
     let (arm, (run, genome)) = highest(experiment, |arm| {
         let task = &experiment.arms[arm].scoring_task;

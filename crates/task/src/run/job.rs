@@ -1,4 +1,5 @@
-//! One run of one arm from one seed, as plain data that can be put down and picked up between any two episodes.
+//! One run of one arm from one seed, as plain data that can be put down and picked up between any
+//! two episodes.
 
 use dungbeetle_evolve::statistics::finite_mean;
 use dungbeetle_evolve::{Batch, Outcome, Search};
@@ -11,19 +12,21 @@ use crate::error::Result;
 use crate::experiment::Arm;
 use crate::instance::Split;
 use crate::monitor::Monitor;
-use crate::rollout;
-use crate::rollout::{Episode, EpisodeResult};
+use crate::rollout::{self, Episode, EpisodeResult};
 use crate::scoring::{Evaluation, Scores, Scoring, Tally};
 use crate::search::Learner;
 use crate::task::{Task, evenly};
 
-/// The champion is set aside for the learning curve each time that the run's cost has grown by this factor.
+/// The champion is set aside for the learning curve each time that the run's cost has grown by this
+/// factor.
 const MILESTONE_GROWTH: f64 = 1.12;
-/// What each of those is scored on, per split.
+/// Each of those champions is scored on this many episodes per split.
 const MILESTONE_EPISODES: usize = 96;
 
+/// A run under way: first its search, and then its final scoring.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
+    /// The run's seed.
     pub seed: u64,
     learner: Learner,
     /// The batch under way, and its outcomes so far.
@@ -39,6 +42,7 @@ pub struct Job {
 }
 
 impl Job {
+    /// Starts a run of an arm.
     pub fn new(arm: &Arm, seed: u64) -> Self {
         let learner = arm.plan.start(seed);
         let mut job = Self {
@@ -54,61 +58,63 @@ impl Job {
         job
     }
 
-    /// Whether its search has ended.
+    /// Returns whether the search has ended.
     pub fn is_done(&self) -> bool {
         self.pending.is_none()
     }
 
+    /// Returns the steps that the search has spent, those of the batch under way included.
     pub fn steps(&self) -> u64 {
-        self.learner.steps()
-            + self
-                .pending
-                .iter()
-                .flat_map(|(_, outcomes)| outcomes)
-                .map(|outcome| outcome.steps)
-                .sum::<u64>()
+        let mut steps = self.learner.steps();
+        if let Some((_, outcomes)) = &self.pending {
+            steps += outcomes.iter().map(|outcome| outcome.steps).sum::<u64>();
+        }
+        steps
     }
 
-    /// Of the batch under way.
+    /// Returns how many trials of the batch under way have yet to run.
     pub fn trials_waiting(&self) -> u64 {
         self.pending.as_ref().map_or(0, |(batch, outcomes)| {
             (batch.trials.len() - outcomes.len()) as u64
         })
     }
 
-    /// The search's own estimate.
+    /// Returns the search's own estimate of its best fitness.
     pub fn best(&self) -> Option<f64> {
         self.learner.search().standing().best
     }
 
-    /// From 0 to 1.
+    /// Returns the share of the search that is done, from 0 to 1.
     pub fn progress(&self, arm: &Arm) -> f64 {
-        let (plan, by_limits) = (&arm.plan, self.learner.progress());
+        let plan = &arm.plan;
+        let by_limits = self.learner.progress();
         let (Some(generations), None) = (plan.limits.generations, plan.limits.budget) else {
             return by_limits;
         };
-        let (count, progress) = self.learner.search().specialist_progress();
-        let of_specialists = count as f64 * (f64::from(plan.specialist_generations) + 1.0);
-        let share = of_specialists
-            / (of_specialists
-                + (f64::from(generations) + 1.0) * arm.task.split(Split::Train).len() as f64);
-        share * progress + (1.0 - share) * by_limits
+        // Generations count only the main search, so the specialists are weighed in by their work.
+        let (specialists, specialist_progress) = self.learner.search().specialist_progress();
+        let instances = arm.task.split(Split::Train).len();
+        let specialist_work = specialists as f64 * (f64::from(plan.specialist_generations) + 1.0);
+        let main_work = (f64::from(generations) + 1.0) * instances as f64;
+        let share = specialist_work / (specialist_work + main_work);
+        share * specialist_progress + (1.0 - share) * by_limits
     }
 
-    /// Whether the next episode starts where the last one ended.
+    /// Returns whether the next episode starts where the last one ended.
     pub fn carries_on(&self, arm: &Arm) -> bool {
         // Methods that score many genomes at once have no last episode to go on from.
         !arm.task.reset && arm.plan.is_on_line() && !self.must_restart()
     }
 
-    /// Whether the next episodes are a specialist's, which must begin on its instance.
+    /// Returns whether the next episodes are a specialist's, which must begin on its instance.
     pub fn must_restart(&self) -> bool {
         self.pending
             .as_ref()
             .is_some_and(|(batch, _)| batch.from_start)
     }
 
-    /// The episodes that can run now, with the instance of each. They do not depend on each other.
+    /// Returns the episodes that can run now, with the instance of each. They do not depend on each
+    /// other.
     pub fn episodes<'a>(&'a self, arm: &'a Arm) -> impl Iterator<Item = (usize, Episode<'a>)> {
         let at_once = if self.carries_on(arm) {
             1
@@ -116,34 +122,25 @@ impl Job {
             rollout::episodes_at_once(&arm.task)
         };
         self.pending.iter().flat_map(move |(batch, outcomes)| {
-            batch.trials[outcomes.len()..]
-                .iter()
-                .take(at_once)
-                .map(move |trial| {
-                    let instance = arm.task.split(Split::Train)[trial.instance];
-                    let start = self
-                        .carried
-                        .unwrap_or(arm.task.instances[instance].placement);
-                    (
-                        instance,
-                        Episode {
-                            genome: &batch.genomes[trial.genome],
-                            start,
-                            seed: trial.seed,
-                            floors: &batch.extras.stop_below,
-                        },
-                    )
-                })
+            let waiting = &batch.trials[outcomes.len()..];
+            waiting.iter().take(at_once).map(move |trial| {
+                let instance = arm.task.split(Split::Train)[trial.instance];
+                let mut episode = Episode::of_trial(&arm.task, batch, trial);
+                if let Some(last_end) = self.carried {
+                    episode.start = last_end;
+                }
+                (instance, episode)
+            })
         })
     }
 
-    /// Takes the finishes of some of those episodes, from the first on.
-    pub fn receive(&mut self, arm: &Arm, finishes: impl IntoIterator<Item = EpisodeResult>) {
+    /// Takes the results of some of those episodes, from the first on.
+    pub fn receive(&mut self, arm: &Arm, results: impl IntoIterator<Item = EpisodeResult>) {
         let carries_on = self.carries_on(arm);
         let Some((batch, outcomes)) = &mut self.pending else {
             return;
         };
-        for EpisodeResult { outcome, end, .. } in finishes {
+        for EpisodeResult { outcome, end, .. } in results {
             outcomes.push(outcome);
             self.carried = carries_on.then_some(end);
         }
@@ -155,6 +152,7 @@ impl Job {
         }
     }
 
+    /// Sets the champion aside if the run's cost has grown enough since the last milestone.
     fn mark_milestone(&mut self) {
         let history = self.learner.history();
         let Some(row) = history
@@ -167,13 +165,10 @@ impl Job {
             .milestones
             .last()
             .map_or(0, |&(row, _)| history[row].steps);
-        if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH {
-            self.milestones.extend(
-                self.learner
-                    .search()
-                    .champion()
-                    .map(|champion| (history.len() - 1, champion)),
-            );
+        if row.steps as f64 >= last_steps as f64 * MILESTONE_GROWTH
+            && let Some(champion) = self.learner.search().champion()
+        {
+            self.milestones.push((history.len() - 1, champion));
         }
     }
 
@@ -181,7 +176,7 @@ impl Job {
         self.pending = self.learner.ask().map(|batch| (batch, Vec::new()));
     }
 
-    /// The best controller so far.
+    /// Returns the best controller so far.
     pub fn champion(&self, task: &Task) -> Option<Genome> {
         self.learner
             .search()
@@ -189,6 +184,7 @@ impl Job {
             .map(|champion| task.design.simplified(champion))
     }
 
+    /// Returns what must be saved to resume the run.
     pub fn checkpoint(&self, arm: &Arm, origin: &Origin) -> Checkpoint<&Self> {
         let controller = self
             .champion(&arm.task)
@@ -218,17 +214,12 @@ impl Job {
                 self.tallies.push(scoring.begin());
             }
             if !scoring.is_done(&self.tallies[part]) {
-                return scoring
-                    .advance(&mut self.tallies[part], monitor)
-                    .map(|()| None);
+                scoring.advance(&mut self.tallies[part], monitor)?;
+                return Ok(None);
             }
         }
-        let mut scores = scorings
-            .iter()
-            .zip(&self.tallies)
-            .map(|(scoring, tally)| scoring.means(tally.clone()));
         let [last, in_training, in_test, own] =
-            std::array::from_fn(|_| scores.next().expect("there are four parts"));
+            std::array::from_fn(|part| scorings[part].means(self.tallies[part].clone()));
         let mut record = self.record(arm, origin, &last);
         record.own = arm
             .trains_elsewhere()
@@ -239,15 +230,16 @@ impl Job {
                 .chunks(scorings[1 + split].instances.len().max(1));
             for (milestones, scores) in self.milestones_by_champion().zip(per_champion) {
                 let fresh = finite_mean(scores.iter().copied());
-                milestones
-                    .iter()
-                    .for_each(|(row, _)| record.history[*row].fresh[split] = fresh);
+                for (row, _) in milestones {
+                    record.history[*row].fresh[split] = fresh;
+                }
             }
         }
         Ok(Some(record))
     }
 
-    /// The champion, the earlier champions on a part of each split, and the champion in the task that it trained on.
+    /// Returns the four parts of the final scoring: the champion, the earlier champions on a sample
+    /// of each split, and the champion in the task that it trained on.
     fn scorings<'a>(&self, arm: &'a Arm, trials: u32) -> [Scoring<'a>; 4] {
         let in_full = |task: &'a Task, genomes: Vec<Genome>| Scoring {
             task,
@@ -284,7 +276,8 @@ impl Job {
         ]
     }
 
-    /// Without the last row of the history, which gets the final scores.
+    /// Groups consecutive milestones that have the same champion. The last row of the history is
+    /// left out, as it gets the final scores.
     fn milestones_by_champion(&self) -> impl Iterator<Item = &[(usize, Genome)]> {
         let count = self
             .milestones
@@ -292,7 +285,7 @@ impl Job {
         self.milestones[..count].chunk_by(|a, b| a.1 == b.1)
     }
 
-    /// The finished run, given its champion's scores on every instance of the scoring task.
+    /// Returns the finished run, given its champion's scores on every instance of the scoring task.
     pub fn record(&self, arm: &Arm, origin: &Origin, scores: &Scores) -> RunRecord {
         let evaluation = Evaluation::new(&arm.scoring_task, scores);
         let mut history: Vec<_> = self
@@ -327,19 +320,21 @@ impl Job {
 
 /// Simulates the next episodes of runs that share a task, and returns the steps spent.
 pub fn advance_together(jobs: &mut [(&Arm, &mut Job)], monitor: &dyn Monitor) -> Result<u64> {
-    let (mut episodes, mut counts) = (Vec::new(), Vec::with_capacity(jobs.len()));
+    let mut episodes = Vec::new();
+    let mut counts = Vec::with_capacity(jobs.len());
     for (arm, job) in jobs.iter() {
         let before = episodes.len();
-        job.episodes(arm)
-            .for_each(|(_, episode)| episodes.push(episode));
+        for (_, episode) in job.episodes(arm) {
+            episodes.push(episode);
+        }
         counts.push(episodes.len() - before);
     }
     let task = &jobs[0].0.task;
-    let finishes = rollout::simulate(task, &episodes, task.readings_in_search(), monitor)?;
-    let steps = finishes.iter().map(|finish| finish.outcome.steps).sum();
-    let mut finishes = finishes.into_iter();
+    let results = rollout::simulate(task, &episodes, task.readings_in_search(), monitor)?;
+    let steps = results.iter().map(|result| result.outcome.steps).sum();
+    let mut results = results.into_iter();
     for ((arm, job), count) in jobs.iter_mut().zip(counts) {
-        job.receive(arm, finishes.by_ref().take(count));
+        job.receive(arm, results.by_ref().take(count));
     }
     Ok(steps)
 }

@@ -3,16 +3,20 @@
 use dungbeetle_evolve::network::Topology;
 use dungbeetle_evolve::program::Language;
 use dungbeetle_evolve::{
-    Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name,
+    Batch, Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name,
 };
 
 use super::methods::{AnySearch, Settings, Size};
 use crate::controller::Genome;
 
-/// In weights, episodes or entries of a matrix.
+/// A generation is large if it has more weights, episodes or matrix entries than this.
 const LARGE_GENERATION: usize = 250_000;
 /// No search gives a place of its own to more infused genomes than this.
 const MOST_STAND_INS: usize = 100;
+/// This many runs of a network search advance together, unless their generations are large.
+const SMALL_RUNS_AT_ONCE: usize = 8;
+/// This many runs of an on-line search advance together, as each has only a few episodes ready.
+const ON_LINE_RUNS_AT_ONCE: usize = 4 * dungbeetle_sim::LANES;
 
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
@@ -22,35 +26,48 @@ pub type Learner = Run<Infusion<AnySearch>>;
 pub struct SearchProblem {
     /// The training instances' names.
     pub instances: Vec<String>,
+    /// The greatest number of steps in a trial.
     pub steps_per_trial: u64,
+    /// Whether a trial depends on its seed.
     pub noisy: bool,
+    /// What is searched for.
     pub genomes: Genomes,
 }
 
+/// The space of genomes that a search explores.
 #[derive(Clone, Debug)]
 pub enum Genomes {
+    /// The weights of networks with this topology.
     Networks(Topology),
+    /// The programs of this language.
     Programs(Language),
 }
 
+/// Everything that is needed to start a run, except its seed.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// The method of the main search.
     pub settings: Settings,
+    /// When the run ends.
     pub limits: Limits,
     /// Its seed is a placeholder.
     pub(crate) scope: Scope,
-    /// Its instances are positions among the training instances.
+    /// Which training instances get a specialist, by their position in the training split.
     pub choice: Choice,
+    /// The method of the specialists.
     pub specialist_settings: Settings,
+    /// The number of generations that each specialist evolves for.
     pub specialist_generations: u32,
+    /// The genomes that the main search is given at its start.
     pub infused: Vec<Genome>,
 }
 
 impl Plan {
+    /// Starts a run.
     pub fn start(&self, seed: u64) -> Learner {
         let scope = self.scope(seed);
-        let [template, main] =
-            [&self.specialist_settings, &self.settings].map(|settings| settings.start(scope));
+        let template = self.specialist_settings.start(scope);
+        let main = self.settings.start(scope);
         let mut search = Infusion::with_template(
             template,
             main,
@@ -58,13 +75,14 @@ impl Plan {
             self.choice.clone(),
             self.specialist_generations,
         );
-        self.infused
-            .iter()
-            .for_each(|genome| search.infuse(genome.clone()));
+        for genome in &self.infused {
+            search.infuse(genome.clone());
+        }
         Run::new(search, self.limits)
     }
 
-    /// Gives a search that was read from a checkpoint the one thing that cannot be stored: a plug-in's code.
+    /// Gives a search that was read from a checkpoint the one thing that cannot be stored: a
+    /// plug-in's code.
     pub fn reattach(&self, learner: &Learner) {
         if let (Settings::PluginSearch(factory, _), AnySearch::PluginSearch(search)) =
             (&self.settings, learner.search().main())
@@ -73,19 +91,14 @@ impl Plan {
         }
     }
 
+    /// Returns whether any specialist is evolved.
     pub fn has_specialists(&self) -> bool {
         self.choice != Choice::These(Vec::new())
     }
 
-    /// With less, a search would leave much of its budget unspent, or stop before it has bred anything.
+    /// Returns the smallest useful budget, in steps. With less, a search would leave much of its
+    /// budget unspent, or stop before it has bred anything.
     pub fn least_budget(&self) -> u64 {
-        let first_batch = |settings: &Settings, scope: Scope, infused: &[Genome]| {
-            let mut search = settings.start(scope);
-            infused
-                .iter()
-                .for_each(|genome| search.infuse(genome.clone()));
-            search.ask()
-        };
         let (specialists, shares) = self.specialists_and_shares();
         let plain = first_batch(&self.settings, self.scope, &[]);
         let mut trials = plain.trials.len();
@@ -97,13 +110,12 @@ impl Plan {
             .take(specialists.min(MOST_STAND_INS));
         let infused: Vec<_> = self.infused.iter().chain(stand_ins).cloned().collect();
         if !infused.is_empty() {
-            trials = trials.max(
-                first_batch(&self.settings, self.scope, &infused)
-                    .trials
-                    .len(),
-            );
+            let batch = first_batch(&self.settings, self.scope, &infused);
+            trials = trials.max(batch.trials.len());
         }
-        if let (Settings::Ga(ga, _), true) = (&self.settings, self.scope.noisy) {
+        if let Settings::Ga(ga, _) = &self.settings
+            && self.scope.noisy
+        {
             trials = trials.max(ga.trials[2] as usize * self.scope.instances);
         }
         if self.has_specialists() {
@@ -113,12 +125,8 @@ impl Plan {
                 budget,
                 ..self.scope
             };
-            trials = trials.max(
-                shares
-                    * first_batch(&self.specialist_settings, scope, &[])
-                        .trials
-                        .len(),
-            );
+            let batch = first_batch(&self.specialist_settings, scope, &[]);
+            trials = trials.max(shares * batch.trials.len());
         }
         let batches = if self.is_on_line() && !self.has_specialists() {
             1
@@ -128,7 +136,8 @@ impl Plan {
         batches * trials as u64 * self.limits.steps_per_trial
     }
 
-    /// How many specialists are infused, and into how many equal shares their half of the budget is cut at most.
+    /// Returns how many specialists are infused, and into how many equal shares their half of the
+    /// budget is cut at most.
     fn specialists_and_shares(&self) -> (usize, usize) {
         let instances = self.scope.instances;
         match &self.choice {
@@ -141,25 +150,30 @@ impl Plan {
         }
     }
 
-    /// Whether it runs so few episodes at a time that a real robot could.
+    /// Returns whether the search runs so few episodes at a time that a real robot could.
     pub fn is_on_line(&self) -> bool {
         self.settings.evolves_programs()
     }
 
-    /// How many runs to advance together, so that their batches add up to whole vectors, and share the cost of
-    /// setting up a simulator.
+    /// Returns how many runs to advance together, so that their batches add up to whole vectors and
+    /// share the cost of setting up a simulator.
     pub fn runs_to_fill_lanes(&self) -> usize {
         let Size { weights, episodes } = self.settings.generation_size(self.scope.instances);
-        // Large runs fill the lanes alone, and several of them would only take memory.
-        let is_large = weights.max(episodes) > LARGE_GENERATION
-            || matches!(self.settings, Settings::CmaEs(_, topology) if topology.genes().pow(2) > LARGE_GENERATION);
-        match (self.is_on_line(), is_large) {
-            (true, _) => 4 * dungbeetle_sim::LANES,
-            (false, false) => 8,
-            (false, true) => 1,
+        let covariances = match self.settings {
+            Settings::CmaEs(_, topology) => topology.genes().pow(2),
+            _ => 0,
+        };
+        if self.is_on_line() {
+            ON_LINE_RUNS_AT_ONCE
+        } else if weights.max(episodes).max(covariances) > LARGE_GENERATION {
+            // Large runs fill the lanes alone, and several of them would only take memory.
+            1
+        } else {
+            SMALL_RUNS_AT_ONCE
         }
     }
 
+    /// Returns the scope of the search in the run with this seed.
     pub fn scope(&self, seed: u64) -> Scope {
         Scope {
             seed: derive_seed(seed, &[seed_from_name("search")]),
@@ -167,7 +181,17 @@ impl Plan {
         }
     }
 
+    /// Returns how the scores on several instances are combined into one.
     pub fn objective(&self) -> Objective {
         self.scope.objective
     }
+}
+
+/// Returns the first batch that a search asks for, once it has been given these genomes.
+fn first_batch(settings: &Settings, scope: Scope, infused: &[Genome]) -> Batch<Genome> {
+    let mut search = settings.start(scope);
+    for genome in infused {
+        search.infuse(genome.clone());
+    }
+    search.ask()
 }
