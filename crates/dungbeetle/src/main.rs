@@ -1,3 +1,5 @@
+//! The `dungbeetle` command.
+
 /// Breeding programs is mostly making and dropping small lists.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

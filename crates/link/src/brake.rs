@@ -1,4 +1,5 @@
-//! Stops every connected robot from any thread, for when the process is about to end or be suspended.
+//! Stops every connected robot from any thread, for when the process is about to end or be
+//! suspended.
 //!
 //! Signals belong to the whole process, so the list of robots does too.
 

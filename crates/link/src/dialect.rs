@@ -1,7 +1,8 @@
 //! How the robots' serial protocols differ.
 //!
-//! In all of them the host sends a capital letter and comma-separated numbers, and the robot answers with the small
-//! letter and any values. `D` sets the wheels' speeds, `E` reads them, `N` reads proximity and `O` light.
+//! In all of them the host sends a capital letter and comma-separated numbers, and the robot
+//! answers with the small letter and any values. `D` sets the wheels' speeds, `E` reads them, `N`
+//! reads proximity and `O` light.
 
 use dungbeetle_sim::Robot;
 use serialport::StopBits;
@@ -11,12 +12,16 @@ pub(super) const SENSORS: usize = 8;
 /// Stops any of these robots.
 pub(super) const HALT: &str = "D,0,0";
 
+/// The serial protocol of one model of robot.
 #[derive(Debug)]
 pub struct Dialect {
+    /// The name that `--protocol` and `robot.model` use.
     pub name: &'static str,
-    /// The last is the default.
+    /// The baud rates that the robot takes. The last is the default.
     pub bauds: &'static [u32],
+    /// The number of stop bits on the line.
     pub stop_bits: StopBits,
+    /// The highest wheel speed that the robot accepts, in its own units.
     pub speed_limit: f64,
     /// The most that a sensor's converter can count.
     pub largest_reading: i32,
@@ -24,16 +29,22 @@ pub struct Dialect {
     pub reading_counts: &'static [usize],
     /// Encoder ticks in one second at a speed of 1.
     pub ticks_per_unit: f64,
+    /// The command that sets the wheel encoders.
     pub set_encoders: char,
+    /// The command that reads the wheel encoders.
     pub read_encoders: char,
+    /// The command that stops the robot, if it has one besides a speed of zero.
     pub stop: Option<char>,
-    /// Makes the robot take what its proximity sensors now read for zero.
+    /// The command that makes the robot take its current proximity readings for zero.
     pub calibrate: Option<char>,
-    /// Whether `C` goes to encoder positions, at the speed that `J` sets, and `K` tells whether it has arrived.
+    /// Whether `C` goes to encoder positions, at the speed that `J` sets, and `K` tells whether it
+    /// has arrived.
     pub has_position_control: bool,
+    /// Whether the robot also accepts commands in lower case.
     pub takes_lower_case: bool,
     /// Commands that change nothing in a simulation, with their replies.
     pub fixed_replies: &'static [(char, &'static str)],
+    /// The reply to a command that the robot does not know.
     pub error: &'static str,
 }
 
@@ -89,24 +100,36 @@ const E_PUCK: Dialect = Dialect {
         ('T', "t"),
         (
             'K',
-            "k, Starting calibration - Remove any object in sensors range\r\nk, Calibration finished",
+            "k, Starting calibration - Remove any object in sensors range\r\n\
+             k, Calibration finished",
         ),
         (
             'H',
-            "h\r\nD,l,r speed\r\nE read speed\r\nK calibrate\r\nN proximity\r\nO light\r\nP,l,r set encoders\r\nQ read encoders\r\nS stop\r\nV version",
+            "h\r\n\
+             D,l,r speed\r\n\
+             E read speed\r\n\
+             K calibrate\r\n\
+             N proximity\r\n\
+             O light\r\n\
+             P,l,r set encoders\r\n\
+             Q read encoders\r\n\
+             S stop\r\n\
+             V version",
         ),
     ],
     error: "z,Command not found",
 };
 
 impl Dialect {
+    /// Every known dialect.
     pub const ALL: [&'static Dialect; 3] = [&KHEPERA, &KHEPERA_2, &E_PUCK];
 
+    /// Returns the dialect of this name.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.into_iter().find(|dialect| dialect.name == name)
     }
 
-    /// The one that is named like the robot's model, and the Khepera's for any other robot.
+    /// Returns the dialect named like the robot's model, or the Khepera's for any other robot.
     pub fn of(robot: &Robot) -> &'static Self {
         robot
             .model

@@ -1,4 +1,5 @@
-//! How a robot tells from its proximity sensors that it is up against something, and how it gets clear.
+//! How a robot tells from its proximity sensors that it is up against something, and how it gets
+//! clear.
 
 use std::f64::consts::PI;
 
@@ -13,6 +14,7 @@ const BLIND_SHARE: f64 = 0.5;
 /// A straight move that gains this share of its length is made without turning first.
 const GOOD_SHARE: f64 = 0.85;
 
+/// Detects that the robot touches an obstacle, and plans the moves that get it clear.
 pub struct Escape<'a> {
     task: &'a Task,
     threshold: f64,
@@ -22,6 +24,7 @@ impl<'a> Escape<'a> {
     /// How many steps each of the two [moves](Self::moves) lasts.
     pub const STEPS_PER_MOVE: u32 = 5;
 
+    /// Finds by simulation the reading above which the task's robot is touching something.
     pub fn new(task: &'a Task) -> Self {
         let touching = readings_on_touching(task);
         let best = touching.iter().copied().fold(0.0, f64::max);
@@ -32,12 +35,14 @@ impl<'a> Escape<'a> {
         }
     }
 
-    /// Whether the first lane's readings are as high as a wall makes them that touches the robot between two sensors.
+    /// Returns whether the first lane's readings are as high as those of a wall that touches the
+    /// robot between two sensors.
     pub fn is_touching(&self, readings: &[Lanes]) -> bool {
         strongest(&self.task.robot, readings) > self.threshold
     }
 
-    /// A straight move away from the obstacle, and a turn that puts it behind the robot, in the better order.
+    /// Returns a straight move away from the obstacle and a turn that puts it behind the robot, in
+    /// the better order.
     pub fn moves(&self, readings: &[Lanes]) -> [Wheels; 2] {
         let robot = &self.task.robot;
         let wheels =
@@ -49,7 +54,8 @@ impl<'a> Escape<'a> {
         let angle = (PI - bearing.abs()).min(robot.max_speed * radians_per_unit);
         let spin = angle.copysign(bearing) / radians_per_unit;
         let turn = wheels(spin, -spin);
-        // The share of the straight move that leads away. Beside an obstacle, none does until the robot turns.
+        // The share of the straight move that leads away. Beside an obstacle, none does until the
+        // robot turns.
         let share_now = libm::cos(bearing);
         let share_after_turning = -libm::cos(bearing.abs() + angle);
         if share_now.abs() >= share_after_turning.min(GOOD_SHARE) {
@@ -59,7 +65,7 @@ impl<'a> Escape<'a> {
         }
     }
 
-    /// Where the obstacle is, in radians counter-clockwise from straight ahead.
+    /// Returns the obstacle's direction, in radians counter-clockwise from straight ahead.
     fn bearing(&self, readings: &[Lanes]) -> f64 {
         let robot = &self.task.robot;
         let sensors = robot.sensors(Sense::Infrared);
@@ -81,7 +87,8 @@ fn strongest(robot: &Robot, readings: &[Lanes]) -> f64 {
         .fold(0.0, f64::max)
 }
 
-/// For each whole degree of heading, the strongest reading of a noiseless robot that touches a wall.
+/// For each whole degree of heading, the strongest reading of a noiseless robot that touches a
+/// wall.
 fn readings_on_touching(task: &Task) -> Vec<f64> {
     const ROOM_IN_RADII: f64 = 40.0;
     let robot = Robot {

@@ -1,4 +1,5 @@
-//! The conversation with a robot: a command and its reply, within a time limit and a number of tries.
+//! The conversation with a robot: a command and its reply, within a time limit and a number of
+//! tries.
 
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
@@ -6,19 +7,21 @@ use std::time::{Duration, Instant};
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::monitor::Monitor;
 
-use super::dialect::{HALT, SENSORS};
+use super::brake;
+use super::dialect::{Dialect, HALT, SENSORS};
 use super::port::Port;
-use super::{Dialect, brake};
 
-const PATIENCE: Duration = Duration::from_millis(500);
+const REPLY_TIMEOUT: Duration = Duration::from_millis(500);
 const TRIES: usize = 3;
-/// How long after a wrong line the right one is still expected. A line takes up to 50 ms at 9,600 baud.
+/// How long after a wrong line the right one is still expected. A line takes up to 50 ms at 9,600
+/// baud.
 const AFTER_RUBBISH: Duration = Duration::from_millis(70);
 /// For the first reply, since Bluetooth takes seconds to connect, and for a calibration.
-const LONG_PATIENCE: Duration = Duration::from_secs(10);
+const LONG_TIMEOUT: Duration = Duration::from_secs(10);
 /// The e-puck prints this word when it starts.
 const BANNER: &str = "WELCOME";
 
+/// An open serial line to a robot that has answered.
 pub(super) struct Line<'a> {
     name: String,
     dialect: &'static Dialect,
@@ -46,7 +49,8 @@ enum Fault {
 type Attempt = std::result::Result<Vec<i32>, Fault>;
 
 impl<'a> Line<'a> {
-    /// Returns once the robot has answered, stands still, and has calibrated its sensors if it needs to.
+    /// Returns once the robot has answered, stands still, and has calibrated its sensors if it
+    /// needs to.
     pub fn open(
         name: &str,
         dialect: &'static Dialect,
@@ -55,7 +59,8 @@ impl<'a> Line<'a> {
     ) -> Result<Self> {
         let port = Port::open(name, dialect, baud).map_err(|cause| {
             Error::Failure(format!(
-                "cannot open {name} as a serial port: {cause}. Check the cable, the device's name and your right to use it"
+                "cannot open {name} as a serial port: {cause}. Check the cable, the device's name \
+                 and your right to use it"
             ))
         })?;
         let mut line = Self {
@@ -79,20 +84,21 @@ impl<'a> Line<'a> {
             .map(drop)
     }
 
-    /// One reading for each sensor. A reply with any outside 0 to `largest` counts as a failed try.
+    /// Returns one reading for each sensor. A reply with any outside 0 to `largest` is a failed
+    /// try.
     pub fn read(&mut self, command: &str, largest: i32) -> Result<Vec<i32>> {
         self.exchange(command, Reply::Readings { largest })
     }
 
     /// Tells the robot to stop until it confirms, whatever it prints first.
     fn greet(&mut self, baud: u32) -> Result<()> {
-        let deadline = Instant::now() + LONG_PATIENCE;
-        let Err(mut fault) = self.attempt(HALT, Reply::Empty, PATIENCE)? else {
+        let deadline = Instant::now() + LONG_TIMEOUT;
+        let Err(mut fault) = self.attempt(HALT, Reply::Empty, REPLY_TIMEOUT)? else {
             return Ok(());
         };
         while Instant::now() < deadline {
-            self.heed_monitor()?;
-            match self.attempt(HALT, Reply::Empty, PATIENCE)? {
+            self.check_interrupt()?;
+            match self.attempt(HALT, Reply::Empty, REPLY_TIMEOUT)? {
                 Ok(_) => return self.wait_for_quiet(),
                 Err(Fault::Silence) => {}
                 Err(other) => fault = other,
@@ -104,28 +110,29 @@ impl<'a> Line<'a> {
             fault.to_string()
         };
         Err(Error::Failure(format!(
-            "no {} answered `{HALT}` on {} within {} s: {heard}. Check that the robot is on, that its switch or \
-             selector is set to the serial protocol, and that its rate is {baud} baud. --baud must match the robot",
+            "no {} answered `{HALT}` on {} within {} s: {heard}. Check that the robot is on, that \
+             its switch or selector is set to the serial protocol, and that its rate is {baud} \
+             baud. --baud must match the robot",
             self.dialect.name,
             self.name,
-            LONG_PATIENCE.as_secs()
+            LONG_TIMEOUT.as_secs()
         )))
     }
 
     /// A robot that was slow to connect may still be answering the earlier greetings.
     fn wait_for_quiet(&mut self) -> Result<()> {
-        let deadline = Instant::now() + LONG_PATIENCE;
+        let deadline = Instant::now() + LONG_TIMEOUT;
         while self
-            .next_line(deadline.min(Instant::now() + PATIENCE))?
+            .next_line(deadline.min(Instant::now() + REPLY_TIMEOUT))?
             .is_some()
         {
-            self.heed_monitor()?;
+            self.check_interrupt()?;
         }
         Ok(())
     }
 
     fn calibrate(&mut self, command: char) -> Result<()> {
-        let deadline = Instant::now() + LONG_PATIENCE;
+        let deadline = Instant::now() + LONG_TIMEOUT;
         for _ in 0..TRIES {
             self.send(&command.to_string())?;
             self.is_calibrated = self.calibration_ends(command, deadline)?;
@@ -137,7 +144,8 @@ impl<'a> Line<'a> {
             }
         }
         self.monitor.warn(&format!(
-            "the robot did not confirm `{command}`, so its proximity sensors may be uncalibrated and read too high"
+            "the robot did not confirm `{command}`, so its proximity sensors may be uncalibrated \
+             and read too high"
         ));
         Ok(())
     }
@@ -145,9 +153,9 @@ impl<'a> Line<'a> {
     /// Most firmware says that it is starting, and some seconds later that it has finished.
     fn calibration_ends(&mut self, command: char, deadline: Instant) -> Result<bool> {
         while Instant::now() < deadline {
-            self.heed_monitor()?;
+            self.check_interrupt()?;
             let line = self
-                .next_line(Instant::now() + PATIENCE)?
+                .next_line(Instant::now() + REPLY_TIMEOUT)?
                 .unwrap_or_default()
                 .to_lowercase();
             let letter = line.split(',').next().unwrap_or_default();
@@ -161,6 +169,7 @@ impl<'a> Line<'a> {
         Ok(false)
     }
 
+    /// Sends a command until it gets a right reply, and returns that reply's values.
     fn exchange(&mut self, command: &str, reply: Reply) -> Result<Vec<i32>> {
         let mut tries = 1;
         loop {
@@ -168,7 +177,7 @@ impl<'a> Line<'a> {
             let after_rubbish = if tries < TRIES {
                 AFTER_RUBBISH
             } else {
-                PATIENCE
+                REPLY_TIMEOUT
             };
             let brakings = brake::uses();
             let fault = match self.attempt(command, reply, after_rubbish)? {
@@ -188,16 +197,17 @@ impl<'a> Line<'a> {
                     .warn(&format!("the robot is asked `{command}` again, as {fault}"));
             }
             if command != HALT {
-                self.heed_monitor()?;
+                self.check_interrupt()?;
             }
             self.retries += 1;
         }
     }
 
+    /// Sends a command once. The outer error is a lost line, and the inner one a failed try.
     fn attempt(&mut self, command: &str, reply: Reply, after_rubbish: Duration) -> Result<Attempt> {
         self.send(command)?;
         let letter = command[..1].to_ascii_lowercase();
-        let latest = Instant::now() + PATIENCE;
+        let latest = Instant::now() + REPLY_TIMEOUT;
         let mut deadline = latest;
         let mut fault = Fault::Silence;
         while let Some(line) = self.next_line(deadline)? {
@@ -205,9 +215,9 @@ impl<'a> Line<'a> {
             let answers = fields.next().unwrap_or_default();
             let values: Option<Vec<i32>> = fields.map(|field| field.parse().ok()).collect();
             let is_late_reply = answers != letter && ["d", "n", "o"].contains(&answers);
-            if let Some(attempt) = values
-                .filter(|_| answers == letter)
-                .and_then(|values| self.judge(values, reply))
+            if answers == letter
+                && let Some(values) = values
+                && let Some(attempt) = self.check_values(values, reply)
             {
                 return Ok(attempt);
             }
@@ -222,28 +232,27 @@ impl<'a> Line<'a> {
         Ok(Err(fault))
     }
 
-    /// `None` if there are not as many values as this reply has.
-    fn judge(&self, mut values: Vec<i32>, reply: Reply) -> Option<Attempt> {
+    /// Checks a reply's values. Returns `None` if there are too many or too few.
+    fn check_values(&self, mut values: Vec<i32>, reply: Reply) -> Option<Attempt> {
         match reply {
             Reply::Empty => values.is_empty().then_some(Ok(values)),
-            Reply::Readings { largest } => self
-                .dialect
-                .reading_counts
-                .contains(&values.len())
-                .then(|| {
-                    values.truncate(SENSORS);
-                    match values
-                        .iter()
-                        .find(|reading| !(0..=largest).contains(reading))
-                    {
-                        Some(&reading) => Err(Fault::Impossible { reading, largest }),
-                        None => Ok(values),
+            Reply::Readings { largest } => {
+                if !self.dialect.reading_counts.contains(&values.len()) {
+                    return None;
+                }
+                values.truncate(SENSORS);
+                for &reading in &values {
+                    if !(0..=largest).contains(&reading) {
+                        return Some(Err(Fault::Impossible { reading, largest }));
                     }
-                }),
+                }
+                Some(Ok(values))
+            }
         }
     }
 
-    /// A weak battery restarts the robot. It may stand by a wall now, where calibrating would blind it.
+    /// A weak battery restarts the robot. It may stand by a wall now, where calibrating would blind
+    /// it.
     fn notice_restart(&mut self, line: &str) {
         if self.is_calibrated && line.contains(BANNER) {
             self.is_calibrated = false;
@@ -266,7 +275,7 @@ impl<'a> Line<'a> {
         ))
     }
 
-    fn heed_monitor(&self) -> Result<()> {
+    fn check_interrupt(&self) -> Result<()> {
         if self.monitor.wants_to_stop() {
             Err(Error::Interrupted)
         } else {
@@ -304,13 +313,14 @@ impl std::fmt::Display for Fault {
             Self::Silence => write!(
                 out,
                 "no whole reply came within {} ms",
-                PATIENCE.as_millis()
+                REPLY_TIMEOUT.as_millis()
             ),
             Self::Rubbish(line) => write!(out, "it answered {line:?}"),
             Self::Impossible { reading, largest } => {
                 write!(
                     out,
-                    "it gave the impossible reading {reading}, where its sensors count from 0 to {largest}"
+                    "it gave the impossible reading {reading}, where its sensors count from 0 to \
+                     {largest}"
                 )
             }
         }

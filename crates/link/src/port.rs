@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use serialport::{ClearBuffer, SerialPort};
 
-use super::Dialect;
 use super::brake::Sender;
+use super::dialect::Dialect;
 
 const LONGEST_LINE: usize = 256;
 /// Windows takes a timeout in whole milliseconds.
@@ -21,7 +21,8 @@ pub(super) struct Port {
 
 impl Port {
     pub fn open(name: &str, dialect: &Dialect, baud: u32) -> serialport::Result<Self> {
-        // macOS refuses to give a pseudo-terminal a rate, and 0 makes serialport leave the rate alone.
+        // macOS refuses to give a pseudo-terminal a rate, and 0 makes serialport leave the rate
+        // alone.
         let has_no_rate = cfg!(target_vendor = "apple")
             && std::fs::canonicalize(name).is_ok_and(|path| is_apple_pseudo_terminal(&path));
         let reader = serialport::new(name, if has_no_rate { 0 } else { baud })
@@ -87,7 +88,9 @@ fn is_apple_pseudo_terminal(path: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::path::Path;
+
+    use super::is_apple_pseudo_terminal;
 
     #[test]
     fn only_a_pseudo_terminal_goes_without_a_rate_on_macos() {

@@ -1,4 +1,5 @@
-//! A real robot as a [`Body`]. It keeps a steady period, logs everything, and stops the wheels when it is dropped.
+//! A real robot as a [`Body`]. It keeps a steady period, logs everything, and stops the wheels when
+//! it is dropped.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -13,34 +14,35 @@ use dungbeetle_task::rollout::Body;
 use dungbeetle_task::task::Task;
 use serde::Serialize;
 
-use super::dialect::SENSORS;
+use super::brake;
+use super::connection::Connection;
+use super::dialect::{Dialect, SENSORS};
+use super::escape::Escape;
 use super::line::Line;
-use super::{Dialect, Escape, brake};
 
 /// A robot that has been up against something for this many steps is stuck.
 const STUCK_STEPS: u32 = 10;
-
-#[derive(Clone, Debug)]
-pub struct Connection {
-    pub port: String,
-    /// By default the one that suits the task's robot, at its default rate.
-    pub dialect: Option<&'static Dialect>,
-    pub baud: Option<u32>,
-    /// Do not wait for the control period, because the other end is an emulator in lock-step.
-    pub lock_step: bool,
-}
+/// At most this much of an existing log is read to find its heading.
+const MAX_HEADING_BYTES: u64 = 4096;
+/// The wait for the next step looks this often for a request to stop.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The control period that was achieved.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Period {
+    /// The number of control steps that were timed.
     pub steps: u64,
+    /// The period that the task asks for.
     pub wanted_ms: f64,
+    /// The mean length of a step.
     pub mean_ms: f64,
+    /// The length of the longest step.
     pub longest_ms: f64,
     /// Commands that had to be sent again.
     pub retries: u64,
 }
 
+/// A robot at the other end of a serial line.
 pub struct SerialRobot<'a> {
     task: &'a Task,
     monitor: &'a dyn Monitor,
@@ -60,56 +62,6 @@ pub struct SerialRobot<'a> {
     escape: Escape<'a>,
     touching_steps: u32,
     may_be_moving: bool,
-}
-
-impl Connection {
-    /// Refuses what the line cannot do for this task, without touching the port.
-    pub fn check(&self, task: &Task) -> Result<(&'static Dialect, u32)> {
-        let dialect = self.dialect_for(task);
-        let robot = &task.robot;
-        let baud = self.baud.unwrap_or(dialect.bauds[dialect.bauds.len() - 1]);
-        let unread = [Sense::Laser, Sense::Bumper, Sense::Compass]
-            .into_iter()
-            .find(|&sense| task.reads(sense));
-        Err(Error::Input(match unread {
-            Some(sense) => {
-                format!(
-                    "this task reads `{}` sensors, and the serial protocol has only `ir` and `lux`",
-                    sense.name()
-                )
-            }
-            None if !dialect.bauds.contains(&baud) => format!(
-                "a {} does not take {baud} baud, only {:?}. --protocol names another robot",
-                dialect.name, dialect.bauds
-            ),
-            None if !robot.whole_speeds || robot.max_speed > dialect.speed_limit => {
-                format!(
-                    "a {} takes whole speeds up to {}: set `robot.whole_speeds` and `robot.max_speed` to suit",
-                    dialect.name, dialect.speed_limit
-                )
-            }
-            None if robot.ir.len() != SENSORS
-                || task.reads(Sense::Light) && robot.sensors(Sense::Light).len() != SENSORS =>
-            {
-                format!(
-                    "a {} has {SENSORS} sensors of each kind, and this task's robot has not",
-                    dialect.name
-                )
-            }
-            None => return Ok((dialect, baud)),
-        }))
-    }
-
-    /// What the person beside the robot should be told before it is connected.
-    pub fn advice(&self, task: &Task) -> Option<&'static str> {
-        let calibration = "The robot now calibrates its proximity sensors. If anything is within 10 cm of it, \
-                           press Ctrl-C, move it clear and start again.";
-        self.dialect_for(task).calibrate.map(|_| calibration)
-    }
-
-    fn dialect_for(&self, task: &Task) -> &'static Dialect {
-        self.dialect.unwrap_or(Dialect::of(&task.robot))
-    }
 }
 
 impl<'a> SerialRobot<'a> {
@@ -153,32 +105,36 @@ impl<'a> SerialRobot<'a> {
             touching_steps: 0,
             may_be_moving: false,
         };
-        let sensors = robot
+        robot.raw_readings = vec![0; robot.senses().count() * SENSORS];
+        robot.start_log(log)?;
+        Ok(robot)
+    }
+
+    /// Writes the heading of an empty log, and refuses a log that has another heading.
+    fn start_log(&mut self, log: &Path) -> Result<()> {
+        let sensors = self
             .senses()
-            .flat_map(|(sense, _)| task.robot.sensors(sense))
+            .flat_map(|(sense, _)| self.task.robot.sensors(sense))
             .map(|sensor| sensor.name());
         let heading: Vec<_> = ["unix_time", "step", "left", "right"]
             .map(String::from)
             .into_iter()
             .chain(sensors)
             .collect();
-        robot.raw_readings = vec![0; robot.senses().count() * SENSORS];
         let first_line = File::open(log)
             .ok()
-            .and_then(|file| BufReader::new(file.take(4096)).lines().next());
+            .and_then(|file| BufReader::new(file.take(MAX_HEADING_BYTES)).lines().next());
         match first_line {
-            None => robot.record(heading)?,
-            Some(Ok(line)) if line == heading.join(",") => {}
-            Some(_) => {
-                return Err(Error::Input(format!(
-                    "{} is not a log of this robot, so nothing is added to it",
-                    log.display()
-                )));
-            }
+            None => self.record(heading),
+            Some(Ok(line)) if line == heading.join(",") => Ok(()),
+            Some(_) => Err(Error::Input(format!(
+                "{} is not a log of this robot, so nothing is added to it",
+                log.display()
+            ))),
         }
-        Ok(robot)
     }
 
+    /// Returns the timing of the steps so far.
     pub fn period(&self) -> Period {
         Period {
             retries: self.line.retries,
@@ -186,15 +142,15 @@ impl<'a> SerialRobot<'a> {
         }
     }
 
-    /// Ends an episode.
+    /// Stops the wheels and logs the last step of an episode.
     pub fn stop(&mut self) -> Result<()> {
         self.began = None;
         self.command(0.0, 0.0)?;
         self.record_step()
     }
 
-    /// If the robot has been up against something for a while, moves it clear within `allowance` steps.
-    /// Returns the steps that it took.
+    /// If the robot has been up against something for a while, moves it clear within `allowance`
+    /// steps. Returns the steps that it took.
     pub fn back_out(&mut self, allowance: u64) -> Result<u64> {
         let steps = u64::from(2 * Escape::STEPS_PER_MOVE);
         if self.touching_steps < STUCK_STEPS || allowance < steps {
@@ -209,14 +165,15 @@ impl<'a> SerialRobot<'a> {
         Ok(steps)
     }
 
-    /// Light costs a whole exchange, so it is read only if something uses it.
+    /// Lists the senses to read, each with its command. Light costs a whole exchange, so it is read
+    /// only if something uses it.
     fn senses(&self) -> impl Iterator<Item = (Sense, &'static str)> + use<> {
         [(Sense::Infrared, "N"), (Sense::Light, "O")]
             .into_iter()
             .take(1 + usize::from(self.task.needs_light))
     }
 
-    /// What the hardware can count, or more if the experiment describes sensors that read more.
+    /// Returns the most that the hardware can count, or more if the experiment's sensors read more.
     fn largest_reading(&self, sense: Sense) -> i32 {
         let robot = &self.task.robot;
         let described = match sense {
@@ -236,7 +193,9 @@ impl<'a> SerialRobot<'a> {
     /// Adds the step that ends now to the period, unless the process was suspended during it.
     fn time_step(&mut self) {
         let now = Instant::now();
-        let was_suspended = std::mem::replace(&mut self.brakings, brake::uses()) != self.brakings;
+        let brakings = brake::uses();
+        let was_suspended = brakings != self.brakings;
+        self.brakings = brakings;
         match self.began.replace(now).filter(|_| !was_suspended) {
             None => self.due = now,
             Some(began) => {
@@ -256,7 +215,7 @@ impl<'a> SerialRobot<'a> {
         Ok(())
     }
 
-    /// The latest readings, and the command that followed them.
+    /// Logs the latest readings, and the command that followed them.
     fn record_step(&mut self) -> Result<()> {
         let state = &self.state;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -329,7 +288,7 @@ impl Body for SerialRobot<'_> {
             let Some(left) = self.due.checked_duration_since(Instant::now()) else {
                 return Ok(());
             };
-            std::thread::sleep(left.min(Duration::from_millis(20)));
+            std::thread::sleep(left.min(POLL_INTERVAL));
         }
     }
 
@@ -361,7 +320,8 @@ impl std::fmt::Display for Period {
         } = self;
         write!(
             out,
-            "Control period: {mean_ms:.1} ms on average and {longest_ms:.1} ms at most, for {wanted_ms} ms wanted, over {steps} steps. {retries} commands were repeated."
+            "Control period: {mean_ms:.1} ms on average and {longest_ms:.1} ms at most, for \
+             {wanted_ms} ms wanted, over {steps} steps. {retries} commands were repeated."
         )
     }
 }

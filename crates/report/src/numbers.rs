@@ -1,6 +1,6 @@
 //! Numbers as people read them. Files keep every digit.
 
-/// About four significant digits, and a dash for none.
+/// Formats a fitness with about four significant digits, or as a dash if there is none.
 pub fn fitness(value: Option<f64>) -> String {
     match value.filter(|value| value.is_finite()) {
         None => "-".into(),
@@ -17,6 +17,7 @@ pub fn fitness(value: Option<f64>) -> String {
     }
 }
 
+/// Formats a difference like a [`fitness`], with a plus sign if it is positive.
 pub fn signed(value: Option<f64>) -> String {
     format!(
         "{}{}",
@@ -25,7 +26,7 @@ pub fn signed(value: Option<f64>) -> String {
     )
 }
 
-/// Such as `43.1 M`.
+/// Formats a count with a metric prefix, such as `43.1 M`.
 pub fn steps(count: Option<f64>) -> String {
     let Some(count) = count else {
         return "-".into();
@@ -39,6 +40,7 @@ pub fn steps(count: Option<f64>) -> String {
     }
 }
 
+/// Formats a p-value with three decimals.
 pub fn p_value(p: f64) -> String {
     if p < 0.001 {
         "< 0.001".into()
@@ -47,7 +49,7 @@ pub fn p_value(p: f64) -> String {
     }
 }
 
-/// A share from 0 to 1. Only all or nothing shows as 100% or 0%.
+/// Formats a share from 0 to 1 as a percentage. Only all or nothing shows as 100% or 0%.
 pub fn percent(share: Option<f64>) -> String {
     match share {
         None => "-".into(),

@@ -5,7 +5,10 @@ use dungbeetle_task::run::{ArmSummary, Comparison, SplitSummary, Summary, Verdic
 
 use crate::numbers::{fitness, p_value, percent, signed, steps};
 
-pub const NOTHING_FINITE: &str = "no champion has a finite fitness. Look for a division by zero or a root of a negative number in `episode.fitness`";
+/// The error of a study in which no champion could be scored.
+pub const NOTHING_FINITE: &str = "no champion has a finite fitness. Look for a division by zero \
+                                  or a root of a negative number in `episode.fitness`";
+/// The headline of a study in which no run has finished.
 pub const UNFINISHED: &str =
     "No run has finished. This is the best controller so far, from a run that is unfinished.";
 
@@ -28,7 +31,7 @@ fn has_several_tasks(summary: &Summary) -> bool {
         .any(|arm| arm.scored_on != summary.arms[0].name)
 }
 
-/// A heading row, then one row per arm. A column that is empty for every arm is left out.
+/// Returns a heading row and one row per arm. A column that is empty for every arm is left out.
 pub fn arm_table(summary: &Summary) -> Vec<Vec<String>> {
     let cells = |arm: &ArmSummary| {
         let [train, test] = Split::ALL.map(|split| arm.scores.get(split));
@@ -76,6 +79,7 @@ pub fn arm_table(summary: &Summary) -> Vec<Vec<String>> {
     std::iter::once(heading).chain(body).collect()
 }
 
+/// Returns the text that explains the columns of the [`arm_table`].
 pub fn table_note(summary: &Summary) -> String {
     let has_success = |arm: &ArmSummary| {
         arm.scores
@@ -84,7 +88,9 @@ pub fn table_note(summary: &Summary) -> String {
             .is_some_and(|train| train.success.is_some())
     };
     let mut lines = vec![
-        "Means over runs, on fresh noise. IQM is the mean of the middle half; worst is a run's worst training instance.".into(),
+        "Means over runs, on fresh noise. IQM is the mean of the middle half; worst is a run's \
+         worst training instance."
+            .into(),
     ];
     if summary.arms.iter().any(has_success) {
         lines.push(
@@ -94,20 +100,22 @@ pub fn table_note(summary: &Summary) -> String {
     }
     if summary.arms.iter().any(|arm| arm.own.is_some()) {
         lines.push(
-            "Every arm is scored on its baseline's task. Own task is its fitness on the task that it trained on."
+            "Every arm is scored on its baseline's task. Own task is its fitness on the task that \
+             it trained on."
                 .into(),
         );
     }
     if summary.target.is_some() {
         lines.push(format!(
-            "The target is a training fitness of {}. Steps to target are those of all runs, per run that reached it.",
+            "The target is a training fitness of {}. Steps to target are those of all runs, per \
+             run that reached it.",
             fitness(summary.target)
         ));
     }
     lines.join("\n")
 }
 
-/// The study in one sentence, or in one for each of its tasks.
+/// Sums up the study in one sentence, or in one for each of its tasks.
 pub fn headline(summary: &Summary) -> String {
     let baseline = &summary.arms[0];
     if summary.arms.len() == 1 {
@@ -168,7 +176,7 @@ pub fn headline(summary: &Summary) -> String {
     }
 }
 
-/// The figures behind a verdict.
+/// Returns the figures behind a verdict.
 fn evidence(comparison: &Comparison) -> Option<String> {
     let interval = match comparison.difference_ci {
         [low @ Some(_), high] => format!(" [{}, {}]", signed(low), signed(high)),
@@ -183,16 +191,18 @@ fn evidence(comparison: &Comparison) -> Option<String> {
     ))
 }
 
+/// The verdict on one arm against its baseline, in words.
 #[derive(serde::Serialize)]
 pub struct Statement {
-    /// On the training instances.
+    /// The verdict on the training instances.
     pub kind: Verdict,
+    /// The verdict and the relative cost, as a sentence.
     pub sentence: String,
-    /// A line for each split.
+    /// The statistics behind the verdict, with a line for each split.
     pub evidence: Vec<String>,
 }
 
-/// One for each arm but the baseline.
+/// Returns a statement for each arm but the baselines.
 pub fn verdicts(summary: &Summary) -> Vec<Statement> {
     let verdict = |arm: &ArmSummary| {
         let own: Vec<_> = summary
@@ -242,17 +252,24 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
     summary.arms.iter().filter_map(verdict).collect()
 }
 
+/// Returns warnings of missing runs, of fitness that is not finite, and of runs too short to
+/// evolve.
 pub fn warnings(summary: &Summary) -> Vec<String> {
-    let non_finite = summary.arms.iter().filter(|arm| arm.non_finite > 0).map(|arm| {
-        format!(
-            "in arm `{}`, {} episodes had a fitness that is not finite. They ranked below all others",
-            arm.name, arm.non_finite
-        )
-    });
+    let non_finite = summary
+        .arms
+        .iter()
+        .filter(|arm| arm.non_finite > 0)
+        .map(|arm| {
+            format!(
+                "in arm `{}`, {} episodes had a fitness that is not finite. They ranked below all \
+                 others",
+                arm.name, arm.non_finite
+            )
+        });
     let unevolved = summary.arms.iter().filter(|arm| arm.unevolved > 0).map(|arm| {
         format!(
-            "in arm `{}`, {} of {} runs ended with their first population, so nothing evolved in them. \
-             Raise `search.budget`, or lower `search.population`",
+            "in arm `{}`, {} of {} runs ended with their first population, so nothing evolved in \
+             them. Raise `search.budget`, or lower `search.population`",
             arm.name, arm.unevolved, arm.runs
         )
     });

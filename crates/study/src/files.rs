@@ -11,16 +11,18 @@ use tempfile::TempPath;
 
 /// Starts the name of a file that is still being written.
 pub(crate) const PARTIAL_PREFIX: &str = ".partial-";
-/// On Windows a virus scanner or an indexer may hold a new file for a moment. These are the waits between tries.
+/// On Windows a virus scanner or an indexer may hold a new file for a moment. These are the waits
+/// between tries.
 const RENAME_WAITS_MS: [u64; 6] = [10, 30, 100, 300, 600, 1000];
 /// Windows' `ERROR_SHARING_VIOLATION`, which has no `ErrorKind`.
 const SHARING_VIOLATION: i32 = 32;
 
-/// UTF-8, or what a byte-order mark says.
+/// Reads a text file as UTF-8, or in the encoding that its byte-order mark names.
 pub fn read_text(path: &Path) -> Result<String> {
     read_text_within(path, MAX_TEXT_BYTES)
 }
 
+/// Reads a text file, and refuses one of more than `limit` bytes.
 pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
@@ -47,10 +49,12 @@ pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String> {
     }
 }
 
+/// Writes a file whole or not at all, and creates its folder if need be.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |out| out.write_all(contents.as_ref()))
 }
 
+/// Works like [`write()`], but `fill` streams the contents.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut draft = Draft::new(path)?;
     fill(&mut draft).map_err(|cause| Error::cannot_write(path, cause))?;
@@ -106,6 +110,7 @@ impl Write for Draft {
     }
 }
 
+/// Repeats a file operation for as long as another program holds the file, up to a limit.
 fn retried_while_held(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     let is_held = |cause: &io::Error| {
         cause.kind() == ErrorKind::PermissionDenied

@@ -21,7 +21,9 @@ use crate::lock::Lock;
 const EDITABLE: &str = "experiment.toml";
 /// This copy says what the runs were made from.
 const ORIGINAL: &str = "runs/experiment.toml";
+/// A process holds this lock while it writes the files that all runs share.
 const WRITING_LOCK: &str = "runs/.lock";
+/// A process holds this lock for as long as it runs the study.
 const RUNNING_LOCK: &str = "runs/.running";
 pub(crate) const CHAMPION: &str = "champion.json";
 pub(crate) const RECORD: &str = "run.json";
@@ -35,23 +37,29 @@ const OUTPUTS: [&str; 6] = [
     "report.html",
     "trajectories.svg",
 ];
+/// A half-written file that is older than this was left by a process that has died.
+const STALE_SECONDS: u64 = 60;
+/// A folder's name keeps this many characters of its arm's name.
+const SLUG_LENGTH: usize = 40;
 
+/// The folder of one study.
 #[derive(Clone, Debug)]
 pub(crate) struct Folder {
     pub path: PathBuf,
-    /// What its stored experiment is read through.
+    /// The stored experiment is read through this host.
     pub host: Arc<dyn Host>,
 }
 
 /// What the two copies of a folder's experiment say.
 #[derive(Default)]
 pub(crate) struct Stored {
-    /// From the undamaged copies, with the original last.
+    /// The experiments of the undamaged copies, with the original last.
     pub experiments: Vec<Experiment>,
     /// The copies that are missing or damaged, and the whole text to make them again from.
     pub repairs: Vec<(PathBuf, String)>,
 }
 
+/// Lists the entries of a folder whose names start with `prefix`.
 fn entries(folder: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries
@@ -73,6 +81,7 @@ impl Folder {
             .join(format!("arm-{}", file_name(&arm.name)))
     }
 
+    /// Returns the folder of one run.
     pub fn run(&self, arm: &Arm, seed: u64) -> PathBuf {
         self.arm(arm).join(format!("seed-{seed}"))
     }
@@ -85,11 +94,13 @@ impl Folder {
         self.path.join(name).exists()
     }
 
+    /// Returns an error that consists of the folder's path and `why`.
     pub fn refusal(&self, why: &str) -> Error {
         Error::Input(format!("{} {why}", self.path.display()))
     }
 
-    /// Whether a study has ever been started here. Its `runs` may instead be the whole folder of another study.
+    /// Returns whether a study has ever been started here. Its `runs` may instead be the whole
+    /// folder of another study.
     pub fn holds_a_study(&self) -> bool {
         let has_begun =
             self.has(WRITING_LOCK) && self.has(ORIGINAL) && !self.has(&format!("runs/{ORIGINAL}"));
@@ -123,11 +134,12 @@ impl Folder {
         Lock::wait_for(&self.path.join(WRITING_LOCK), monitor)
     }
 
-    /// Shards may share the folder, but a whole study wants it alone.
+    /// Takes the right to run the study. Shards may share it, but a whole study needs it alone.
     pub fn lock_for_running(&self, shared: bool) -> Result<Lock> {
         Lock::try_take(&self.path.join(RUNNING_LOCK), shared)?.ok_or_else(|| {
             Error::Failure(format!(
-                "another process is running the study in {}. To share the work, give each its own --shard",
+                "another process is running the study in {}. To share the work, give each its own \
+                 --shard",
                 self.path.display()
             ))
         })
@@ -140,6 +152,7 @@ impl Folder {
             .each_ref()
             .map(|path| path.exists().then(|| files::read_text(path)));
         let text_of = |copy: usize| texts[copy].as_ref().and_then(|text| text.as_deref().ok());
+        // Repairs are made from the original if it is whole.
         let whole_text = [1, 0]
             .into_iter()
             .filter_map(text_of)
@@ -147,27 +160,12 @@ impl Folder {
         let mut stored = Stored::default();
         let mut faults = Vec::new();
         for (copy, path) in paths.iter().enumerate() {
-            let read = |text: &Result<String>| -> Result<Experiment, String> {
-                let text = text.as_ref().map_err(Error::to_string)?;
-                let other = text_of(1 - copy).unwrap_or_default();
-                // An original with a checksum is known to be whole, whatever was added to the other copy.
-                if !is_whole(text) && other.len() > text.len() && other.starts_with(text.as_str()) {
-                    return Err("it is cut short".into());
-                }
-                let experiment = match stored.experiments.last().filter(|_| text == other) {
-                    Some(same) => same.clone(),
-                    None => {
-                        parse(self.host.clone(), path, text).map_err(|error| error.to_string())?
-                    }
-                };
-                let has_checksum = path.ends_with(ORIGINAL) && !text.starts_with("format = 1");
-                if has_checksum && !is_whole(text) {
-                    Err("it is cut short, or was edited".into())
-                } else {
-                    Ok(experiment)
-                }
-            };
-            match texts[copy].as_ref().map(read) {
+            let other = text_of(1 - copy).unwrap_or_default();
+            let experiment = texts[copy].as_ref().map(|text| match text {
+                Ok(text) => self.read_copy(path, text, other, stored.experiments.last()),
+                Err(error) => Err(error.to_string()),
+            });
+            match experiment {
                 Some(Ok(experiment)) => {
                     stored.experiments.push(experiment);
                     continue;
@@ -178,29 +176,58 @@ impl Folder {
                 )),
                 None => {}
             }
-            stored
-                .repairs
-                .extend(whole_text.map(|text| (path.clone(), text.into())));
+            if let Some(text) = whole_text {
+                stored.repairs.push((path.clone(), text.into()));
+            }
         }
-        if let (true, Some(fault)) = (stored.experiments.is_empty(), faults.first()) {
+        if stored.experiments.is_empty()
+            && let Some(fault) = faults.first()
+        {
             return Err(Error::Input(fault.clone()));
         }
-        faults
-            .iter()
-            .for_each(|fault| monitor.warn(&format!("{fault}\nIts other copy is used.")));
+        for fault in faults {
+            monitor.warn(&format!("{fault}\nIts other copy is used."));
+        }
         Ok(stored)
     }
 
-    pub fn write_experiment(&self, experiment: &Experiment) -> Result<()> {
-        let text = experiment.to_toml();
-        [ORIGINAL, EDITABLE]
-            .iter()
-            .try_for_each(|name| files::write(&self.path.join(name), &text))
+    /// Parses one copy of the experiment, or says how it is damaged.
+    ///
+    /// `other` is the other copy's text, and `parsed_other` its experiment if that is known.
+    fn read_copy(
+        &self,
+        path: &Path,
+        text: &str,
+        other: &str,
+        parsed_other: Option<&Experiment>,
+    ) -> Result<Experiment, String> {
+        // An original with a checksum is known to be whole, whatever was added to the other copy.
+        if !is_whole(text) && other.len() > text.len() && other.starts_with(text) {
+            return Err("it is cut short".into());
+        }
+        let experiment = match parsed_other {
+            Some(same) if text == other => same.clone(),
+            _ => parse(self.host.clone(), path, text).map_err(|error| error.to_string())?,
+        };
+        let has_checksum = path.ends_with(ORIGINAL) && !text.starts_with("format = 1");
+        if has_checksum && !is_whole(text) {
+            return Err("it is cut short, or was edited".into());
+        }
+        Ok(experiment)
     }
 
-    /// Removes every file that a study writes, and no other. A real robot's log stays, as it cannot be made again.
+    /// Writes both copies of the experiment.
+    pub fn write_experiment(&self, experiment: &Experiment) -> Result<()> {
+        let text = experiment.to_toml();
+        files::write(&self.path.join(ORIGINAL), &text)?;
+        files::write(&self.path.join(EDITABLE), &text)
+    }
+
+    /// Removes every file that a study writes, and no other. A real robot's log stays, as it cannot
+    /// be made again.
     ///
-    /// It looks only into the folders of the stored arms and of `new` ones, so a copy under another name stays.
+    /// It looks only into the folders of the stored arms and of `new` ones, so a copy under another
+    /// name stays.
     pub fn clear(&self, new: &Experiment) -> Result<()> {
         let stored = self.stored(&()).unwrap_or_default().experiments;
         let arms = stored
@@ -217,30 +244,23 @@ impl Folder {
             .flat_map(|arm| entries(arm, "seed-"))
             .filter(is_run)
             .collect();
-        let figures = entries(&self.path.join("figures"), "").filter(|path| page::is_figure(path));
-        let run_files = runs
-            .iter()
-            .flat_map(|run| [CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
-        // The original goes last, so that a folder that is half cleared is still known to be a study's.
-        let own = OUTPUTS
-            .iter()
-            .map(|name| self.path.join(name))
-            .chain(figures)
-            .chain(run_files);
-        for path in own
-            .chain([EDITABLE, ORIGINAL].map(|name| self.path.join(name)))
-            .filter(|path| path.exists())
-        {
+        let figures = self.path.join("figures");
+
+        let mut own_files = Vec::from(OUTPUTS.map(|name| self.path.join(name)));
+        own_files.extend(entries(&figures, "").filter(|path| page::is_figure(path)));
+        for run in &runs {
+            own_files.extend([CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
+        }
+        // The original goes last, so that a folder that is half cleared is still known to be a
+        // study's.
+        own_files.extend([EDITABLE, ORIGINAL].map(|name| self.path.join(name)));
+        for path in own_files.into_iter().filter(|path| path.exists()) {
             fs::remove_file(&path).map_err(|cause| {
                 Error::Failure(format!("cannot remove {}: {cause}", path.display()))
             })?;
         }
         // A folder that still holds someone's files refuses to go.
-        for folder in runs
-            .into_iter()
-            .chain(arms)
-            .chain([self.path.join("figures")])
-        {
+        for folder in runs.into_iter().chain(arms).chain([figures]) {
             fs::remove_dir(folder).ok();
         }
         Ok(())
@@ -255,41 +275,30 @@ fn parse(host: Arc<dyn Host>, path: &Path, text: &str) -> Result<Experiment> {
     Layers::from_source(host, source, host::folder_of(path).into())?.stored_experiment()
 }
 
-/// Removes what killed processes left half written. Only old files go, as a fresh one may be another shard's.
-pub(crate) fn sweep(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_old = || {
-            Some(
-                entry
-                    .metadata()
-                    .ok()?
-                    .modified()
-                    .ok()?
-                    .elapsed()
-                    .ok()?
-                    .as_secs()
-                    > 60,
-            )
-        };
-        if entry
-            .file_name()
-            .to_string_lossy()
-            .starts_with(files::PARTIAL_PREFIX)
-            && is_old() == Some(true)
-        {
-            fs::remove_file(entry.path()).ok();
+/// Removes what killed processes left half written. Only old files go, as a fresh one may be
+/// another shard's.
+pub(crate) fn remove_stale_drafts(folder: &Path) {
+    for path in entries(folder, files::PARTIAL_PREFIX) {
+        if age_in_seconds(&path).is_some_and(|age| age > STALE_SECONDS) {
+            fs::remove_file(path).ok();
         }
     }
 }
 
-/// A user's name as one harmless file name. Different names stay different, also where case is ignored.
+fn age_in_seconds(path: &Path) -> Option<u64> {
+    let modified = path.symlink_metadata().ok()?.modified().ok()?;
+    Some(modified.elapsed().ok()?.as_secs())
+}
+
+/// Turns a user's name into a harmless file name. Different names stay different, also where case
+/// is ignored.
 fn file_name(name: &str) -> String {
     let plain =
         |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
     let slug: String = name
         .to_lowercase()
         .chars()
-        .take(40)
+        .take(SLUG_LENGTH)
         .map(|letter| if plain(letter) { letter } else { '-' })
         .collect();
     if slug == name {

@@ -13,6 +13,7 @@ const POLL_EVERY: Duration = Duration::from_millis(20);
 /// A wait longer than this many polls is mentioned.
 const SILENT_POLLS: u32 = 100;
 
+/// A lock on a file, which is held until it is dropped.
 #[derive(Debug)]
 pub(crate) struct Lock {
     path: PathBuf,
@@ -20,7 +21,7 @@ pub(crate) struct Lock {
 }
 
 impl Lock {
-    /// `None` if another process is in the way.
+    /// Takes the lock, or returns `None` if another process is in the way.
     pub fn try_take(path: &Path, shared: bool) -> Result<Option<Self>> {
         let file = fs::create_dir_all(host::folder_of(path))
             .and_then(|()| {
@@ -37,15 +38,18 @@ impl Lock {
         } else {
             file.as_file().try_lock()
         };
-        // Some cluster file systems have no locks. Atomic writes of equal bytes are safe without them.
-        Ok(
-            (!matches!(taken, Err(TryLockError::WouldBlock))).then(|| Self {
-                path: path.into(),
-                file,
-            }),
-        )
+        // Some cluster file systems have no locks. Atomic writes of equal bytes are safe without
+        // them.
+        if matches!(taken, Err(TryLockError::WouldBlock)) {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            path: path.into(),
+            file,
+        }))
     }
 
+    /// Waits until it can take the lock exclusively, or until the monitor asks to stop.
     pub fn wait_for(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
         let mut polls = 0;
         loop {
@@ -64,7 +68,8 @@ impl Lock {
         }
     }
 
-    /// False once someone has removed its file, even if there is a new one of that name.
+    /// Returns false once the lock's file has been removed, even if there is a new one of that
+    /// name.
     pub fn is_in_place(&self) -> bool {
         Handle::from_path(&self.path).is_ok_and(|found| found == self.file)
     }

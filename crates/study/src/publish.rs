@@ -13,7 +13,7 @@ use dungbeetle_task::version::FORMAT;
 
 use crate::disk::Disk;
 use crate::files;
-use crate::folder::{CHAMPION, CHECKPOINT, Folder, sweep};
+use crate::folder::{CHAMPION, CHECKPOINT, Folder, remove_stale_drafts};
 use crate::study::Study;
 use crate::tables::Tables;
 
@@ -23,6 +23,7 @@ impl Study<'_> {
         self.collate(|_, _| Ok(()))
     }
 
+    /// Gathers the results of all runs, and shows each finished run to `visit`.
     fn collate(&self, mut visit: impl FnMut(&Arm, &RunRecord) -> Result<()>) -> Result<Findings> {
         let experiment = &self.experiment;
         let mut arms = vec![ArmResults::default(); experiment.arms.len()];
@@ -34,18 +35,16 @@ impl Study<'_> {
                     results.add(arm, record);
                 } else {
                     results.missing_seeds.push(seed);
-                    results.unfinished.extend(
-                        self.store
-                            .find_best_so_far(arm, seed)?
-                            .for_reading(self.monitor),
-                    );
+                    let found = self.store.find_best_so_far(arm, seed)?;
+                    results.unfinished.extend(found.for_reading(self.monitor));
                 }
             }
         }
         Ok(Findings::new(experiment, arms))
     }
 
-    /// Writes the tables, the summary, the best champion and the report. With nothing to show, it changes nothing.
+    /// Writes the tables, the summary, the best champion and the report. With nothing to show, it
+    /// changes nothing.
     pub fn publish(&self) -> Result<Findings> {
         self.store.check_is_ours()?;
         let folder = self.store.folder();
@@ -56,12 +55,8 @@ impl Study<'_> {
             tables.add(arm, record)
         })?;
         let Some(best) = &findings.best else {
-            let missing: Vec<_> = findings
-                .summary
-                .missing
-                .iter()
-                .map(ToString::to_string)
-                .collect();
+            let missing = &findings.summary.missing;
+            let missing: Vec<_> = missing.iter().map(ToString::to_string).collect();
             return Err(Error::Failure(format!(
                 "no run in {} has a controller: {}",
                 folder.display(),
@@ -72,9 +67,10 @@ impl Study<'_> {
         if !best.is_unfinished {
             tables.commit()?;
         }
-        self.repairs
-            .iter()
-            .try_for_each(|(path, text)| files::write(path, text))?;
+        for (path, text) in &self.repairs {
+            files::write(path, text)?;
+        }
+
         files::write(
             &folder.join("summary.json"),
             serde_json::to_vec_pretty(&findings.summary).expect("it is plain data"),
@@ -83,28 +79,12 @@ impl Study<'_> {
         for (name, text) in page::report(&self.experiment, &findings, best)? {
             files::write(&folder.join(name), text)?;
         }
-        sweep(folder);
+        remove_stale_drafts(folder);
         Ok(findings)
-    }
-
-    /// Puts what a study of one run has found so far where its champion will be.
-    pub fn save_best_so_far(&self) -> Result<()> {
-        let ([arm], 1) = (&self.experiment.arms[..], self.experiment.study.seeds) else {
-            return Ok(());
-        };
-        self.store.check_is_ours()?;
-        let run = self
-            .store
-            .find_best_so_far(arm, self.experiment.study.first_seed)?
-            .for_reading(&());
-        let champion = run.and_then(|run| run.champion(arm));
-        champion.map_or(Ok(()), |champion| {
-            files::write(&self.store.folder().join(CHAMPION), champion.to_json())
-        })
     }
 }
 
-/// A file of an older format that holds the same champion stays as it is.
+/// Writes the champion, unless a file of an older format already holds the same one.
 fn save_unless_older(champion: &Champion, path: &Path) -> Result<()> {
     let is_same = |old: &Champion| {
         old.format < FORMAT
@@ -119,7 +99,8 @@ fn save_unless_older(champion: &Champion, path: &Path) -> Result<()> {
     }
 }
 
-/// Opens a controller's file. Where a study or a run has written no champion yet, it gives the best so far.
+/// Opens a controller's file. Where a study or a run has written no champion yet, it gives the best
+/// so far.
 pub fn open_controller(path: &Path, monitor: &dyn Monitor) -> Result<ControllerFile> {
     let file = if path.is_dir() {
         path.join(CHAMPION)
@@ -141,7 +122,7 @@ pub fn open_controller(path: &Path, monitor: &dyn Monitor) -> Result<ControllerF
     }
 }
 
-/// Of a study's folder or of a run's. `None` if it is neither.
+/// Returns the best controller so far in a study's folder or a run's, or `None` for any other.
 fn best_so_far(folder: &Path, monitor: &dyn Monitor) -> Result<Option<Champion>> {
     let Ok(folder) = folder.canonicalize() else {
         return Ok(None);
@@ -166,9 +147,9 @@ fn best_so_far(folder: &Path, monitor: &dyn Monitor) -> Result<Option<Champion>>
     if let Some(record) = study.store.find_run(arm, seed)?.for_reading(monitor) {
         return Ok(Some(record.own_champion(arm)));
     }
-    Ok(study
+    let run = study
         .store
         .find_best_so_far(arm, seed)?
-        .for_reading(monitor)
-        .and_then(|run| run.champion(arm)))
+        .for_reading(monitor);
+    Ok(run.and_then(|run| run.champion(arm)))
 }

@@ -1,4 +1,5 @@
-//! Runs that are done elsewhere, a slice of time at a go. Each slice's result comes back as bytes, and is stored.
+//! Runs that are done elsewhere, a slice of time at a time. Each slice's result comes back as
+//! bytes, and is stored.
 
 use std::time::{Duration, Instant};
 
@@ -18,13 +19,16 @@ const SLICE: Duration = Duration::from_millis(400);
 /// A slice lasts at least this many times as long as reading its checkpoint took.
 const SLICES_PER_READING: u32 = 20;
 
-/// A run after a slice: its record if it is finished, and else its checkpoint.
+/// The state of a run after one slice of time.
 pub struct Slice {
+    /// Whether the run is finished.
     pub is_finished: bool,
+    /// The run's record if it is finished, and otherwise its checkpoint.
     pub bytes: Vec<u8>,
 }
 
-/// Does one slice of a run without any folder, from its start or from the checkpoint of the last slice.
+/// Does one slice of a run without any folder, from its start or from the checkpoint of the last
+/// slice.
 pub fn run_slice(
     experiment: &Experiment,
     (arm, seed): RunId,
@@ -66,7 +70,7 @@ pub fn run_slice(
 }
 
 impl Study<'_> {
-    /// A run's checkpoint, for [`run_slice`].
+    /// Returns a run's checkpoint for [`run_slice`], if it has an undamaged one.
     pub fn saved(&self, (arm, seed): RunId) -> Option<Vec<u8>> {
         let bytes =
             std::fs::read(self.store.checkpoint_path(&self.experiment.arms[arm], seed)).ok()?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dungbeetle_evolve::statistics::finite_mean;
 use dungbeetle_link::{Connection, Period, SerialRobot};
-use dungbeetle_task::controller::Genome;
+
 use dungbeetle_task::diagnostic::Source;
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::experiment::{Arm, Experiment, Layers};
@@ -17,10 +17,13 @@ use dungbeetle_task::{rollout, scoring};
 
 use crate::study::{Start, Study};
 
+/// The name of a real robot's only arm.
 const ARM: &str = "robot";
+const MS_PER_MINUTE: f64 = 60_000.0;
 
 /// The person beside the robot.
 pub trait Operator: Monitor {
+    /// Shows the operator a message.
     fn tell(&self, message: &str);
 
     /// Returns once the robot, and any box, stands at this start.
@@ -34,7 +37,8 @@ pub struct RobotRun {
 }
 
 impl RobotRun {
-    /// The champion is tested on the robot for at least `test_episodes`, and not on the test instances.
+    /// Checks the experiment and adapts it to a real robot. The champion will be tested for at
+    /// least `test_episodes` episodes, on the training instances only.
     pub fn new(
         mut experiment: Experiment,
         connection: Connection,
@@ -47,7 +51,8 @@ impl RobotRun {
         };
         if let Some(term) = arm.task.formulas.simulated_term() {
             return Err(Error::Input(format!(
-                "the episode's formula uses `{term}`, which only a simulator knows. A real robot has its sensors, `left`, `right` and `step`"
+                "the episode's formula uses `{term}`, which only a simulator knows. A real robot \
+                 has its sensors, `left`, `right` and `step`"
             )));
         }
         if arm.plan.limits.budget.is_none() {
@@ -74,52 +79,42 @@ impl RobotRun {
         })
     }
 
-    /// Learns, or goes on learning, and stores the run. The period is `None` if nothing was left to do.
+    /// Learns, or goes on learning, and stores the run. The period is `None` if nothing was left to
+    /// do.
     pub fn run<'a>(
         self,
         folder: &Path,
         replace: bool,
         operator: &'a dyn Operator,
     ) -> Result<(Study<'a>, Option<Period>)> {
-        let study = Study::begin(
-            self.experiment,
-            folder,
-            Start {
-                shard: None,
-                replace,
-                on_robot: true,
-            },
-            operator,
-        )?;
+        let start = Start {
+            shard: None,
+            replace,
+            on_robot: true,
+        };
+        let study = Study::begin(self.experiment, folder, start, operator)?;
         if study.to_do.is_empty() {
             return Ok((study, None));
         }
-        let (arm, trials) = (
-            &study.experiment.arms[0],
-            study.experiment.study.trials as usize,
-        );
+        let arm = &study.experiment.arms[0];
         let mut job = study.store.resume(arm, study.experiment.study.first_seed)?;
-        let (budget, tests) = (
-            arm.plan.limits.budget.unwrap_or(0),
-            trials * arm.task.instances.len(),
-        );
-        let steps_left = |job: &Job| if job.is_done() { 0 } else { budget - job.steps() } + (tests - job.tested.len()) as u64 * u64::from(arm.task.steps);
-        let (steps, resets) = (
-            steps_left(&job),
-            if arm.task.reset {
-                ", plus your time to put the robot back before each episode"
+        let budget = arm.plan.limits.budget.unwrap_or(0);
+        let tests = study.experiment.study.trials as usize * arm.task.instances.len();
+        let steps_left = |job: &Job| {
+            let learning = if job.is_done() {
+                0
             } else {
-                ""
-            },
-        );
-        operator.tell(&format!(
-            "This takes up to {:.1} robot minutes ({steps} steps){resets}.",
-            steps as f64 * arm.task.step_ms / 60_000.0
-        ));
+                budget - job.steps()
+            };
+            let testing = (tests - job.tested.len()) as u64 * u64::from(arm.task.steps);
+            learning + testing
+        };
+        let steps = steps_left(&job);
+        operator.tell(&time_estimate(arm, steps));
+        if let Some(advice) = self.connection.advice(&arm.task) {
+            operator.tell(advice);
+        }
 
-        self.connection
-            .advice(&arm.task)
-            .inspect(|advice| operator.tell(advice));
         let robot = SerialRobot::connect(
             &arm.task,
             &self.connection,
@@ -138,38 +133,49 @@ impl RobotRun {
                 return Err(error);
             }
             study.store.checkpoint(arm, &job)?;
-            let (spent, best) = (steps.saturating_sub(steps_left(&job)), job.best());
+            let spent = steps.saturating_sub(steps_left(&job));
             operator.progress(Progress {
                 finished: 0,
                 runs: 1,
                 share: spent as f64 / steps as f64,
                 steps: session.robot.period().steps,
-                best,
+                best: job.best(),
             });
         }
-        let on_instance = |instance: usize| {
-            job.tested
-                .iter()
-                .skip(instance)
-                .step_by(arm.task.instances.len())
-                .copied()
-        };
-        let scores = Scores {
-            fitness: (0..arm.task.instances.len())
-                .map(|instance| finite_mean(on_instance(instance)))
-                .collect(),
-            non_finite: job.tested.iter().filter(|score| score.is_none()).count() as u64,
-            ..Scores::default()
-        };
-        study
-            .store
-            .save_run(arm, &job.record(arm, study.store.origin(arm), &scores))?;
+        let record = job.record(arm, study.store.origin(arm), &test_scores(arm, &job));
+        study.store.save_run(arm, &record)?;
         let period = session.robot.period();
         drop(session);
         Ok((study, Some(period)))
     }
 }
 
+/// Returns the sentence that tells the operator how long this many steps take.
+fn time_estimate(arm: &Arm, steps: u64) -> String {
+    let minutes = steps as f64 * arm.task.step_ms / MS_PER_MINUTE;
+    let resets = if arm.task.reset {
+        ", plus your time to put the robot back before each episode"
+    } else {
+        ""
+    };
+    format!("This takes up to {minutes:.1} robot minutes ({steps} steps){resets}.")
+}
+
+/// Averages the test episodes for each instance. They went through the instances in turn.
+fn test_scores(arm: &Arm, job: &Job) -> Scores {
+    let instances = arm.task.instances.len();
+    let mean_on = |instance: usize| {
+        let episodes = job.tested.iter().skip(instance).step_by(instances);
+        finite_mean(episodes.copied())
+    };
+    Scores {
+        fitness: (0..instances).map(mean_on).collect(),
+        non_finite: job.tested.iter().filter(|score| score.is_none()).count() as u64,
+        ..Scores::default()
+    }
+}
+
+/// A connected robot and its operator, which together run an arm's episodes.
 struct Session<'a> {
     arm: &'a Arm,
     robot: SerialRobot<'a>,
@@ -177,38 +183,27 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// One episode, of learning or else of the test phase.
+    /// Runs the search's next episode, or a test episode once the search is done.
     fn advance(&mut self, job: &mut Job, budget: u64) -> Result<()> {
         let task = &self.arm.task;
         let next = job.episodes(self.arm).next();
         if let Some((instance, episode)) = next {
             // What the rest of the batch may cost is already promised.
-            let finish = self.episode(
-                instance,
-                episode,
-                job.must_restart(),
-                budget.saturating_sub(job.steps() + job.trials_waiting() * u64::from(task.steps)),
-            )?;
-            job.receive(self.arm, [finish]);
+            let committed = job.steps() + job.trials_waiting() * u64::from(task.steps);
+            let spare_steps = budget.saturating_sub(committed);
+            let result = self.episode(instance, episode, job.must_restart(), spare_steps)?;
+            job.receive(self.arm, [result]);
         } else {
-            let (champion, instance): (Genome, _) = (
-                job.champion(task).expect("a finished search has one"),
-                job.tested.len() % task.instances.len(),
-            );
-            let fitness = self
-                .episode(
-                    instance,
-                    scoring::fresh_episode(task, &champion, instance, 0, 0),
-                    false,
-                    u64::MAX,
-                )?
-                .outcome
-                .fitness;
-            job.tested.push(fitness);
+            let champion = job.champion(task).expect("a finished search has one");
+            let instance = job.tested.len() % task.instances.len();
+            let episode = scoring::fresh_episode(task, &champion, instance, 0, 0);
+            let result = self.episode(instance, episode, false, u64::MAX)?;
+            job.tested.push(result.outcome.fitness);
         }
         Ok(())
     }
 
+    /// Runs one episode. A robot that is not put back may use `spare_steps` to get clear of a wall.
     fn episode(
         &mut self,
         instance: usize,
@@ -223,12 +218,12 @@ impl Session<'_> {
         if self.operator.wants_to_stop() {
             return Err(Error::Interrupted);
         }
-        let mut finish =
+        let mut result =
             rollout::run_on(task, &mut self.robot, &[episode], None, &())?.swap_remove(0);
         if !task.reset {
-            finish.outcome.steps += self.robot.back_out(spare_steps)?;
+            result.outcome.steps += self.robot.back_out(spare_steps)?;
         }
         self.robot.stop()?;
-        Ok(finish)
+        Ok(result)
     }
 }

@@ -1,4 +1,5 @@
-//! The files of each run. Every file is written whole or not at all, and equal runs write equal bytes.
+//! The files of each run. Every file is written whole or not at all, and equal runs write equal
+//! bytes.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -16,21 +17,23 @@ use dungbeetle_task::run::{BestSoFar, Checkpoint, Job, Origin, RunRecord};
 use dungbeetle_task::version::NUMERICS_OF_FORMAT_1;
 
 use crate::files;
-use crate::folder::{CHAMPION, CHECKPOINT, Folder, RECORD, sweep};
+use crate::folder::{CHAMPION, CHECKPOINT, Folder, RECORD, remove_stale_drafts};
 use crate::lock::Lock;
 
+/// Reads and writes the records, checkpoints and champions of a study's runs.
 #[derive(Debug)]
 pub struct Store {
     pub(crate) folder: Folder,
     /// For each arm's name, what its runs must have been made by.
     origins: Vec<(String, Origin)>,
-    /// For each arm's name, the experiment of a champion of format 1 that has been found to be the arm's.
+    /// For each arm's name, the experiment of a champion of format 1 that has been found to be the
+    /// arm's.
     accepted: Mutex<BTreeMap<String, toml::Table>>,
     /// Held for as long as this process runs the study.
     pub(crate) running: Option<Lock>,
 }
 
-/// What stands where one of a run's files belongs.
+/// The result of looking for one of a run's files.
 pub(crate) enum Found<T> {
     Nothing,
     Damaged(String),
@@ -40,17 +43,19 @@ pub(crate) enum Found<T> {
 }
 
 impl<T> Found<T> {
-    /// For work that would take the file's place. Damage is told to the monitor, and a foreign file is refused.
+    /// Returns the content for work that would replace the file. It warns of a damaged file, and
+    /// refuses a foreign one.
     pub fn for_running(self, monitor: &dyn Monitor) -> Result<Option<T>> {
         match self {
             Self::Foreign(why) => Err(Error::Input(format!(
-                "{why}. Nothing was overwritten. Move it away, choose another folder with --out, or start afresh with --replace"
+                "{why}. Nothing was overwritten. Move it away, choose another folder with --out, \
+                 or start afresh with --replace"
             ))),
             found => Ok(found.for_reading(monitor)),
         }
     }
 
-    /// A file that is damaged or foreign is told to the monitor, and left out.
+    /// Returns the content, or warns of a damaged or foreign file and returns `None`.
     pub fn for_reading(self, monitor: &dyn Monitor) -> Option<T> {
         match self {
             Self::Own(content) => return Some(content),
@@ -78,17 +83,16 @@ impl Store {
         }
     }
 
+    /// Returns the study's folder.
     pub fn folder(&self) -> &Path {
         &self.folder.path
     }
 
+    /// Returns the experiment and the numerics that this arm's runs must have been made with.
     pub fn origin(&self, arm: &Arm) -> &Origin {
-        &self
-            .origins
-            .iter()
-            .find(|(name, _)| *name == arm.name)
-            .expect("the arm is of this study")
-            .1
+        let found = self.origins.iter().find(|(name, _)| *name == arm.name);
+        let (_, origin) = found.expect("the arm is of this study");
+        origin
     }
 
     /// Refuses to go on writing into a folder that is no longer the one that the study began in.
@@ -102,7 +106,7 @@ impl Store {
         )))
     }
 
-    /// Why a run with this origin, arm and seed is not the one that is wanted.
+    /// Returns why a run with the `found` origin, arm and seed is not the wanted one, if it is not.
     pub(crate) fn mismatch(
         &self,
         arm: &Arm,
@@ -110,19 +114,22 @@ impl Store {
         found: (&Origin, &str, u64),
     ) -> Option<String> {
         let wanted = self.origin(arm);
-        match found {
-            (origin, ..) if origin.numerics != wanted.numerics => Some(format!(
+        let (origin, found_arm, found_seed) = found;
+        if origin.numerics != wanted.numerics {
+            Some(format!(
                 "another version of dungbeetle made it, with numerics {} and not {}",
                 origin.numerics, wanted.numerics
-            )),
-            (origin, ..) if origin != wanted => Some("it is a run of another experiment".into()),
-            (_, name, its_seed) if name != arm.name || its_seed != seed => {
-                Some(format!("it is seed {its_seed} of arm `{name}`"))
-            }
-            _ => None,
+            ))
+        } else if origin != wanted {
+            Some("it is a run of another experiment".into())
+        } else if found_arm != arm.name || found_seed != seed {
+            Some(format!("it is seed {found_seed} of arm `{found_arm}`"))
+        } else {
+            None
         }
     }
 
+    /// Reads one of a run's files. The inner error of `read` says why a whole file is foreign.
     fn find<T>(
         &self,
         path: &Path,
@@ -134,35 +141,39 @@ impl Store {
                 read.map_err(|cause| Error::Failure(Error::cannot_read(path, cause).to_string()))?
             }
         };
-        Ok(
-            match Envelope::open(&bytes).and_then(|envelope| read(&envelope)) {
-                Ok(Ok(content)) => Found::Own(content),
-                Ok(Err(why)) | Err(Unreadable::TooNew(why)) => Found::Foreign(format!(
-                    "{} does not belong to this study: {why}",
-                    path.display()
-                )),
-                Err(Unreadable::Damaged(why)) => {
-                    Found::Damaged(format!("{} is damaged ({why})", path.display()))
-                }
-            },
-        )
+        let content = Envelope::open(&bytes).and_then(|envelope| read(&envelope));
+        Ok(match content {
+            Ok(Ok(content)) => Found::Own(content),
+            Ok(Err(why)) | Err(Unreadable::TooNew(why)) => Found::Foreign(format!(
+                "{} does not belong to this study: {why}",
+                path.display()
+            )),
+            Err(Unreadable::Damaged(why)) => {
+                Found::Damaged(format!("{} is damaged ({why})", path.display()))
+            }
+        })
     }
 
+    /// Returns whether the run has a record, without reading it.
     pub fn has_run(&self, arm: &Arm, seed: u64) -> bool {
         self.folder.run(arm, seed).join(RECORD).exists()
     }
 
+    /// Looks for the record of a finished run.
     pub(crate) fn find_run(&self, arm: &Arm, seed: u64) -> Result<Found<RunRecord>> {
         self.find(&self.folder.run(arm, seed).join(RECORD), |envelope| {
             let record: RunRecord = envelope.content()?;
-            let has_other_instances =
-                record.evaluation.scores.len() != arm.scoring_task.instances.len();
-            let mismatch = self.mismatch(arm, seed, (&record.origin, &record.arm, record.seed));
-            let mismatch =
-                mismatch.or(has_other_instances.then(|| "it has other instances".into()));
-            Ok(mismatch
-                .or_else(|| self.mismatch_of_format_1(arm, &record))
-                .map_or(Ok(record), Err))
+            if let Some(why) = self.mismatch(arm, seed, (&record.origin, &record.arm, record.seed))
+            {
+                return Ok(Err(why));
+            }
+            if record.evaluation.scores.len() != arm.scoring_task.instances.len() {
+                return Ok(Err("it has other instances".into()));
+            }
+            if let Some(why) = self.mismatch_of_format_1(arm, &record) {
+                return Ok(Err(why));
+            }
+            Ok(Ok(record))
         })
     }
 
@@ -171,11 +182,9 @@ impl Store {
         if record.origin.numerics != NUMERICS_OF_FORMAT_1 {
             return None;
         }
-        let file = ControllerFile::open(
-            &*self.folder.host,
-            &self.folder.run(arm, record.seed).join(CHAMPION),
-        )
-        .ok()?;
+        let path = self.folder.run(arm, record.seed).join(CHAMPION);
+        let file = ControllerFile::open(&*self.folder.host, &path).ok()?;
+
         let champion = file
             .champion()
             .filter(|champion| champion.controller == record.controller)?;
@@ -201,22 +210,21 @@ impl Store {
         self.folder.run(arm, seed).join(CHECKPOINT)
     }
 
+    /// Looks for a run's checkpoint, and reads only its best controller.
     pub(crate) fn find_best_so_far(&self, arm: &Arm, seed: u64) -> Result<Found<BestSoFar>> {
         self.find(&self.checkpoint_path(arm, seed), |envelope| {
             let run = BestSoFar::read(envelope)?;
-            Ok(self
-                .mismatch(arm, seed, (&run.origin, &run.arm, run.seed))
-                .map_or(Ok(run), Err))
+            let mismatch = self.mismatch(arm, seed, (&run.origin, &run.arm, run.seed));
+            Ok(mismatch.map_or(Ok(run), Err))
         })
     }
 
-    /// The run where it was last saved, or at its start.
+    /// Returns the run as it was last saved, or at its start.
     pub fn resume(&self, arm: &Arm, seed: u64) -> Result<Job> {
         let found = self.find(&self.checkpoint_path(arm, seed), |envelope| {
             let Checkpoint { run, state } = envelope.content()?;
-            Ok(self
-                .mismatch(arm, seed, (&run.origin, &run.arm, run.seed))
-                .map_or(Ok(state), Err))
+            let mismatch = self.mismatch(arm, seed, (&run.origin, &run.arm, run.seed));
+            Ok(mismatch.map_or(Ok(state), Err))
         })?;
         // Damage was named when the study began.
         Ok(found
@@ -224,6 +232,7 @@ impl Store {
             .unwrap_or_else(|| Job::new(arm, seed)))
     }
 
+    /// Saves an unfinished run, so that it can be resumed.
     pub fn checkpoint(&self, arm: &Arm, job: &Job) -> Result<()> {
         self.check_is_ours()?;
         files::write_with(&self.checkpoint_path(arm, job.seed), |out| {
@@ -231,6 +240,7 @@ impl Store {
         })
     }
 
+    /// Saves a finished run and its champion, and removes its checkpoint.
     pub fn save_run(&self, arm: &Arm, record: &RunRecord) -> Result<()> {
         self.check_is_ours()?;
         let folder = self.folder.run(arm, record.seed);
@@ -238,7 +248,7 @@ impl Store {
         // Last, since its presence means that the run is done.
         files::write_with(&folder.join(RECORD), |out| seal_into(out, record))?;
         fs::remove_file(folder.join(CHECKPOINT)).ok();
-        sweep(&folder);
+        remove_stale_drafts(&folder);
         Ok(())
     }
 
@@ -250,13 +260,13 @@ impl Store {
         monitor: &dyn Monitor,
     ) -> Result<()> {
         #[derive(serde::Deserialize)]
-        struct Found {
+        struct ChampionFile {
             controller: StoredController,
         }
         let path = self.folder.run(arm, record.seed).join(CHAMPION);
         let found = fs::read(&path)
             .ok()
-            .and_then(|bytes| serde_json::from_slice::<Found>(&bytes).ok());
+            .and_then(|bytes| serde_json::from_slice::<ChampionFile>(&bytes).ok());
         if found.is_some_and(|found| found.controller == record.controller) {
             return Ok(());
         }

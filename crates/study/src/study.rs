@@ -10,15 +10,20 @@ use dungbeetle_task::host::Host;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::version::NUMERICS;
 
-use crate::folder::{Folder, Stored};
-use crate::pool;
-use crate::pool::RunId;
+use crate::files;
+use crate::folder::{CHAMPION, Folder, Stored};
+use crate::pool::{Pool, RunId};
 use crate::store::Store;
 
-/// Every `count`th run, from the `index`th on.
+const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(20);
+const ALL_RUNS: Shard = Shard { index: 0, count: 1 };
+
+/// One process's share of a study: every `count`th run, from the `index`th on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
+    /// The number of this shard, counted from 0.
     pub index: usize,
+    /// The number of shards.
     pub count: usize,
 }
 
@@ -26,19 +31,21 @@ impl std::str::FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parts = text.split_once('/').and_then(|(index, count)| {
-            Some((index.trim().parse().ok()?, count.trim().parse().ok()?))
-        });
-        let shard = parts
-            .filter(|(index, count)| index < count)
-            .map(|(index, count)| Self { index, count });
-        shard.ok_or_else(|| "write I/N with I from 0 to N - 1, as in 0/4".into())
+        if let Some((index, count)) = text.split_once('/')
+            && let Ok(index) = index.trim().parse()
+            && let Ok(count) = count.trim().parse()
+            && index < count
+        {
+            return Ok(Self { index, count });
+        }
+        Err("write I/N with I from 0 to N - 1, as in 0/4".into())
     }
 }
 
-/// How a study is to take its folder.
+/// The options of [`Study::begin`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Start {
+    /// The share of the runs to do, or `None` for all of them.
     pub shard: Option<Shard>,
     /// Whether to remove the study that is there.
     pub replace: bool,
@@ -46,20 +53,24 @@ pub struct Start {
     pub on_robot: bool,
 }
 
+/// An experiment together with the folder that holds its runs.
 pub struct Study<'a> {
+    /// The experiment whose arms and seeds make up the runs.
     pub experiment: Experiment,
+    /// The files of the runs.
     pub store: Store,
     pub(crate) monitor: &'a dyn Monitor,
     /// This shard's runs that were not stored when it began, or whose files were damaged.
     pub to_do: Vec<RunId>,
     /// Copies of the experiment that are to be written again, each with its text.
     pub(crate) repairs: Vec<(PathBuf, String)>,
-    /// How much of a run a crash can cost.
+    /// The time between a run's checkpoints, which is the most work that a crash can cost.
     pub checkpoint_every: Duration,
 }
 
 impl<'a> Study<'a> {
-    /// Starts a study in a folder, or picks up the one that is there. If it is refused, nothing has changed.
+    /// Starts a study in a folder, or picks up the one that is there. If it is refused, nothing has
+    /// changed.
     pub fn begin(
         mut experiment: Experiment,
         path: &Path,
@@ -67,7 +78,8 @@ impl<'a> Study<'a> {
         monitor: &'a dyn Monitor,
     ) -> Result<Self> {
         if experiment.study.on_robot && !start.on_robot {
-            let help = "give --port to go on with it. To simulate it, use another folder and --set study.on_robot=false";
+            let help = "give --port to go on with it. To simulate it, use another folder and \
+                        --set study.on_robot=false";
             return Err(Error::Input(format!(
                 "this experiment is a real robot's: {help}"
             )));
@@ -82,6 +94,7 @@ impl<'a> Study<'a> {
         };
         let is_unchanged = check_growth(&folder, &experiment, &stored)?;
         let needs_writing = !is_unchanged || stored.experiments.len() < 2;
+        // Runs of an older version can still be reported on, but none can be added to them.
         let older = stored
             .experiments
             .into_iter()
@@ -98,9 +111,10 @@ impl<'a> Study<'a> {
 
         let mut study = Self::new(older.unwrap_or(experiment), folder, monitor);
         study.store.running = Some(running);
-        study.to_do = study.runs_to_do(start.shard.unwrap_or(Shard { index: 0, count: 1 }))?;
+        study.to_do = study.runs_to_do(start.shard.unwrap_or(ALL_RUNS))?;
         if is_older && (!is_unchanged || !study.to_do.is_empty()) {
-            let why = "holds runs of another version of dungbeetle, whose results differ, so none can be added or finished";
+            let why = "holds runs of another version of dungbeetle, whose results differ, so none \
+                       can be added or finished";
             return Err(refusal(&study.store.folder, why));
         }
         if needs_writing && !is_older {
@@ -133,11 +147,11 @@ impl<'a> Study<'a> {
             monitor,
             to_do: Vec::new(),
             repairs: Vec::new(),
-            checkpoint_every: Duration::from_secs(20),
+            checkpoint_every: DEFAULT_CHECKPOINT_INTERVAL,
         }
     }
 
-    /// Seed by seed, so that a study which is cut short has equally many runs of each arm.
+    /// Lists all runs seed by seed, so that a study cut short has equally many of each arm.
     pub(crate) fn runs(&self) -> impl Iterator<Item = RunId> + use<> {
         let arms = self.experiment.arms.len();
         self.experiment
@@ -145,20 +159,17 @@ impl<'a> Study<'a> {
             .flat_map(move |seed| (0..arms).map(move |arm| (arm, seed)))
     }
 
+    /// Returns the shard's runs that have no usable record.
     fn runs_to_do(&self, shard: Shard) -> Result<Vec<RunId>> {
         let mut to_do = Vec::new();
         for (position, seed) in self.runs().skip(shard.index).step_by(shard.count) {
             self.monitor.carry_on()?;
             let arm = &self.experiment.arms[position];
-            if self
-                .store
-                .find_run(arm, seed)?
-                .for_running(self.monitor)?
-                .is_none()
-            {
-                self.store
-                    .find_best_so_far(arm, seed)?
-                    .for_running(self.monitor)?;
+            let record = self.store.find_run(arm, seed)?;
+            if record.for_running(self.monitor)?.is_none() {
+                // A foreign checkpoint is refused now, before any work is done.
+                let checkpoint = self.store.find_best_so_far(arm, seed)?;
+                checkpoint.for_running(self.monitor)?;
                 to_do.push((position, seed));
             }
         }
@@ -167,40 +178,52 @@ impl<'a> Study<'a> {
 
     /// Does the runs that are left, on the threads of the current rayon pool.
     pub fn run(&self) -> Result<()> {
-        let outcome = pool::Pool::new(
+        let pool = Pool::new(
             &self.experiment,
             &self.store,
             self.monitor,
             self.checkpoint_every,
             &self.to_do,
-        )
-        .run();
+        );
+        let outcome = pool.run();
         if outcome == Err(Error::Interrupted) {
             self.save_best_so_far()?;
         }
         outcome
     }
 
-    /// Whether all shards have stored all their runs.
+    /// Writes the best controller so far as the champion, if the study has only one run.
+    pub fn save_best_so_far(&self) -> Result<()> {
+        if self.experiment.arms.len() != 1 || self.experiment.study.seeds != 1 {
+            return Ok(());
+        }
+        self.store.check_is_ours()?;
+        let arm = &self.experiment.arms[0];
+        let seed = self.experiment.study.first_seed;
+        let run = self.store.find_best_so_far(arm, seed)?.for_reading(&());
+        if let Some(champion) = run.and_then(|run| run.champion(arm)) {
+            files::write(&self.store.folder().join(CHAMPION), champion.to_json())?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether all shards have stored all their runs.
     pub fn is_complete(&self) -> bool {
         self.runs()
             .all(|(arm, seed)| self.store.has_run(&self.experiment.arms[arm], seed))
     }
 }
 
-/// Refuses an experiment that is not the stored one with more seeds or arms. Returns whether it has no more.
+/// Refuses an experiment that is not the stored one with more seeds or arms. Returns whether it has
+/// no more.
 fn check_growth(folder: &Folder, experiment: &Experiment, stored: &Stored) -> Result<bool> {
-    if let Some(conflict) = stored
-        .experiments
-        .iter()
-        .find_map(|stored| experiment.conflict_with(stored))
-    {
-        return Err(refusal(
-            folder,
-            &format!(
+    for copy in &stored.experiments {
+        if let Some(conflict) = experiment.conflict_with(copy) {
+            let why = format!(
                 "holds a different experiment: {conflict}. Only seeds and arms can be added to it"
-            ),
-        ));
+            );
+            return Err(refusal(folder, &why));
+        }
     }
     let has_same_runs = |stored: &Experiment| {
         stored.seeds() == experiment.seeds() && stored.arms.len() == experiment.arms.len()
@@ -208,11 +231,13 @@ fn check_growth(folder: &Folder, experiment: &Experiment, stored: &Stored) -> Re
     Ok(stored.experiments.iter().all(has_same_runs))
 }
 
+/// Returns the error for a folder that holds another study, with advice on how to go on.
 fn refusal(folder: &Folder, why: &str) -> Error {
     let infuse = toml::Value::from(vec![folder.path.display().to_string()]);
     folder.refusal(&format!(
         "{why}. Nothing was changed.\n\
-         To keep it, choose another folder with --out. To go on from its champion there, add --set 'search.infuse_files={infuse}'\n\
+         To keep it, choose another folder with --out. To go on from its champion there, add \
+         --set 'search.infuse_files={infuse}'\n\
          To remove its results and start afresh, add --replace"
     ))
 }

@@ -8,7 +8,7 @@ use dungbeetle_task::run::{RunRecord, Table, TableKind};
 
 use crate::files::Draft;
 
-/// Nothing in the folder changes until they are committed.
+/// Drafts of the results and the history. The folder does not change until they are committed.
 pub(crate) struct Tables(Vec<(PathBuf, Table<Draft>)>);
 
 impl Tables {

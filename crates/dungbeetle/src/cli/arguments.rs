@@ -3,15 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
-use dungbeetle_study::{Disk, Shard, open_controller};
-use dungbeetle_task::controller::Genome;
-use dungbeetle_task::error::Result;
-use dungbeetle_task::experiment::Layers;
-use dungbeetle_task::monitor::Monitor;
-use dungbeetle_task::task::Task;
+use dungbeetle_study::Shard;
 
+use super::output::Output;
 use super::robot_arguments::{Drive, Emulate, Line};
-use super::terminal::Terminal;
+use super::shared_arguments::{ControllerArguments, ExperimentArguments};
 
 /// Evolves controllers for small wheeled robots. Start with `dungbeetle run box-pushing`.
 #[derive(Parser)]
@@ -22,18 +18,14 @@ pub struct Arguments {
     #[command(flatten)]
     pub output: Output,
     /// How many threads to use; it never changes a result [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=4096), display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "N",
+        value_parser = value_parser!(u16).range(1..=4096),
+        display_order = 100
+    )]
     pub threads: Option<u16>,
-}
-
-#[derive(Args, Clone, Copy)]
-pub struct Output {
-    /// Print the result as JSON
-    #[arg(long, global = true, display_order = 100)]
-    pub json: bool,
-    /// Show no progress
-    #[arg(long, short, global = true, display_order = 100)]
-    pub quiet: bool,
 }
 
 #[derive(Subcommand)]
@@ -51,7 +43,8 @@ pub enum Command {
     Run(Run),
     /// Rebuild the tables and the report from the stored runs, and name any that are missing
     Report(Report),
-    /// Rank the training instances by how hard they are to learn, and show how their specialists transfer
+    /// Rank the training instances by how hard they are to learn, and show how their specialists
+    /// transfer
     Hardness(Hardness),
     /// Score a controller on fresh noise
     Eval(Eval),
@@ -68,73 +61,11 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Settings {
-    /// Change one key of the experiment, as in --set episode.steps=200. May be repeated
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    pub assignments: Vec<String>,
-}
-
-#[derive(Args)]
-pub struct ExperimentArguments {
-    /// A preset's name or a TOML file
-    pub experiment: PathBuf,
-    #[command(flatten)]
-    pub settings: Settings,
-}
-
-impl ExperimentArguments {
-    pub fn default_folder(&self, suffix: &str) -> PathBuf {
-        let name = self
-            .experiment
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
-        ["runs", &format!("{name}{suffix}")].iter().collect()
-    }
-
-    pub fn layers(&self) -> Result<Layers> {
-        Disk::open(&self.experiment)?.with(&self.settings.assignments)
-    }
-}
-
-#[derive(Args)]
-pub struct ControllerArguments {
-    /// A champion.json, the folder of a study or a run, or a program in a .prog file
-    pub controller: PathBuf,
-    /// The preset or file to run it in [default: the champion's own]
-    #[arg(long, value_name = "EXPERIMENT")]
-    pub experiment: Option<PathBuf>,
-    #[command(flatten)]
-    pub settings: Settings,
-}
-
-impl ControllerArguments {
-    pub fn load(&self) -> Result<(Task, Genome)> {
-        let terminal = Terminal::new(Output {
-            json: false,
-            quiet: true,
-        });
-        let file = open_controller(&self.controller, &terminal)?;
-        if let Some(champion) = file.champion().filter(|champion| champion.unfinished) {
-            terminal.warn(&format!(
-                "this is the best controller so far of a run that is unfinished, after {} steps",
-                champion.steps
-            ));
-        }
-        dungbeetle_task::experiment::task_for(
-            &file,
-            Disk::host(),
-            self.experiment.as_ref().map(Disk::open).transpose()?,
-            &self.settings.assignments,
-        )
-    }
-}
-
-#[derive(Args)]
 pub struct Check {
     #[command(flatten)]
     pub experiment: ExperimentArguments,
-    /// Draw the world, the starts and the sensors into a .svg or .png file, even if a start does not fit
+    /// Draw the world, the starts and the sensors into a .svg or .png file, even if a start does
+    /// not fit
     #[arg(long, value_name = "FILE")]
     pub preview: Option<PathBuf>,
 }
@@ -147,10 +78,20 @@ pub struct Hardness {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// The most instances to rank; more are sampled evenly
-    #[arg(long, value_name = "COUNT", default_value_t = 24, value_parser = value_parser!(u16).range(1..=1000))]
+    #[arg(
+        long,
+        value_name = "COUNT",
+        default_value_t = 24,
+        value_parser = value_parser!(u16).range(1..=1000)
+    )]
     pub sample: u16,
     /// Specialists per instance. Each gets 5,000 episodes, whatever the experiment's budget
-    #[arg(long, value_name = "COUNT", default_value_t = 4, value_parser = value_parser!(u16).range(1..=100))]
+    #[arg(
+        long,
+        value_name = "COUNT",
+        default_value_t = 4,
+        value_parser = value_parser!(u16).range(1..=100)
+    )]
     pub seeds: u16,
     /// Decides the searches and the noise
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -173,7 +114,8 @@ pub struct Run {
     /// Do only every Nth run, from the Ith on, counting from 0. All shards share one folder
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
-    /// Remove the study that is in the folder, and start afresh. Files that dungbeetle did not write stay
+    /// Remove the study that is in the folder, and start afresh. Files that dungbeetle did not
+    /// write stay
     #[arg(long, conflicts_with = "shard")]
     pub replace: bool,
     /// How often each unfinished run is saved
@@ -195,7 +137,14 @@ pub struct Run {
     #[command(flatten)]
     pub line: Line,
     /// The fewest episodes that the champion is tested on afterwards
-    #[arg(long, value_name = "N", default_value_t = 8, requires = "port", value_parser = value_parser!(u32).range(1..=100_000), help_heading = "Real robot")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 8,
+        requires = "port",
+        value_parser = value_parser!(u32).range(1..=100_000),
+        help_heading = "Real robot"
+    )]
     pub test_episodes: u32,
 }
 
@@ -214,10 +163,15 @@ pub struct Eval {
     #[command(flatten)]
     pub controller: ControllerArguments,
     /// Episodes per instance
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 100,
+        value_parser = value_parser!(u32).range(1..)
+    )]
     pub trials: u32,
-    /// Decides the noise. A run's own seed gives the scores in its results.csv, unless its arm trained on another task
-    /// than the baseline's
+    /// Decides the noise. A run's own seed gives the scores in its results.csv, unless its arm
+    /// trained on another task than the baseline's
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
 }
@@ -226,8 +180,8 @@ pub struct Eval {
 pub struct Replay {
     #[command(flatten)]
     pub controller: ControllerArguments,
-    /// The instance to start from. May be repeated, but not for .csv [default: the training instances, or the first
-    /// of them for .csv and .gif]
+    /// The instance to start from. May be repeated, but not for .csv [default: the training
+    /// instances, or the first of them for .csv and .gif]
     #[arg(long, value_name = "NAME")]
     pub instance: Vec<String>,
     /// Decides the noise. The episode is the first trial of `eval` with this seed
@@ -243,7 +197,13 @@ pub struct Export {
     #[command(flatten)]
     pub controller: ControllerArguments,
     /// The language to write
-    #[arg(long, value_name = "LANGUAGE", default_value = "c", value_parser = ["c"], ignore_case = true)]
+    #[arg(
+        long,
+        value_name = "LANGUAGE",
+        default_value = "c",
+        value_parser = ["c"],
+        ignore_case = true
+    )]
     pub to: String,
     /// The folder for controller.h, controller.c and self_test.c
     #[arg(long, value_name = "DIR")]

@@ -7,12 +7,14 @@ use dungbeetle_task::error::Result;
 use dungbeetle_task::hardness::Hardness;
 use dungbeetle_task::instance::Split;
 
-use super::arguments::{self, Output};
+use super::arguments;
+use super::output::Output;
 use super::tables;
 use super::terminal::Terminal;
 
 /// More columns than this are left to the picture and the JSON.
 const PRINTED_COLUMNS: usize = 12;
+/// Only `run` uses these keys, so setting them here is refused.
 const KEYS_OF_A_RUN: [&str; 8] = [
     "study",
     "search.budget",
@@ -24,6 +26,7 @@ const KEYS_OF_A_RUN: [&str; 8] = [
     "episode.reset",
 ];
 
+/// Ranks the training instances by how hard they are to learn, and draws the result.
 pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
     let layers = arguments.experiment.layers()?;
     layers.refuse_settings(
@@ -76,17 +79,40 @@ pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
 
     output.print(&hardness, || {
         let heading = ["instance", "rank", "learning", "specialist", "transfer"].map(String::from);
-        let heading = heading.into_iter().chain(names.iter().take(PRINTED_COLUMNS).map(|name| format!("on {name}"))).collect();
+        let heading = heading
+            .into_iter()
+            .chain(
+                names
+                    .iter()
+                    .take(PRINTED_COLUMNS)
+                    .map(|name| format!("on {name}")),
+            )
+            .collect();
         let rows = ranks.iter().zip(1..).map(|(rank, place): (_, usize)| {
-            let figures = [rank.learning, rank.specialist, rank.transfer].into_iter().chain(rank.on_each.iter().copied().take(PRINTED_COLUMNS));
-            [rank.name.clone(), place.to_string()].into_iter().chain(figures.map(numbers::fitness)).collect()
+            let figures = [rank.learning, rank.specialist, rank.transfer]
+                .into_iter()
+                .chain(rank.on_each.iter().copied().take(PRINTED_COLUMNS));
+            [rank.name.clone(), place.to_string()]
+                .into_iter()
+                .chain(figures.map(numbers::fitness))
+                .collect()
         });
         format!(
-            "{} of {} training instances, hardest first, with {} specialists each ({} steps):\n\n{}\n\
-             Learning is a specialist's best fitness averaged over its generations, so it is low where learning is slow.\n\
-             Specialist is its final score on its own instance, and transfer its mean on all of them.\n\nMap    {}\nTable  {}",
-            ranks.len(), arm.task.split(Split::Train).len(), arguments.seeds, numbers::steps(Some(hardness.steps as f64)),
-            tables::table([heading].into_iter().chain(rows)), map.display(), table.display(),
+            "{} of {} training instances, hardest first, with {} specialists each ({} steps):\n\n\
+             {}\n\
+             Learning is a specialist's best fitness averaged over its generations, so it is low \
+             where learning is slow.\n\
+             Specialist is its final score on its own instance, and transfer its mean on all of \
+             them.\n\n\
+             Map    {}\n\
+             Table  {}",
+            ranks.len(),
+            arm.task.split(Split::Train).len(),
+            arguments.seeds,
+            numbers::steps(Some(hardness.steps as f64)),
+            tables::table([heading].into_iter().chain(rows)),
+            map.display(),
+            table.display(),
         )
     })
 }

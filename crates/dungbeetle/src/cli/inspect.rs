@@ -10,8 +10,10 @@ use dungbeetle_task::task::Task;
 use dungbeetle_task::{experiment, host};
 use serde_json::json;
 
-use super::arguments::{Check, Output};
+use super::arguments::Check;
+use super::output::Output;
 
+/// Prints each preset's name and summary.
 pub fn list(output: Output) -> Result<()> {
     let data: Vec<_> = PRESETS
         .iter()
@@ -25,6 +27,7 @@ pub fn list(output: Output) -> Result<()> {
     })
 }
 
+/// Prints the text of a preset.
 pub fn init(name: &str, output: Output) -> Result<()> {
     let unknown = || {
         Error::Input(format!(
@@ -45,6 +48,7 @@ pub fn init(name: &str, output: Output) -> Result<()> {
     )
 }
 
+/// Prints the JSON Schema of an experiment file.
 pub fn schema(output: Output) -> Result<()> {
     Output {
         json: true,
@@ -53,7 +57,7 @@ pub fn schema(output: Output) -> Result<()> {
     .print(&experiment::schema(), String::new)
 }
 
-/// On standard error, even when progress is not shown.
+/// Prints the experiment's notes on standard error, even when progress is not shown.
 pub fn print_notes(experiment: &Experiment) {
     let output = Output {
         json: false,
@@ -65,6 +69,7 @@ pub fn print_notes(experiment: &Experiment) {
         .for_each(|note| output.note(&format!("note: {note}")));
 }
 
+/// Checks an experiment and describes it, and draws its preview if that is asked for.
 pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let layers = arguments.experiment.layers()?;
     let experiment = layers.experiment();

@@ -3,9 +3,11 @@
 mod arguments;
 mod hardness;
 mod inspect;
+mod output;
 mod robot;
 mod robot_arguments;
 mod score;
+mod shared_arguments;
 mod signals;
 mod study;
 mod tables;

@@ -15,7 +15,8 @@ use dungbeetle_task::rollout;
 use dungbeetle_task::rollout::Body;
 use serde_json::json;
 
-use super::arguments::{Export, Output, Run};
+use super::arguments::{Export, Run};
+use super::output::Output;
 use super::robot_arguments::{Drive, Emulate};
 use super::terminal::Terminal;
 
@@ -27,7 +28,8 @@ impl Operator for Terminal {
     fn put_at(&self, instance: &Instance) -> Result<()> {
         let robot = instance.placement.robot;
         self.say(&format!(
-            "Put the robot at start `{}` ({:.0}, {:.0}, heading {:.0}), put back any box, and press Enter.",
+            "Put the robot at start `{}` ({:.0}, {:.0}, heading {:.0}), put back any box, and \
+             press Enter.",
             instance.name,
             robot.at[0],
             robot.at[1],
@@ -44,7 +46,8 @@ impl Operator for Terminal {
                 Ok(1..) => return Ok(()),
                 _ => {
                     return Err(Error::Failure(
-                        "the input ended with the robot not put back. If it need not be, set `episode.reset = false`"
+                        "the input ended with the robot not put back. If it need not be, set \
+                         `episode.reset = false`"
                             .into(),
                     ));
                 }
@@ -54,6 +57,7 @@ impl Operator for Terminal {
     }
 }
 
+/// Does an experiment's one run on the real robot at `port`.
 pub fn learn<'a>(
     experiment: Experiment,
     port: &str,
@@ -79,6 +83,7 @@ pub fn learn<'a>(
     Ok(study)
 }
 
+/// Lets a controller drive a real robot.
 pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
     let (steps, terminal) = (
@@ -125,6 +130,7 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
     }
 }
 
+/// Serves a simulated robot on a pseudo-terminal until it is interrupted.
 #[cfg(unix)]
 pub fn emulate(arguments: &Emulate, output: Output) -> Result<()> {
     let experiment = arguments.experiment.layers()?.experiment()?;
@@ -172,6 +178,7 @@ pub fn emulate(_: &Emulate, _: Output) -> Result<()> {
     ))
 }
 
+/// Writes a controller as C. It overwrites only files that it wrote itself.
 pub fn export(arguments: &Export, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
     let sources = dungbeetle_report::export::to_c(&task, &genome);

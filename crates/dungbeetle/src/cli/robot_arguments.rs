@@ -6,7 +6,7 @@ use clap::Args;
 use dungbeetle_link::{Connection, Dialect};
 use dungbeetle_task::error::suggestion;
 
-use super::arguments::{ControllerArguments, ExperimentArguments};
+use super::shared_arguments::{ControllerArguments, ExperimentArguments};
 
 fn dialect(name: &str) -> Result<&'static Dialect, String> {
     Dialect::named(name).ok_or_else(|| suggestion(name, Dialect::ALL.map(|dialect| dialect.name)))
@@ -15,9 +15,16 @@ fn dialect(name: &str) -> Result<&'static Dialect, String> {
 #[derive(Args)]
 pub struct Line {
     /// khepera, khepera-2 or e-puck [default: the one named like `robot.model`, else khepera]
-    #[arg(long, value_name = "ROBOT", value_parser = dialect, requires = "port", help_heading = "Real robot")]
+    #[arg(
+        long,
+        value_name = "ROBOT",
+        value_parser = dialect,
+        requires = "port",
+        help_heading = "Real robot"
+    )]
     protocol: Option<&'static Dialect>,
-    /// The rate that is set on the robot [default: 38400 for khepera, 57600 for khepera-2, 115200 for e-puck]
+    /// The rate that is set on the robot [default: 38400 for khepera, 57600 for khepera-2, 115200
+    /// for e-puck]
     #[arg(
         long,
         value_name = "RATE",

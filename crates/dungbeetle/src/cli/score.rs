@@ -10,9 +10,11 @@ use dungbeetle_task::task::evenly;
 use dungbeetle_task::{host, replay, scoring};
 use serde_json::{Map, json};
 
-use super::arguments::{Eval, Output, Replay};
+use super::arguments::{Eval, Replay};
+use super::output::Output;
 use super::tables;
 
+/// Scores a controller on every instance, with fresh noise.
 pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
     let scores = scoring::score(
@@ -54,6 +56,7 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
     })
 }
 
+/// Records episodes of a controller, in the format that the file's extension names.
 pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
     let (path, format) = (&arguments.out, host::extension(&arguments.out));
     let at_most = match format.as_str() {

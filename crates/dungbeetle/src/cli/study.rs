@@ -10,10 +10,12 @@ use dungbeetle_task::instance::Split;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::run::{Best, Findings};
 
-use super::arguments::{Output, Report, Run};
+use super::arguments::{Report, Run};
+use super::output::Output;
 use super::tables;
 use super::terminal::Terminal;
 
+/// Starts or resumes a study, and reports on it once all its runs are stored.
 pub fn run(arguments: &Run, output: Output) -> Result<()> {
     let mut layers = arguments.experiment.layers()?;
     for (key, value) in [
@@ -49,7 +51,8 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
     terminal.clear();
     if !study.is_complete() {
         let rest = format!(
-            "This shard is done. The last one to finish writes the report, and so does `dungbeetle report {}`.",
+            "This shard is done. The last one to finish writes the report, and so does \
+             `dungbeetle report {}`.",
             folder.display()
         );
         return output.print(
@@ -70,6 +73,7 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
     conclude(&study, &findings, &terminal, output)
 }
 
+/// Writes a stored study's tables and report again.
 pub fn report(arguments: &Report, output: Output) -> Result<()> {
     let terminal = Terminal::new(Output {
         quiet: true,
@@ -83,6 +87,7 @@ pub fn report(arguments: &Report, output: Output) -> Result<()> {
     conclude(&study, &study.publish()?, &terminal, output)
 }
 
+/// Prints the findings, and fails if no champion has a finite fitness.
 fn conclude(study: &Study, findings: &Findings, terminal: &Terminal, output: Output) -> Result<()> {
     wording::warnings(&findings.summary)
         .iter()
@@ -120,7 +125,8 @@ fn describe(study: &Study, findings: &Findings) -> String {
     if summary.arms.len() == 1 || *is_unfinished {
         let cost = numbers::steps(Some(record.steps as f64));
         text += &format!(
-            "The champion, from seed {} after {cost} steps, on {trials} fresh trials per instance:\n\n",
+            "The champion, from seed {} after {cost} steps, on {trials} fresh trials per \
+             instance:\n\n",
             record.seed
         );
         text += &tables::fitness_per_instance(

@@ -9,7 +9,7 @@ use dungbeetle_task::task::Task;
 /// More training instances than this are summed up, not listed.
 const LISTED_INSTANCES: usize = 30;
 
-/// The first column is text, and the others are numbers.
+/// Lays out rows whose first column is text, and whose others are numbers.
 pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).add_rows(rows);
@@ -20,7 +20,7 @@ pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     table.trim_fmt() + "\n"
 }
 
-/// One controller's fitness on each training instance, and its means per split.
+/// Lays out one controller's fitness on each training instance, and its means per split.
 pub fn fitness_per_instance(task: &Task, evaluation: &Evaluation) -> String {
     let row = |name: &str, value: Option<f64>| vec![name.to_owned(), numbers::fitness(value)];
     let mut rows = vec![vec!["instance".into(), "fitness".into()]];

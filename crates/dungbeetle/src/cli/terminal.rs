@@ -1,43 +1,19 @@
-//! Standard output and the progress bar.
+//! The progress bar, and the messages that appear above it.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::time::Instant;
 
 use dungbeetle_report::numbers;
-use dungbeetle_task::error::{Error, Result};
+use dungbeetle_task::error::Result;
 use dungbeetle_task::monitor::{Monitor, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
 
-use super::arguments::Output;
+use super::output::Output;
 use super::signals;
 
 const TICKS: u64 = 100_000;
 
-impl Output {
-    /// Prints the result in the form that was asked for.
-    pub fn print(self, data: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let result = if self.json {
-            serde_json::to_string_pretty(data).expect("results are plain data")
-        } else {
-            text()
-        };
-        match writeln!(std::io::stdout(), "{}", result.trim_end()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::Failure(format!("cannot print the result: {error}")))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// A remark on standard error.
-    pub fn note(self, message: &str) {
-        if !self.quiet {
-            writeln!(std::io::stderr(), "{message}").ok();
-        }
-    }
-}
-
+/// The command's monitor. It shows progress and warnings, and passes on requests to stop.
 pub struct Terminal {
     bar: ProgressBar,
     started: Instant,
@@ -60,17 +36,19 @@ impl Terminal {
         }
     }
 
-    /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it. A second Ctrl-C does.
+    /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it. A second
+    /// Ctrl-C does.
     pub fn catching_signals(self) -> Result<Self> {
         signals::catch().map(|()| self)
     }
 
-    /// On standard error, even when progress is not shown.
+    /// Prints a message on standard error, even when progress is not shown.
     pub fn say(&self, message: &str) {
         self.bar
             .suspend(|| writeln!(std::io::stderr(), "{message}").ok());
     }
 
+    /// Removes the progress bar.
     pub fn clear(&self) {
         self.bar.finish_and_clear();
     }

@@ -70,7 +70,8 @@ mod system {
         let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         let wanted = WatchFlags::OPEN | WatchFlags::CLOSE;
         let port = inotify::add_watch(&events, path, wanted)?;
-        // inotify merges equal events that follow each other. The folder's copy of each one keeps them apart.
+        // inotify merges equal events that follow each other. The folder's copy of each one keeps
+        // them apart.
         inotify::add_watch(
             &events,
             dungbeetle_task::host::folder_of(path.as_ref()),

@@ -14,13 +14,15 @@ use dungbeetle_task::scoring::fresh_seed;
 
 use self::motors::Motors;
 use self::pseudo_terminal::PseudoTerminal;
-use super::Dialect;
+use crate::dialect::Dialect;
 
 /// In real time, the robot moves in steps this short, whatever the experiment's.
 const REAL_TIME_STEP_MS: f64 = 5.0;
-/// In lock-step, a move to a far position goes on for this many steps at each command, so that replies stay prompt.
+/// In lock-step, a move to a far position goes on for this many steps at each command, so that
+/// replies stay prompt.
 const STEPS_AT_ONCE: usize = 10_000;
 
+/// A simulated robot that answers serial commands as a real one does.
 pub struct Emulator {
     robot: Robot,
     dialect: &'static Dialect,
@@ -32,8 +34,8 @@ pub struct Emulator {
 }
 
 impl Emulator {
-    /// In `lock_step`, time stands still but for one step of the experiment at each speed command, and for the whole of
-    /// a move to a position.
+    /// Places the arm's robot at an instance's start. In `lock_step`, time advances only by one
+    /// step at each speed command, and by the whole of a move to a position.
     pub fn new(
         arm: &Arm,
         instance: usize,
@@ -72,7 +74,8 @@ impl Emulator {
         }
     }
 
-    /// Opens a pseudo-terminal, gives its path to `announce`, and answers until the monitor wants to stop.
+    /// Opens a pseudo-terminal, gives its path to `announce`, and answers until the monitor wants
+    /// to stop.
     pub fn serve(
         &mut self,
         announce: impl FnOnce(&str) -> Result<()>,
@@ -92,7 +95,7 @@ impl Emulator {
         Ok(())
     }
 
-    /// `None` for an empty line.
+    /// Carries out one command and returns the reply. An empty line gets none.
     pub fn answer(&mut self, command: &str) -> Option<String> {
         let dialect = self.dialect;
         let mut letters = command.trim().chars();
@@ -121,13 +124,15 @@ impl Emulator {
             return Some(fixed.map_or(dialect.error, |(_, reply)| reply).into());
         };
         self.travel_in_lock_step();
-        Some(values.iter().fold(
-            letter.to_ascii_lowercase().into(),
-            |reply: String, value| format!("{reply},{value}"),
-        ))
+        let mut reply = String::from(letter.to_ascii_lowercase());
+        for value in values {
+            reply += &format!(",{value}");
+        }
+        Some(reply)
     }
 
-    /// The values of the reply, or `None` if the command neither reads nor changes the simulation.
+    /// Returns the reply's values, or `None` if the command neither reads nor changes the
+    /// simulation.
     fn obey(&mut self, letter: char, arguments: &[i32]) -> Option<Vec<i32>> {
         let dialect = self.dialect;
         match (letter, arguments) {

@@ -1,6 +1,7 @@
-//! The emulated robot's motor controllers and encoders. As in the simulator, a wheel reaches its speed at once.
+//! The emulated robot's motor controllers and encoders. As in the simulator, a wheel reaches its
+//! speed at once.
 
-use crate::Dialect;
+use crate::dialect::Dialect;
 
 /// The top speed of a move to a position, until a client sets another.
 const DEFAULT_PROFILE_SPEED: f64 = 20.0;
@@ -72,7 +73,8 @@ impl Motors {
         });
     }
 
-    /// It ends a move to a position. Clients zero the encoders between moves, which must not repeat the last one.
+    /// It ends a move to a position. Clients zero the encoders between moves, which must not repeat
+    /// the last one.
     pub fn set_encoders(&mut self, counts: [i32; 2]) {
         self.set_each(counts, |motor, count| {
             motor.encoder = count;
@@ -96,7 +98,8 @@ impl Motors {
             .collect()
     }
 
-    /// For each motor: 1 if it has come to rest, 1 if it follows a speed and not a position, and its error, which is 0.
+    /// For each motor: 1 if it has come to rest, 1 if it follows a speed and not a position, and
+    /// its error, which is 0.
     pub fn status(&self) -> Vec<i32> {
         let of_motor = |motor: &Motor| {
             let is_at_rest = motor.speed(self.ticks_per_step) == 0.0;
@@ -117,7 +120,8 @@ impl Motors {
         self.motors.iter().any(travels)
     }
 
-    /// Returns this step's speeds. The encoders count what the wheels turn, also when they slip against a wall.
+    /// Returns this step's speeds. The encoders count what the wheels turn, also when they slip
+    /// against a wall.
     pub fn step(&mut self) -> [f64; 2] {
         self.motors.each_mut().map(|motor| {
             let speed = motor.speed(self.ticks_per_step);

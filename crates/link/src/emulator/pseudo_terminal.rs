@@ -61,14 +61,16 @@ impl PseudoTerminal {
     /// Waits a moment for input, and returns the lines that it completes.
     pub fn commands(&mut self) -> io::Result<Vec<String>> {
         self.wait()?;
-        // A client that is killed cannot give up its exclusive use, which would shut out everyone but root.
+        // A client that is killed cannot give up its exclusive use, which would shut out everyone
+        // but root.
         termios::ioctl_tiocnxcl(&self.theirs)?;
         let mut chunk = [0; LONGEST_COMMAND];
         let length = match rustix::io::read(&self.ours, &mut chunk) {
             Err(Errno::AGAIN | Errno::INTR) => 0,
             read => read?,
         };
-        // Clients are counted after reading, so if none is left, the bytes are from one that has gone.
+        // Clients are counted after reading, so if none is left, the bytes are from one that has
+        // gone.
         let change = self
             .clients
             .as_mut()

@@ -24,7 +24,7 @@ const NAMES: [&str; 8] = [
     "controller",
 ];
 
-/// Whether a file has a name that the report gives to its figures.
+/// Returns whether a file has a name that the report gives to its figures.
 pub fn is_figure(path: &std::path::Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let Some(name) = name.strip_suffix(".svg") else {
@@ -36,7 +36,7 @@ pub fn is_figure(path: &std::path::Path) -> bool {
 
 #[derive(serde::Serialize)]
 pub struct Figure {
-    /// Of its file, without the extension.
+    /// The name of its file, without the extension.
     pub name: String,
     pub title: String,
     pub caption: String,
@@ -59,7 +59,8 @@ impl Figure {
     }
 }
 
-/// The median and the quartiles over runs, from when every run has a champion until the last one ends.
+/// Returns the median and the quartiles over runs, from when every run has a champion until the
+/// last one ends.
 fn learning_curve(results: &ArmResults, split: Split) -> Vec<[f64; 4]> {
     let first = results
         .runs
@@ -84,7 +85,7 @@ fn learning_curve(results: &ArmResults, split: Split) -> Vec<[f64; 4]> {
     (0..=CURVE_POINTS).filter_map(point).collect()
 }
 
-/// The figures of each task in turn, since scores on different tasks must not share an axis.
+/// Draws the figures of each task in turn, since scores on different tasks must not share an axis.
 pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
     let groups = experiment.groups();
     let mut figures = Vec::new();
@@ -125,8 +126,9 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
                 beside: Vec::new(),
             })
             .collect();
-        let caption = "The champion of the moment, scored on fresh noise, against everything that its run had spent. \
-                       The line is the median run, and the band holds the middle half.";
+        let caption = "The champion of the moment, scored on fresh noise, against everything that \
+                       its run had spent. The line is the median run, and the band holds the \
+                       middle half.";
         let svg = picture::curves(
             &curves,
             ["control steps", &format!("{} fitness", split.name())],
@@ -208,8 +210,10 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
             beside: series(1).collect(),
         }
     });
-    let caption = "Each search's own best (thick) and mean (thin), averaged over runs, as the papers plot them. \
-                   A best score includes luck, each arm is on the task that it trained on, and generations differ in cost, so compare arms by the curves above.";
+    let caption = "Each search's own best (thick) and mean (thin), averaged over runs, as the \
+                   papers plot them. A best score includes luck, each arm is on the task that it \
+                   trained on, and generations differ in cost, so compare arms by the curves \
+                   above.";
     let svg = picture::curves(
         &curves.collect::<Vec<_>>(),
         ["generation", "the search's own estimate"],

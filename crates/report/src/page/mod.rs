@@ -1,4 +1,5 @@
-//! `report.html` and its figures, and the page of a single replay. Each page is one file that works offline.
+//! `report.html` and its figures, and the page of a single replay. Each page is one file that works
+//! offline.
 
 mod figures;
 mod player;
@@ -58,7 +59,8 @@ fn champion_figures(task: &Task, genome: &Genome, replays: &[Replay]) -> [Figure
                 .sum()
         })
         .collect();
-    let ways = "One simulated episode from each start: faint where it began, solid where it ended. Below each are its instance and its fitness.";
+    let ways = "One simulated episode from each start: faint where it began, solid where it \
+                ended. Below each are its instance and its fitness.";
     [
         Figure::new(
             "trajectories",
@@ -75,6 +77,7 @@ fn champion_figures(task: &Task, genome: &Genome, replays: &[Replay]) -> [Figure
     ]
 }
 
+/// Returns an HTML page that plays these replays and shows their controller.
 pub fn replay(task: &Task, genome: &Genome, replays: &[Replay]) -> String {
     render(
         json!({ "title": "Replay" }),
@@ -137,7 +140,8 @@ pub fn report(
         "table": wording::arm_table(summary),
         "table_note": wording::table_note(summary),
         "champion": format!(
-            "The best controller on the training instances comes from seed {}{of_arm}. It scores {} there, and its run cost {} steps.",
+            "The best controller on the training instances comes from seed {}{of_arm}. It scores \
+             {} there, and its run cost {} steps.",
             record.seed, numbers::fitness(record.score(arm, Split::Train)), numbers::steps(Some(record.steps as f64)),
         ),
         "trials": trials,

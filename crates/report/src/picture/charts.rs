@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
-use plotters::prelude::*;
+use plotters::prelude::{
+    ChartBuilder, Circle, Color, DrawingArea, DrawingAreaErrorKind, IntoDrawingArea, IntoFont,
+    IntoLogRange, LineSeries, PathElement, Polygon, RGBColor, SVGBackend, TextStyle,
+};
 
 use super::canvas::{Canvas, INK, MUTED, shade, shortened};
 use crate::numbers;
@@ -29,7 +32,7 @@ fn label_style() -> TextStyle<'static> {
         .color(&RGBColor(0x66, 0x71, 0x7e))
 }
 
-/// With a margin, and never empty.
+/// Returns an axis range that holds the values with a margin, and is never empty.
 fn span(values: impl IntoIterator<Item = f64>) -> Range<f64> {
     let (low, high) = values
         .into_iter()
@@ -65,15 +68,18 @@ fn plot(
     markup.replace(r#" font-family="inherit""#, "")
 }
 
+/// One arm's line in a chart, with a band around it.
 pub struct Curve<'a> {
+    /// The name in the legend.
     pub name: &'a str,
-    /// x, the line, and the two edges of its band.
+    /// Each point holds x, the line's y, and the two edges of the band.
     pub points: Vec<[f64; 4]>,
     /// A second, thinner line.
     pub beside: Vec<[f64; 2]>,
 }
 
-/// With `of_steps`, x is a count of control steps, on a logarithmic axis if it spans enough for one.
+/// Draws a line chart. With `of_steps`, x counts control steps, on a logarithmic axis if it spans
+/// enough for one.
 pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -> String {
     let height = 420f64.max(curves.len() as f64 * 20.0 + 30.0);
     let xs = || {
@@ -184,12 +190,15 @@ fn draw_curves<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>
     Ok(())
 }
 
+/// A named row of a [`distribution`] or a [`heat_map`].
 pub struct Row<'a> {
+    /// The label of the row.
     pub name: &'a str,
+    /// The row's values, with `None` where one is missing.
     pub values: Vec<Option<f64>>,
 }
 
-/// A dot per run, and a bar for each arm's mean and its interval: `[low, mean, high]`.
+/// Draws a dot per run, and a bar for each arm's mean and its interval: `[low, mean, high]`.
 pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> String {
     const PITCH: f64 = 34.0;
     let (count, mut canvas) = (
@@ -251,7 +260,7 @@ pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> St
     canvas.finish(&format!("{label} of each run"))
 }
 
-/// Darker is higher.
+/// Draws a table whose cells are darker where their values are higher.
 pub fn heat_map(rows: &[Row], columns: &[&str], title: &str) -> String {
     const HEIGHT: f64 = 28.0;
     let width = ((WIDTH - NAME_WIDTH) / columns.len() as f64).clamp(52.0, 110.0);

@@ -12,7 +12,7 @@ const CONNECTIONS: usize = 400;
 /// The middle of the picture that only names a plug-in, whose insides are unknown.
 const PLUGIN_LABEL: [f64; 2] = [300.0, 20.0];
 
-/// `usage` says how often each node of a program ran.
+/// Draws a controller. `usage` says how often each node of a program ran.
 pub fn controller(design: &Design, genome: &Genome, usage: &[u64]) -> String {
     match (design, genome) {
         (Design::Network(design), Genome::Network(genome)) => network(design, genome),

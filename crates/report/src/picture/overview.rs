@@ -17,7 +17,7 @@ const REACH: &str = "#dcf0dc";
 const REACH_PIXELS: f64 = 2.0;
 const MARGIN: [f64; 2] = [64.0, 14.0];
 
-/// How far a sensor sees, or for those without a range a length that shows its direction.
+/// Returns how far a sensor sees, or for one without a range a length that shows its direction.
 fn drawn_range(robot: &Robot, channel: &Channel) -> f64 {
     channel.range.unwrap_or(if channel.sense == Sense::Light {
         0.4 * robot.radius
@@ -31,7 +31,7 @@ fn ahead(from: Point, degrees: f64, length: f64) -> Point {
     [from[0] + length * way[0], from[1] + length * way[1]]
 }
 
-/// One sensor, in the robot's frame.
+/// Draws one sensor in the robot's frame.
 pub fn sensor_shape(robot: &Robot, channel: &Channel, mm_per_pixel: f64) -> String {
     let line = |degrees: f64| {
         let ([x0, y0], [x1, y1]) = (
@@ -141,7 +141,7 @@ fn reach(task: &Task, instances: &[usize], view: &View) -> String {
     format!(r#"<path d="{strips}" fill="{REACH}" style="mix-blend-mode:multiply"/>"#)
 }
 
-/// The world with its coordinates and every start, to scale, and beside it the robot with its sensors.
+/// Draws the world to scale with its coordinates and starts, and beside it the robot's sensors.
 pub fn preview(task: &Task) -> String {
     const INSET: f64 = 300.0;
     let view = View::fit(whole(&task.world), [760.0, 720.0]);
@@ -228,7 +228,8 @@ pub fn preview(task: &Task) -> String {
     canvas.finish("The world, the starts and the robot")
 }
 
-/// An arrow for each of the ranked instances, hardest first: from the robot to its box, or else along its heading.
+/// Draws an arrow for each instance, from the robot to its box or else along its heading. `ranked`
+/// lists the hardest first.
 pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     let placements = || ranked.iter().map(|&index| task.instances[index].placement);
     let view = View::fit(stage(task, placements()), [700.0, 620.0]);

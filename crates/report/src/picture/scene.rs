@@ -8,8 +8,11 @@ use dungbeetle_task::task::{Task, evenly};
 use super::canvas::{Canvas, INK, MUTED, shortened};
 use crate::numbers;
 
+/// The colour of the robot and its trail.
 pub const ROBOT: &str = "#1d6fb8";
+/// The colour of the box and its trail.
 pub const BOX: &str = "#d9730d";
+/// The colour of the goal.
 pub const GOAL: &str = "#1a8f5a";
 const SOLID: &str = "#c9ced6";
 /// More points than this would not show in a trail.
@@ -18,13 +21,16 @@ const TRAIL_POINTS: usize = 600;
 /// A rectangle of the world, and its scale on the page.
 #[derive(Clone, Copy)]
 pub struct View {
+    /// The bottom left corner, in millimetres.
     pub low: Point,
+    /// The top right corner, in millimetres.
     pub high: Point,
+    /// The length in the world that one pixel covers.
     pub mm_per_pixel: f64,
 }
 
 impl View {
-    /// As large as fits in `pixels`.
+    /// Returns the largest view of a rectangle that fits in `pixels`.
     pub fn fit([low, high]: [Point; 2], pixels: [f64; 2]) -> Self {
         Self {
             low,
@@ -33,11 +39,12 @@ impl View {
         }
     }
 
+    /// Returns the width and the height on the page.
     pub fn pixels(&self) -> [f64; 2] {
         [0, 1].map(|axis| (self.high[axis] - self.low[axis]) / self.mm_per_pixel)
     }
 
-    /// Where a point of the world is, with the view's top left corner at `[x, y]`.
+    /// Returns where a point of the world is drawn, with the view's top left corner at `[x, y]`.
     pub fn on_page(&self, [x, y]: [f64; 2], point: Point) -> [f64; 2] {
         [
             x + (point[0] - self.low[0]) / self.mm_per_pixel,
@@ -80,7 +87,7 @@ fn circle([x, y]: Point, radius: f64, style: &str) -> String {
     format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" {style}/>"#)
 }
 
-/// The part of the world that is worth showing, with a margin.
+/// Returns the part of the world that is worth showing, with a margin.
 pub fn whole(world: &World) -> [Point; 2] {
     let [low, high] = world.free_bounds();
     let margin = 0.015 * (high[0] - low[0]).max(high[1] - low[1]);
@@ -90,7 +97,7 @@ pub fn whole(world: &World) -> [Point; 2] {
     ]
 }
 
-/// Everything that does not move.
+/// Draws everything that does not move.
 pub fn scenery(world: &World, view: &View) -> String {
     let ([left, bottom], [width, height]) = (world.origin, world.size);
     let free = "#f7f8fa";
@@ -141,7 +148,7 @@ pub fn scenery(world: &World, view: &View) -> String {
     shapes + "</g>"
 }
 
-/// An SVG transform from a body's own frame.
+/// Returns the SVG transform from a body's own frame to the world's.
 fn transform(pose: &Pose) -> String {
     format!(
         "translate({:.1} {:.1}) rotate({:.1})",
@@ -151,7 +158,7 @@ fn transform(pose: &Pose) -> String {
     )
 }
 
-/// In its own frame, with a line that points ahead.
+/// Draws the robot in its own frame, with a line that points ahead.
 pub fn robot_shape(task: &Task) -> String {
     let radius = task.robot.radius;
     format!(
@@ -159,7 +166,7 @@ pub fn robot_shape(task: &Task) -> String {
     )
 }
 
-/// In its own frame; empty without a box.
+/// Draws the box in its own frame, or nothing if the task has none.
 pub fn box_shape(task: &Task) -> String {
     let style = format!(r##"fill="#fde3c4" stroke="{BOX}""##);
     match task.world.box_shape {
@@ -174,7 +181,7 @@ pub fn box_shape(task: &Task) -> String {
     }
 }
 
-/// The robot, the box and the goal.
+/// Draws the robot, the box and the goal.
 pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> String {
     let body =
         |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
@@ -190,6 +197,7 @@ pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> 
     )
 }
 
+/// Draws the goal, or nothing if the task has none.
 pub fn goal(task: &Task, placement: &Placement, view: &View) -> String {
     let ring = |pixels: f64, fill: &str| {
         circle(
@@ -205,7 +213,7 @@ pub fn goal(task: &Task, placement: &Placement, view: &View) -> String {
     }
 }
 
-/// The ways that the robot and the box took in the first `frames`.
+/// Draws the paths that the robot and the box took in the first `frames` frames.
 pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
     let trail = |colour: &str, of: fn(&Placement) -> [f32; 2]| {
         let points: Vec<_> = replay.frames[..frames]
@@ -226,7 +234,7 @@ pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
             .unwrap_or_default()
 }
 
-/// The whole world, unless all the action is in a small part of it.
+/// Returns the rectangle to show: the whole world, unless all the action is in a small part of it.
 pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point; 2] {
     let points = placements.flat_map(|placement| {
         [
@@ -254,7 +262,7 @@ pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point
     if is_small { part } else { all }
 }
 
-/// One panel per replay: faint at the start, solid at the end, and the way between.
+/// Draws one panel per replay, with the start faint, the end solid, and the path between them.
 pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
     const PAGE: [f64; 2] = [1080.0, 760.0];
     const GAP: f64 = 10.0;

@@ -4,14 +4,12 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use dungbeetle_task::map::{Map, MapOptions};
 use image::metadata::Orientation;
 use image::{
     DynamicImage, GenericImageView, GrayImage, ImageDecoder, ImageFormat, ImageReader, Rgba,
 };
 
 use super::common::Fault;
-use super::ink;
 
 pub const MAX_PIXELS: u64 = 250_000_000;
 /// Four channels of 8 bits at the limit.
@@ -64,7 +62,8 @@ impl Bitmap {
     }
 }
 
-/// Whether the marker for the end of the image follows the headers, which may hold a thumbnail with its own.
+/// Whether the marker for the end of the image follows the headers, which may hold a thumbnail with
+/// its own.
 fn is_whole_jpeg(bytes: &[u8]) -> bool {
     const END: [u8; 2] = [0xff, 0xd9];
     let mut rest = bytes.get(END.len()..).unwrap_or_default();
@@ -76,7 +75,7 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
     rest.windows(END.len()).any(|marker| marker == END)
 }
 
-/// One byte for each pixel. A grey picture, as the largest maps are, is changed in place.
+/// Maps each pixel to one byte. A grey picture, as the largest maps are, is changed in place.
 pub(super) fn levels(picture: DynamicImage, level: impl Fn(Rgba<u8>) -> u8) -> GrayImage {
     let DynamicImage::ImageLuma8(mut grey) = picture else {
         return GrayImage::from_fn(picture.width(), picture.height(), |x, y| {
@@ -88,19 +87,4 @@ pub(super) fn levels(picture: DynamicImage, level: impl Fn(Rgba<u8>) -> u8) -> G
     grey.iter_mut()
         .for_each(|pixel| *pixel = table[usize::from(*pixel)]);
     grey
-}
-
-pub(super) fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
-    let scale = options
-        .mm_per_unit
-        .ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
-    let Bitmap {
-        pixels,
-        orientation,
-        ..
-    } = Bitmap::open(path)?;
-    Ok(Map {
-        picture: Some(path.into()),
-        ..ink::trace(pixels, orientation, scale, options)?
-    })
 }

@@ -8,7 +8,7 @@ pub(super) fn to_micrometres(mm: f64) -> f64 {
     (mm * 1000.0).round() / 1000.0 + 0.0
 }
 
-/// Numbered from 1, whichever way they end.
+/// Returns the lines, numbered from 1, whichever line ending they use.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }

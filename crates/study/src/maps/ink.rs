@@ -13,15 +13,18 @@ use super::window::Window;
 
 /// Below this tone a wall is dark. From it on a wall is pale, and might be meant as floor.
 const DARK: u8 = 128;
-/// The user is told of pale walls that cover this share of the picture, and more than the dark ones do.
+/// The user is told of pale walls that cover this share of the picture, and more than the dark ones
+/// do.
 const NOTED_SHARE: f64 = 0.02;
-/// A speck of grain, or a ripple of JPEG, has up to this many pixels and is no darker than this share of the threshold.
+/// A speck of grain, or a ripple of JPEG, has up to this many pixels and is no darker than this
+/// share of the threshold.
 const SPECK_PIXELS: usize = 16;
 const SPECK_SHARE: f64 = 0.7;
 /// So many pale lines across the whole picture, up to this thick, are its paper's ruling.
 const RULED_LINES: usize = 5;
 const RULE_PIXELS: usize = 4;
-/// Light lines cover less than this share of their bounds, and are this many times as long as they are wide.
+/// Light lines cover less than this share of their bounds, and are this many times as long as they
+/// are wide.
 const LINES_SHARE: f64 = 0.3;
 const LINES_ASPECT: usize = 12;
 const NEGATE: &str = "add `negate = true` to `world.map`";
@@ -46,7 +49,8 @@ pub(super) fn trace(
     let raster = Raster::of(tones, |tone| tone >= threshold);
     if !raster.free.contains(&true) {
         return Err(format!(
-            "it has no free space, since no pixel is as light as {threshold} of 255. Floor must be light"
+            "it has no free space, since no pixel is as light as {threshold} of 255. Floor must \
+             be light"
         ));
     }
     if options.negate.is_none() {
@@ -58,13 +62,14 @@ pub(super) fn trace(
         match is_mostly_dark.then(|| line_width(&raster)).flatten() {
             Some(width) if width as f64 * mm_per_pixel < 2.0 * options.robot_radius => {
                 return Err(format!(
-                    "it looks inverted: it has light lines on a dark ground, and dark is wall. If the lines are walls, \
-                     {NEGATE}. If they are corridors, they are too narrow for the robot: check `mm_per_unit`, or add \
-                     `negate = false`"
+                    "it looks inverted: it has light lines on a dark ground, and dark is wall. If \
+                     the lines are walls, {NEGATE}. If they are corridors, they are too narrow \
+                     for the robot: check `mm_per_unit`, or add `negate = false`"
                 ));
             }
             Some(_) => notes.push(format!(
-                "The map's light lines are read as corridors. If it is inverted and they are walls, {NEGATE}."
+                "The map's light lines are read as corridors. If it is inverted and they are \
+                 walls, {NEGATE}."
             )),
             None => {}
         }
@@ -79,8 +84,9 @@ fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
     let threshold = tones::threshold(tones);
     if has_tinted_rooms(tones, threshold) || is_ruled(tones, threshold) {
         notes.push(format!(
-            "The map's floor looks tinted or ruled, so only what is darker than {DARK} of 255 is read as wall. To make \
-             what is pale solid too, add `threshold = {threshold}` to `world.map`."
+            "The map's floor looks tinted or ruled, so only what is darker than {DARK} of 255 is \
+             read as wall. To make what is pale solid too, add `threshold = {threshold}` to \
+             `world.map`."
         ));
         return DARK;
     }
@@ -90,15 +96,16 @@ fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
     let pale_share = share(DARK..threshold);
     if pale_share >= NOTED_SHARE && pale_share > share(0..DARK) {
         notes.push(format!(
-            "{:.0}% of the map is grey or tinted, and is read as solid. If it is floor, add `threshold = {DARK}` to \
-             `world.map`.",
+            "{:.0}% of the map is grey or tinted, and is read as solid. If it is floor, add \
+             `threshold = {DARK}` to `world.map`.",
             100.0 * pale_share
         ));
     }
     threshold
 }
 
-/// Whether dark walls on white paper hold mostly a pale fill. Unexplored grey would lie outside the walls.
+/// Whether dark walls on white paper hold mostly a pale fill. Unexplored grey would lie outside the
+/// walls.
 fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
     let [width, height] = [tones.width(), tones.height()];
     let across = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
@@ -130,7 +137,8 @@ fn is_ruled(tones: &GrayImage, threshold: u8) -> bool {
     thin_lines.count() >= RULED_LINES && tones.iter().any(|&tone| tone < DARK)
 }
 
-/// Whitens small pale patches. One that touches a darker pixel may be part of a thin line, so it must be faint.
+/// Whitens small pale patches. One that touches a darker pixel may be part of a thin line, so it
+/// must be faint.
 fn remove_specks(tones: &mut GrayImage, threshold: u8) {
     let pale = (f64::from(threshold) * SPECK_SHARE) as u8..threshold;
     let faint = pale.start.midpoint(pale.end);

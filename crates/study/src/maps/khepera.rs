@@ -1,5 +1,6 @@
-//! The `.world` files of Olivier Michel's Khepera Simulator: seven lines of editor state, a bitmap of 500 x 500
-//! pixels in hexadecimal words, and a list of objects. The world is 1000 mm square, with y down.
+//! The `.world` files of Olivier Michel's Khepera Simulator: seven lines of editor state, a bitmap
+//! of 500 x 500 pixels in hexadecimal words, and a list of objects. The world is 1000 mm square,
+//! with y down.
 
 use dungbeetle_task::map::Map;
 

@@ -1,7 +1,9 @@
-//! The maze files of the novelty-search literature (Lehman and Stanley): a header, then `x1 y1 x2 y2` per wall.
+//! The maze files of the novelty-search literature (Lehman and Stanley): a header, then `x1 y1 x2
+//! y2` per wall.
 //!
-//! The header is the wall count, the start, its heading and the goal. In longer forms a flag, a number of steps or
-//! both come before, and a point of interest may come after. `#` starts a comment. The y axis points down.
+//! The header is the wall count, the start, its heading and the goal. In longer forms a flag, a
+//! number of steps or both come before, and a point of interest may come after. `#` starts a
+//! comment. The y axis points down.
 
 use std::ops::Range;
 
@@ -25,7 +27,8 @@ fn layout(numbers: &[f64], spans: &[Range<usize>]) -> Result<Layout, Fault> {
                 && walls.fract() == 0.0
                 && length as f64 + 4.0 * walls == numbers.len() as f64
         };
-        // A file that has lost its last numbers adds up under a shorter header, but then its walls straddle lines.
+        // A file that has lost its last numbers adds up under a shorter header, but then its walls
+        // straddle lines.
         let straddles = |span: &Range<usize>| {
             span.len() == 4 && span.start >= length && !(span.start - length).is_multiple_of(4)
         };
@@ -45,15 +48,15 @@ fn layout(numbers: &[f64], spans: &[Range<usize>]) -> Result<Layout, Fault> {
     match fitting[..] {
         [layout] => Ok(layout),
         [(first, length), (second, _), ..] => Err(format!(
-            "its header of {length} numbers is ambiguous: the wall count could be number {} or number {}. Put the \
-             count on a line of its own",
+            "its header of {length} numbers is ambiguous: the wall count could be number {} or \
+             number {}. Put the count on a line of its own",
             first + 1,
             second + 1
         )),
         [] if numbers.is_empty() => Err("it is empty".into()),
         [] => Err(format!(
-            "its {} numbers are not a header of 6 to 10 and then 4 for each wall that the header counts. Either the \
-             count is wrong, or the file is cut short",
+            "its {} numbers are not a header of 6 to 10 and then 4 for each wall that the header \
+             counts. Either the count is wrong, or the file is cut short",
             numbers.len()
         )),
     }
@@ -79,7 +82,9 @@ pub(super) fn parse(text: &str, mm_per_unit: f64) -> Result<Map, Fault> {
         }
     }
     let (first, length) = layout(&numbers, &spans)?;
-    let (header, ends) = (&numbers[first..], numbers[length..].as_chunks::<2>().0);
+    let header = &numbers[first..];
+    let (ends, _) = numbers[length..].as_chunks::<2>();
+
     let [low, high] = bounds(ends.iter().copied());
     let upright = |[x, y]: [f64; 2]| [x * mm_per_unit, (low[1] + high[1] - y) * mm_per_unit];
     let [x, y] = upright([header[1], header[2]]);

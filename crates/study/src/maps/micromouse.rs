@@ -1,5 +1,5 @@
-//! Micromouse mazes drawn in text. Lines of posts and `---` walls take turns with lines of `|` walls, in which `S`
-//! marks the start and `G` the goal.
+//! Micromouse mazes drawn in text. Lines of posts and `---` walls take turns with lines of `|`
+//! walls, in which `S` marks the start and `G` the goal.
 
 use dungbeetle_sim::geometry::{Point, Segment, distance};
 use dungbeetle_task::map::Map;
@@ -85,7 +85,8 @@ pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> 
     })
 }
 
-/// The lines from the first with posts to the last with a post or a wall, without any title or remarks.
+/// The lines from the first with posts to the last with a post or a wall, without any title or
+/// remarks.
 fn drawing(text: &str) -> Vec<Line> {
     let is_drawn = |line: &str| {
         let after_post = line.trim_start().strip_prefix(POSTS);
@@ -146,8 +147,8 @@ impl Maze {
                 ('G', Err(next @ 1..)) => self.goals.push([next as f64 - 0.5, y]),
                 _ => {
                     return Err(format!(
-                        "line {number}, column {}: {mark:?} does not belong there. Put `|` under a post, and `S` or `G` in a \
-                         cell",
+                        "line {number}, column {}: {mark:?} does not belong there. Put `|` under \
+                         a post, and `S` or `G` in a cell",
                         column + 1
                     ));
                 }

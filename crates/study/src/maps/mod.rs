@@ -15,10 +15,11 @@ mod window;
 
 use std::path::Path;
 
-use common::{Fault, to_micrometres};
 use dungbeetle_task::host;
 use dungbeetle_task::map::{Map, MapOptions};
 
+use self::bitmap::Bitmap;
+use self::common::{Fault, to_micrometres};
 use crate::files;
 
 /// A maze's numbers have no unit. At this scale the well-known ones are about a metre wide.
@@ -27,13 +28,13 @@ const BITMAPS: [&str; 9] = [
     "png", "jpg", "jpeg", "bmp", "gif", "pgm", "pbm", "ppm", "pnm",
 ];
 
-/// The file's extension says what it is.
+/// Reads a map in the format that the file's extension names.
 pub fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
     let text = || files::read_text(path).map_err(|error| error.to_string());
     let extension = host::extension(path);
     let scale = options.mm_per_unit;
     let mut map = match extension.as_str() {
-        bitmap if BITMAPS.contains(&bitmap) => bitmap::load(path, options),
+        bitmap if BITMAPS.contains(&bitmap) => load_bitmap(path, options),
         "svg" => svg::parse(&text()?, options).map(|map| Map {
             picture: Some(path.into()),
             ..map
@@ -53,11 +54,23 @@ pub fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
             text => maze::parse(&text, scale.unwrap_or(MAZE_MM_PER_UNIT)),
         },
         other => Err(format!(
-            "`.{other}` is no map format. Use .{}, .svg, .yaml (ROS), .txt (a maze), .map (MovingAI) or .world",
+            "`.{other}` is no map format. Use .{}, .svg, .yaml (ROS), .txt (a maze), .map \
+             (MovingAI) or .world",
             BITMAPS.join(", .")
         )),
     }?;
     map.origin = map.origin.map(to_micrometres);
     map.size = map.size.map(to_micrometres);
     Ok(map)
+}
+
+fn load_bitmap(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
+    let scale = options
+        .mm_per_unit
+        .ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
+    let bitmap = Bitmap::open(path)?;
+    Ok(Map {
+        picture: Some(path.into()),
+        ..ink::trace(bitmap.pixels, bitmap.orientation, scale, options)?
+    })
 }

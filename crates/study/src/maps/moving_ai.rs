@@ -1,5 +1,5 @@
-//! The grids of the Moving AI Lab's pathfinding benchmarks: `type`, `height`, `width` and `map`, each on a line, and
-//! then a character for each cell, from the top row down.
+//! The grids of the Moving AI Lab's pathfinding benchmarks: `type`, `height`, `width` and `map`,
+//! each on a line, and then a character for each cell, from the top row down.
 
 use dungbeetle_task::map::Map;
 
@@ -58,7 +58,8 @@ pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> 
         let is_known = |cell: char| PASSABLE.contains(cell) || IMPASSABLE.contains(cell);
         if let Some(cell) = row.chars().find(|&cell| !is_known(cell)) {
             return Err(format!(
-                "line {number}: {cell:?} is no terrain. Use `{PASSABLE}` for floor and `{IMPASSABLE}` for walls"
+                "line {number}: {cell:?} is no terrain. Use `{PASSABLE}` for floor and \
+                 `{IMPASSABLE}` for walls"
             ));
         }
         if row.len() != width {

@@ -1,8 +1,9 @@
 //! From pixels to the outlines of the free space.
 //!
-//! Marching squares gives closed rings, in which free pixels that touch only at a corner stay apart. So a thin or
-//! diagonal wall cannot leak, whatever is done to the rings next. True corners are then made sharp again and
-//! pinned, and what lies between them is straightened, which turns a staircase into one slope.
+//! Marching squares gives closed rings, in which free pixels that touch only at a corner stay
+//! apart. So a thin or diagonal wall cannot leak, whatever is done to the rings next. True corners
+//! are then made sharp again and pinned, and what lies between them is straightened, which turns a
+//! staircase into one slope.
 
 use dungbeetle_sim::geometry::{Point, Segment, bounds, direction};
 use dungbeetle_task::map::Map;
@@ -33,7 +34,8 @@ impl Raster {
         }
     }
 
-    /// `corner` is where the bottom left corner lies, and by how many degrees the picture is turned about it.
+    /// `corner` is where the bottom left corner lies, and by how many degrees the picture is turned
+    /// about it.
     pub fn into_map(self, mm_per_pixel: f64, corner: [f64; 3]) -> Result<Map, Fault> {
         let Self {
             width,
@@ -48,11 +50,15 @@ impl Raster {
         });
         if edges[0] + edges[1] > MAX_EDGES {
             return Err(format!(
-                "it has more than the limit of {MAX_EDGES} edges between wall and free pixels. Is it dithered, or a photograph?"
+                "it has more than the limit of {MAX_EDGES} edges between wall and free pixels. Is \
+                 it dithered, or a photograph?"
             ));
         }
         let rings = rings(free, width)?;
-        let ([cos, sin], [width, height]) = (direction(corner[2]), [width as f64, height as f64]);
+        let [cos, sin] = direction(corner[2]);
+        let width = width as f64;
+        let height = height as f64;
+
         let placed = |[x, y]: Point| {
             let [x, y] = [x * mm_per_pixel, (height - y) * mm_per_pixel];
             [corner[0] + x * cos - y * sin, corner[1] + x * sin + y * cos].map(to_micrometres)
@@ -160,10 +166,9 @@ fn simplified(ring: &[Point]) -> Vec<Point> {
 /// The ring's bends, with each cut-off corner put back and marked.
 fn with_corners(ring: &[Point]) -> Vec<(Point, bool)> {
     let step = |points: &[Point], index: usize| {
-        let (from, to) = (
-            points[index % points.len()],
-            points[(index + 1) % points.len()],
-        );
+        let from = points[index % points.len()];
+        let to = points[(index + 1) % points.len()];
+
         [to[0] - from[0], to[1] - from[1]]
     };
     let bends: Vec<_> = (0..ring.len())

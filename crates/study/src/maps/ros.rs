@@ -1,4 +1,5 @@
-//! The maps of ROS's `map_server`: a YAML file that names an image and places it in the map's frame.
+//! The maps of ROS's `map_server`: a YAML file that names an image and places it in the map's
+//! frame.
 
 use std::path::{Path, PathBuf};
 
@@ -108,7 +109,8 @@ pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
     );
     if !raster.free.contains(&true) {
         return Err(format!(
-            "it has no free space, since no pixel's occupancy is {} or less. Check its `free_thresh` and `negate`",
+            "it has no free space, since no pixel's occupancy is {} or less. Check its \
+             `free_thresh` and `negate`",
             map.free_thresh
         ));
     }

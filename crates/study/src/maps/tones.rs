@@ -4,20 +4,23 @@ use image::{DynamicImage, GenericImageView, GrayImage, Rgba};
 
 use super::bitmap::levels;
 
-/// Floor is at least this light, as a share of the paper. Unexplored grey, 205 beside 254, falls below it.
+/// Floor is at least this light, as a share of the paper. Unexplored grey, 205 beside 254, falls
+/// below it.
 const FLOOR_SHARE: f64 = 0.85;
 /// A picture whose every pixel has a colour below this level is drawn on coloured paper.
 const VIVID: u8 = 64;
 const FEW_TONES: usize = 16;
-/// Noise is judged in square tiles of this side, and a tile is even if its tones differ by no more than `EVEN`.
+/// Noise is judged in square tiles of this side, and a tile is even if its tones differ by no more
+/// than `EVEN`.
 const TILE: u32 = 4;
 const EVEN: u8 = 24;
-/// Shadow on paper shows as a run of tones, in which each `STEP` of them has the first share of the tiles, and no
-/// single one has the second share, as a fill would.
+/// Shadow on paper shows as a run of tones, in which each `STEP` of them has the first share of the
+/// tiles, and no single one has the second share, as a fill would.
 const STEP: usize = 8;
 const SHADOW_SHARES: [f64; 2] = [0.004, 0.1];
 
-/// Each pixel's weakest colour, so that yellow is as dark as black. What is transparent counts as paper.
+/// Returns each pixel's weakest colour, so that yellow is as dark as black. What is transparent
+/// counts as paper.
 pub(super) fn of(picture: DynamicImage, negate: bool) -> GrayImage {
     let on_paper = |Rgba([red, green, blue, alpha]): Rgba<u8>| {
         [red, green, blue].map(|level| {
@@ -34,7 +37,7 @@ pub(super) fn of(picture: DynamicImage, negate: bool) -> GrayImage {
     levels(picture, weakest)
 }
 
-/// Whether it has so few tones that none of them is noise.
+/// Returns whether the picture has so few tones that none of them is noise.
 pub(super) fn is_painted(tones: &GrayImage) -> bool {
     let mut is_used = [false; 256];
     tones
@@ -43,7 +46,7 @@ pub(super) fn is_painted(tones: &GrayImage) -> bool {
     is_used.iter().filter(|&&used| used).count() <= FEW_TONES
 }
 
-/// The darkest tone that is still floor.
+/// Returns the darkest tone that is still floor.
 pub(super) fn threshold(tones: &GrayImage) -> u8 {
     let lightest = usize::from(tones.iter().copied().fold(0, u8::max));
     let paper = if is_painted(tones) {
@@ -54,7 +57,8 @@ pub(super) fn threshold(tones: &GrayImage) -> u8 {
     ((paper as f64 * FLOOR_SHARE) as u8).max(VIVID)
 }
 
-/// The lightest tone that fills a tile, which a speck or a ripple does not, or the end of a shadow on it.
+/// Returns the tone of the paper where it is darkest. That is the lightest tone to fill a tile,
+/// which a speck or a ripple does not, or else the dark end of a shadow.
 fn darkest_paper(tones: &GrayImage, lightest: usize) -> usize {
     let tiles = even_tiles(tones);
     let Some(paper) = tiles
@@ -84,7 +88,7 @@ fn darkest_paper(tones: &GrayImage, lightest: usize) -> usize {
         .unwrap_or(paper)
 }
 
-/// For each tone, the number of even tiles in which it is the darkest.
+/// Counts, for each tone, the even tiles in which it is the darkest.
 fn even_tiles(tones: &GrayImage) -> [usize; 256] {
     let mut tiles = [0; 256];
     for top in (0..tones.height() / TILE).map(|row| row * TILE) {

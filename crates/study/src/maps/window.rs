@@ -9,7 +9,7 @@ pub(super) struct Window {
 }
 
 impl Window {
-    /// The smallest that holds every wanted pixel of a picture whose rows have `width` pixels.
+    /// Returns the smallest window that holds every wanted pixel. The rows have `width` pixels.
     pub fn around<T>(pixels: &[T], width: usize, is_wanted: impl Fn(&T) -> bool) -> Option<Self> {
         let ends = |(y, row): (usize, &[T])| {
             Some([

@@ -11,7 +11,7 @@ use signal_hook::consts::{
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use super::{is_repeat, request_stop};
+use super::request::{is_repeat, request_stop};
 
 /// These always ask the work to stop.
 const REQUESTS: [c_int; 3] = [SIGINT, SIGTERM, SIGHUP];
@@ -40,10 +40,12 @@ fn react(signal: c_int) {
     }
 }
 
-/// Leaves out the signals that this process was told to ignore, as by `nohup`. `None` if that cannot be found out.
+/// Leaves out the signals that this process was told to ignore, as by `nohup`. `None` if that
+/// cannot be found out.
 ///
-/// Asking `sigaction` takes unsafe code, and only Linux has the answer in a file. But a child inherits what is ignored,
-/// and POSIX forbids a shell to trap such a signal. So a shell sends itself each one, and prints those that it traps.
+/// Asking `sigaction` takes unsafe code, and only Linux has the answer in a file. But a child
+/// inherits what is ignored, and POSIX forbids a shell to trap such a signal. So a shell sends
+/// itself each one, and prints those that it traps.
 fn not_ignored(signals: &[c_int]) -> Option<Vec<c_int>> {
     const SCRIPT: &str =
         r#"for signal do trap "echo $signal" "$signal"; kill -"$signal" $$; done; exit 0"#;

@@ -1,7 +1,7 @@
 //! Console events on Windows.
 //!
-//! When the console is closed, Windows ends the process as soon as the handler returns. Tokio's never returns, which
-//! gives the work about five seconds to stop the robot and save.
+//! When the console is closed, Windows ends the process as soon as the handler returns. Tokio's
+//! never returns, which gives the work about five seconds to stop the robot and save.
 
 use std::io;
 use std::task::{Context, Poll};
@@ -9,7 +9,7 @@ use std::task::{Context, Poll};
 use dungbeetle_link::brake;
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_logoff, ctrl_shutdown};
 
-use super::{is_repeat, request_stop};
+use super::request::{is_repeat, request_stop};
 
 /// The status of a process that Windows itself ends for Ctrl-C.
 const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
