@@ -12,6 +12,9 @@ pub const NOTHING_FINITE: &str = "no champion has a finite fitness. Look for a d
 pub const UNFINISHED: &str =
     "No run has finished. This is the best controller so far, from a run that is unfinished.";
 
+/// A cost ratio this close to 1 is called the same cost.
+const SAME_COST_TOLERANCE: f64 = 0.015;
+
 fn interval([low, high]: [Option<f64>; 2], show: fn(Option<f64>) -> String) -> Option<String> {
     low.map(|_| format!("{} to {}", show(low), show(high)))
 }
@@ -210,7 +213,8 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
             .iter()
             .filter(|comparison| comparison.arm == arm.name)
             .collect();
-        let (first, last) = (own.first()?, own.last()?);
+        let first = own.first()?;
+        let last = own.last()?;
         let relation = |verdict: Verdict| match verdict {
             Verdict::Better => "is better than",
             Verdict::Worse => "is worse than",
@@ -233,7 +237,7 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
                 last.verdict.words()
             );
         }
-        let cost = if (first.cost_ratio - 1.0).abs() < 0.015 {
+        let cost = if (first.cost_ratio - 1.0).abs() < SAME_COST_TOLERANCE {
             "the same cost".into()
         } else {
             format!("{:.2} times the cost", first.cost_ratio)
@@ -255,29 +259,20 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
 /// Returns warnings of missing runs, of fitness that is not finite, and of runs too short to
 /// evolve.
 pub fn warnings(summary: &Summary) -> Vec<String> {
-    let non_finite = summary
-        .arms
-        .iter()
-        .filter(|arm| arm.non_finite > 0)
-        .map(|arm| {
-            format!(
-                "in arm `{}`, {} episodes had a fitness that is not finite. They ranked below all \
-                 others",
-                arm.name, arm.non_finite
-            )
-        });
-    let unevolved = summary.arms.iter().filter(|arm| arm.unevolved > 0).map(|arm| {
-        format!(
+    let mut warnings: Vec<_> = summary.missing.iter().map(ToString::to_string).collect();
+    for arm in summary.arms.iter().filter(|arm| arm.non_finite > 0) {
+        warnings.push(format!(
+            "in arm `{}`, {} episodes had a fitness that is not finite. They ranked below all \
+             others",
+            arm.name, arm.non_finite
+        ));
+    }
+    for arm in summary.arms.iter().filter(|arm| arm.unevolved > 0) {
+        warnings.push(format!(
             "in arm `{}`, {} of {} runs ended with their first population, so nothing evolved in \
              them. Raise `search.budget`, or lower `search.population`",
             arm.name, arm.unevolved, arm.runs
-        )
-    });
-    summary
-        .missing
-        .iter()
-        .map(ToString::to_string)
-        .chain(non_finite)
-        .chain(unevolved)
-        .collect()
+        ));
+    }
+    warnings
 }

@@ -35,7 +35,9 @@ pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
     )?;
     let experiment = layers.experiment()?;
     super::inspect::print_notes(&experiment);
-    let (arm, terminal) = (&experiment.arms[0], Terminal::new(output));
+    let arm = &experiment.arms[0];
+    let terminal = Terminal::new(output);
+
     let hardness = Hardness::measure(
         arm,
         arguments.sample.into(),
@@ -45,14 +47,13 @@ pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
     )?;
     terminal.clear();
 
-    let (ranks, folder) = (
-        &hardness.instances,
-        arguments
-            .out
-            .clone()
-            .unwrap_or_else(|| arguments.experiment.default_folder("-hardness")),
-    );
-    let (map, table) = (folder.join("hardness.svg"), folder.join("transfer.svg"));
+    let ranks = &hardness.instances;
+    let folder = match &arguments.out {
+        Some(folder) => folder.clone(),
+        None => arguments.experiment.default_folder("-hardness"),
+    };
+    let map = folder.join("hardness.svg");
+    let table = folder.join("transfer.svg");
     let names: Vec<_> = ranks.iter().map(|rank| rank.name.as_str()).collect();
     let rows: Vec<_> = ranks
         .iter()
@@ -61,42 +62,12 @@ pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
             values: rank.on_each.clone(),
         })
         .collect();
-    files::write(
-        &map,
-        picture::hardness_map(
-            &arm.task,
-            &ranks.iter().map(|rank| rank.instance).collect::<Vec<_>>(),
-        ),
-    )?;
-    files::write(
-        &table,
-        picture::heat_map(
-            &rows,
-            &names,
-            "Each row's specialists on each column's instance",
-        ),
-    )?;
+    let ranked: Vec<_> = ranks.iter().map(|rank| rank.instance).collect();
+    files::write(&map, picture::hardness_map(&arm.task, &ranked))?;
+    let title = "Each row's specialists on each column's instance";
+    files::write(&table, picture::heat_map(&rows, &names, title))?;
 
     output.print(&hardness, || {
-        let heading = ["instance", "rank", "learning", "specialist", "transfer"].map(String::from);
-        let heading = heading
-            .into_iter()
-            .chain(
-                names
-                    .iter()
-                    .take(PRINTED_COLUMNS)
-                    .map(|name| format!("on {name}")),
-            )
-            .collect();
-        let rows = ranks.iter().zip(1..).map(|(rank, place): (_, usize)| {
-            let figures = [rank.learning, rank.specialist, rank.transfer]
-                .into_iter()
-                .chain(rank.on_each.iter().copied().take(PRINTED_COLUMNS));
-            [rank.name.clone(), place.to_string()]
-                .into_iter()
-                .chain(figures.map(numbers::fitness))
-                .collect()
-        });
         format!(
             "{} of {} training instances, hardest first, with {} specialists each ({} steps):\n\n\
              {}\n\
@@ -110,9 +81,28 @@ pub fn hardness(arguments: &arguments::Hardness, output: Output) -> Result<()> {
             arm.task.split(Split::Train).len(),
             arguments.seeds,
             numbers::steps(Some(hardness.steps as f64)),
-            tables::table([heading].into_iter().chain(rows)),
+            ranking_table(&hardness),
             map.display(),
             table.display(),
         )
     })
+}
+
+/// Lays out a row for each instance, with its specialists' scores on the hardest instances.
+fn ranking_table(hardness: &Hardness) -> String {
+    let heading = ["instance", "rank", "learning", "specialist", "transfer"];
+    let mut heading = Vec::from(heading.map(String::from));
+    for rank in hardness.instances.iter().take(PRINTED_COLUMNS) {
+        heading.push(format!("on {}", rank.name));
+    }
+    let mut rows = vec![heading];
+    for (index, rank) in hardness.instances.iter().enumerate() {
+        let mut row = vec![rank.name.clone(), (index + 1).to_string()];
+        row.extend([rank.learning, rank.specialist, rank.transfer].map(numbers::fitness));
+        for &score in rank.on_each.iter().take(PRINTED_COLUMNS) {
+            row.push(numbers::fitness(score));
+        }
+        rows.push(row);
+    }
+    tables::table(rows)
 }

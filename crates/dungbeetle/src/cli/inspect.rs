@@ -1,10 +1,12 @@
 //! `list`, `init`, `schema` and `check`.
 
+use std::path::Path;
+
 use dungbeetle_report::picture;
 use dungbeetle_study::files;
 use dungbeetle_task::controller::Design;
 use dungbeetle_task::error::{Error, Result, suggestion};
-use dungbeetle_task::experiment::{Experiment, PRESETS, StartCheck};
+use dungbeetle_task::experiment::{Experiment, Layers, PRESETS, StartCheck};
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::task::Task;
 use dungbeetle_task::{experiment, host};
@@ -63,10 +65,9 @@ pub fn print_notes(experiment: &Experiment) {
         json: false,
         quiet: false,
     };
-    experiment
-        .notes
-        .iter()
-        .for_each(|note| output.note(&format!("note: {note}")));
+    for note in &experiment.notes {
+        output.note(&format!("note: {note}"));
+    }
 }
 
 /// Checks an experiment and describes it, and draws its preview if that is asked for.
@@ -74,53 +75,29 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let layers = arguments.experiment.layers()?;
     let experiment = layers.experiment();
     if let Some(path) = &arguments.preview {
-        let is_map = |task: &Task| {
-            task.map_picture
-                .as_ref()
-                .is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
-        };
-        let draw = |task: &Task| match host::extension(path).as_str() {
-            _ if is_map(task)
-                || experiment
-                    .iter()
-                    .flat_map(|experiment| &experiment.arms)
-                    .any(|arm| is_map(&arm.task)) =>
-            {
-                Err(Error::Input(format!(
-                    "{} is the experiment's own map: give the preview another name",
-                    path.display()
-                )))
-            }
-            "svg" => files::write(path, picture::preview(task)),
-            "png" => files::write(path, picture::png(&picture::preview(task))),
-            _ => Err(Error::Input(format!(
-                "cannot tell what to write to {}: end its name in .svg or .png",
-                path.display()
-            ))),
-        };
-        match &experiment {
-            Ok(experiment) => draw(&experiment.arms[0].task)?,
-            // A start inside a wall is just what the picture is for.
-            Err(fault) => draw(
-                &layers
-                    .task(StartCheck::Unchecked)
-                    .map_err(|_| fault.clone())?,
-            )?,
-        }
+        write_preview(path, &layers, &experiment)?;
         output.note(&format!("Wrote {}.", path.display()));
     }
     let experiment = experiment?;
     print_notes(&experiment);
     let task = &experiment.arms[0].task;
-    let (world, arms, seeds) = (&task.world, experiment.arms.len(), experiment.study.seeds);
+    let world = &task.world;
+    let arms = experiment.arms.len();
+    let seeds = experiment.study.seeds;
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
-    let (segments, simd) = (
-        world.segments().count(),
-        task.model.instruction_set().name(),
-    );
+    let segments = world.segments().count();
+    let simd = task.model.instruction_set().name();
     let data = json!({
-        "size": world.size, "origin": world.origin, "segments": segments, "lights": world.lights.len(),
-        "instances": task.instances.len(), "train": train, "test": test, "arms": arms, "seeds": seeds, "simd": simd,
+        "size": world.size,
+        "origin": world.origin,
+        "segments": segments,
+        "lights": world.lights.len(),
+        "instances": task.instances.len(),
+        "train": train,
+        "test": test,
+        "arms": arms,
+        "seeds": seeds,
+        "simd": simd,
     });
     output.print(&data, || {
         let controller = match &task.design {
@@ -152,4 +129,39 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
         ];
         lines.join("\n")
     })
+}
+
+/// Draws the first arm's task, also if the experiment was refused for one of its starts.
+fn write_preview(path: &Path, layers: &Layers, experiment: &Result<Experiment>) -> Result<()> {
+    let unchecked;
+    let task: &Task = match experiment {
+        Ok(experiment) => &experiment.arms[0].task,
+        // A start inside a wall is just what the picture is for.
+        Err(fault) => {
+            unchecked = layers
+                .task(StartCheck::Unchecked)
+                .map_err(|_| fault.clone())?;
+            &unchecked
+        }
+    };
+    let is_map_of = |task: &Task| {
+        task.map_picture
+            .as_ref()
+            .is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
+    };
+    let mut arms = experiment.iter().flat_map(|experiment| &experiment.arms);
+    if is_map_of(task) || arms.any(|arm| is_map_of(&arm.task)) {
+        return Err(Error::Input(format!(
+            "{} is the experiment's own map: give the preview another name",
+            path.display()
+        )));
+    }
+    match host::extension(path).as_str() {
+        "svg" => files::write(path, picture::preview(task)),
+        "png" => files::write(path, picture::png(&picture::preview(task))),
+        _ => Err(Error::Input(format!(
+            "cannot tell what to write to {}: end its name in .svg or .png",
+            path.display()
+        ))),
+    }
 }

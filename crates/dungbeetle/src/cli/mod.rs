@@ -48,14 +48,10 @@ pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Cl
     if error.is_bad_input() { 2 } else { 1 }
 }
 
-fn execute(
-    Arguments {
-        command,
-        output,
-        threads,
-    }: Arguments,
-) -> Result<()> {
-    dungbeetle_study::thread_pool(threads.map_or(0, usize::from))?.install(|| match command {
+fn execute(arguments: Arguments) -> Result<()> {
+    let output = arguments.output;
+    let threads = arguments.threads.map_or(0, usize::from);
+    dungbeetle_study::thread_pool(threads)?.install(|| match arguments.command {
         Command::List => inspect::list(output),
         Command::Init { preset } => inspect::init(&preset, output),
         Command::Check(arguments) => inspect::check(&arguments, output),

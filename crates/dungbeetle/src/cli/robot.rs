@@ -20,6 +20,9 @@ use super::output::Output;
 use super::robot_arguments::{Drive, Emulate};
 use super::terminal::Terminal;
 
+/// The wait for Enter looks this often for a request to stop.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
 impl Operator for Terminal {
     fn tell(&self, message: &str) {
         self.say(message);
@@ -41,7 +44,7 @@ impl Operator for Terminal {
             sender.send(std::io::stdin().read_line(&mut String::new()).unwrap_or(0))
         });
         while !self.wants_to_stop() {
-            match receiver.recv_timeout(Duration::from_millis(50)) {
+            match receiver.recv_timeout(POLL_INTERVAL) {
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(1..) => return Ok(()),
                 _ => {
@@ -65,35 +68,31 @@ pub fn learn<'a>(
     folder: &Path,
     terminal: &'a Terminal,
 ) -> Result<Study<'a>> {
-    let lesson = RobotRun::new(
+    let run = RobotRun::new(
         experiment,
         arguments.line.connection(port),
         arguments.test_episodes,
     )?;
-    let (study, period) = lesson
-        .run(folder, arguments.replace, terminal)
-        .map_err(|error| match error {
-            Error::Failure(why) => Error::Failure(format!(
-                "{why}\nEvery finished episode is saved: the same command goes on from there"
-            )),
-            other => other,
-        })?;
+    let (study, period) =
+        run.run(folder, arguments.replace, terminal)
+            .map_err(|error| match error {
+                Error::Failure(why) => Error::Failure(format!(
+                    "{why}\nEvery finished episode is saved: the same command goes on from there"
+                )),
+                other => other,
+            })?;
     terminal.clear();
-    period.inspect(|period| terminal.say(&period.to_string()));
+    if let Some(period) = period {
+        terminal.say(&period.to_string());
+    }
     Ok(study)
 }
 
 /// Lets a controller drive a real robot.
 pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
     let (task, genome) = arguments.controller.load()?;
-    let (steps, terminal) = (
-        arguments.steps.unwrap_or(task.steps.into()),
-        Terminal::new(Output {
-            quiet: true,
-            ..output
-        })
-        .catching_signals()?,
-    );
+    let steps = arguments.steps.unwrap_or(task.steps.into());
+    let terminal = Terminal::without_progress().catching_signals()?;
     let now = SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
@@ -117,47 +116,34 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
         steps as f64 * task.step_ms / 1000.0
     ));
     let driven = rollout::drive(&task, &mut robot, &genome, steps).and_then(|()| robot.stop());
-    let (period, done) = (robot.period(), robot.state().steps[0]);
+    let period = robot.period();
+    let done = robot.state().steps[0];
     drop(robot);
-    match driven {
-        Err(Error::Interrupted) => Err(Error::Failure(format!("interrupted after {done} steps"))),
-        driven => driven.and_then(|()| {
-            output.print(
-                &json!({ "steps": steps, "period": period, "log": log.to_string_lossy() }),
-                || format!("{period}\nLog  {}", log.display()),
-            )
-        }),
+    if driven == Err(Error::Interrupted) {
+        return Err(Error::Failure(format!("interrupted after {done} steps")));
     }
+    driven?;
+    let data = json!({ "steps": steps, "period": period, "log": log.to_string_lossy() });
+    output.print(&data, || format!("{period}\nLog  {}", log.display()))
 }
 
 /// Serves a simulated robot on a pseudo-terminal until it is interrupted.
 #[cfg(unix)]
 pub fn emulate(arguments: &Emulate, output: Output) -> Result<()> {
     let experiment = arguments.experiment.layers()?.experiment()?;
-    let (arm, terminal) = (
-        &experiment.arms[0],
-        Terminal::new(Output {
-            quiet: true,
-            ..output
-        })
-        .catching_signals()?,
-    );
-    let instance = arguments
-        .instance
-        .as_ref()
-        .map_or(Ok(arm.task.split(Split::Train)[0]), |name| {
-            arm.task.instance_named(name)
-        })?;
+    let arm = &experiment.arms[0];
+    let terminal = Terminal::without_progress().catching_signals()?;
+    let instance = match &arguments.instance {
+        Some(name) => arm.task.instance_named(name)?,
+        None => arm.task.split(Split::Train)[0],
+    };
     let announce = |path: &str| {
-        let printed = writeln!(
-            std::io::stdout(),
-            "{}",
-            if output.json {
-                json!({ "port": path }).to_string()
-            } else {
-                path.into()
-            }
-        );
+        let line = if output.json {
+            json!({ "port": path }).to_string()
+        } else {
+            path.into()
+        };
+        let printed = writeln!(std::io::stdout(), "{line}");
         output.note("Answering on that port. Ctrl-C ends it.");
         printed.map_err(|error| Error::Failure(format!("cannot print the port: {error}")))
     };

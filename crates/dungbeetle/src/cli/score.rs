@@ -25,18 +25,25 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
         arguments.seed,
     );
     let evaluation = Evaluation::new(&task, &scores);
-    let instances = task.instances.iter().zip(&evaluation.scores);
-    let measures = task
+    let mut instances = Map::new();
+    for (instance, &score) in task.instances.iter().zip(&evaluation.scores) {
+        instances.insert(instance.name.clone(), score.into());
+    }
+    let mut measures = Map::new();
+    for (formula, &value) in task
         .measures
         .iter()
-        .zip(&evaluation.measures[Split::Train as usize]);
+        .zip(&evaluation.measures[Split::Train as usize])
+    {
+        measures.insert(formula.clone(), value.into());
+    }
     let data = json!({
         "fitness": evaluation.mean(&task, Split::Train),
         "test": evaluation.mean(&task, Split::Test),
         "success": evaluation.success[Split::Train as usize],
         "test_success": evaluation.success[Split::Test as usize],
-        "instances": instances.map(|(instance, &score)| (instance.name.clone(), score.into())).collect::<Map<_, _>>(),
-        "measures": measures.map(|(formula, &value)| (formula.clone(), value.into())).collect::<Map<_, _>>(),
+        "instances": instances,
+        "measures": measures,
         "steps": scores.steps,
         "non_finite": scores.non_finite,
     });
@@ -58,7 +65,9 @@ pub fn eval(arguments: &Eval, output: Output) -> Result<()> {
 
 /// Records episodes of a controller, in the format that the file's extension names.
 pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
-    let (path, format) = (&arguments.out, host::extension(&arguments.out));
+    let path = &arguments.out;
+    let format = host::extension(path);
+
     let at_most = match format.as_str() {
         "csv" | "gif" => 1,
         "svg" | "html" | "htm" => page::SHOWN_INSTANCES,
@@ -97,24 +106,20 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
         "svg" => files::write(path, picture::trajectories(&task, &replays)),
         _ => files::write(path, page::replay(&task, &genome, &replays)),
     }?;
-    let names = || {
-        replays
-            .iter()
-            .map(|replay| task.instances[replay.instance].name.clone())
-    };
-    let fitness: Vec<_> = replays.iter().map(|replay| replay.fitness).collect();
-    let instances: Map<_, _> = names()
-        .zip(fitness.iter().map(|&fitness| fitness.into()))
-        .collect();
-    output.print(
-        &json!({ "file": path.to_string_lossy(), "fitness": finite_mean(fitness.clone()), "instances": instances }),
-        || {
-            let rows = names().zip(&fitness).map(|(name, &fitness)| vec![name, numbers::fitness(fitness)]);
-            format!(
-                "{}\nWrote {}.",
-                tables::table([vec!["instance".into(), "fitness".into()]].into_iter().chain(rows)),
-                path.display()
-            )
-        },
-    )
+
+    let mut fitness_by_name = Map::new();
+    let mut rows = vec![vec!["instance".into(), "fitness".into()]];
+    for replay in &replays {
+        let name = &task.instances[replay.instance].name;
+        fitness_by_name.insert(name.clone(), replay.fitness.into());
+        rows.push(vec![name.clone(), numbers::fitness(replay.fitness)]);
+    }
+    let data = json!({
+        "file": path.to_string_lossy(),
+        "fitness": finite_mean(replays.iter().map(|replay| replay.fitness)),
+        "instances": fitness_by_name,
+    });
+    output.print(&data, || {
+        format!("{}\nWrote {}.", tables::table(rows), path.display())
+    })
 }

@@ -11,7 +11,6 @@ use dungbeetle_task::experiment::Layers;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::task::Task;
 
-use super::output::Output;
 use super::terminal::Terminal;
 
 #[derive(Args)]
@@ -60,10 +59,7 @@ pub struct ControllerArguments {
 impl ControllerArguments {
     /// Opens the controller, and returns it with the task to run it in.
     pub fn load(&self) -> Result<(Task, Genome)> {
-        let terminal = Terminal::new(Output {
-            json: false,
-            quiet: true,
-        });
+        let terminal = Terminal::without_progress();
         let file = open_controller(&self.controller, &terminal)?;
         if let Some(champion) = file.champion().filter(|champion| champion.unfinished) {
             terminal.warn(&format!(

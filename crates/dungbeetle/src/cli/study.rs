@@ -18,13 +18,11 @@ use super::terminal::Terminal;
 /// Starts or resumes a study, and reports on it once all its runs are stored.
 pub fn run(arguments: &Run, output: Output) -> Result<()> {
     let mut layers = arguments.experiment.layers()?;
-    for (key, value) in [
-        ("study.first_seed", arguments.seed),
-        ("study.seeds", arguments.seeds),
-    ] {
-        value
-            .into_iter()
-            .for_each(|value| layers.set_value(key, value));
+    if let Some(seed) = arguments.seed {
+        layers.set_value("study.first_seed", seed);
+    }
+    if let Some(seeds) = arguments.seeds {
+        layers.set_value("study.seeds", seeds);
     }
     if arguments.port.is_some() {
         layers.set_value("study.on_robot", true);
@@ -35,7 +33,9 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
         .out
         .clone()
         .unwrap_or_else(|| arguments.experiment.default_folder(""));
-    let (started, terminal) = (Instant::now(), Terminal::new(output).catching_signals()?);
+    let started = Instant::now();
+    let terminal = Terminal::new(output).catching_signals()?;
+
     if let Some(port) = &arguments.port {
         let study = super::robot::learn(experiment, port, arguments, &folder, &terminal)?;
         return conclude(&study, &study.publish()?, &terminal, output);
@@ -55,14 +55,12 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
              `dungbeetle report {}`.",
             folder.display()
         );
-        return output.print(
-            &output
-                .json
-                .then(|| study.findings())
-                .transpose()?
-                .map(|findings| findings.summary),
-            || rest,
-        );
+        let summary = if output.json {
+            Some(study.findings()?.summary)
+        } else {
+            None
+        };
+        return output.print(&summary, || rest);
     }
     let findings = study.publish()?;
     let simd = study.experiment.arms[0].task.model.instruction_set().name();
@@ -75,10 +73,7 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
 
 /// Writes a stored study's tables and report again.
 pub fn report(arguments: &Report, output: Output) -> Result<()> {
-    let terminal = Terminal::new(Output {
-        quiet: true,
-        ..output
-    });
+    let terminal = Terminal::without_progress();
     let mut study = Study::open(Disk::host(), &arguments.folder, &terminal)?;
     if arguments.target.is_some_and(|target| !target.is_finite()) {
         return Err(Error::Input("--target must be a finite number".into()));
@@ -89,23 +84,20 @@ pub fn report(arguments: &Report, output: Output) -> Result<()> {
 
 /// Prints the findings, and fails if no champion has a finite fitness.
 fn conclude(study: &Study, findings: &Findings, terminal: &Terminal, output: Output) -> Result<()> {
-    wording::warnings(&findings.summary)
-        .iter()
-        .for_each(|warning| terminal.warn(warning));
-    output.print(&findings.summary, || describe(study, findings))?;
-    match &findings.best {
-        Some(best)
-            if best
-                .record
-                .score(&study.experiment.arms[best.arm], Split::Train)
-                .is_none() =>
-        {
-            Err(Error::Failure(wording::NOTHING_FINITE.into()))
-        }
-        _ => Ok(()),
+    for warning in wording::warnings(&findings.summary) {
+        terminal.warn(&warning);
     }
+    output.print(&findings.summary, || describe(study, findings))?;
+    if let Some(best) = &findings.best {
+        let arm = &study.experiment.arms[best.arm];
+        if best.record.score(arm, Split::Train).is_none() {
+            return Err(Error::Failure(wording::NOTHING_FINITE.into()));
+        }
+    }
+    Ok(())
 }
 
+/// Returns the findings as text: the champion, the table of arms, and where the files are.
 fn describe(study: &Study, findings: &Findings) -> String {
     let Some(Best {
         arm,
@@ -143,14 +135,13 @@ fn describe(study: &Study, findings: &Findings) -> String {
     {
         text += &tables::table(wording::arm_table(summary));
         text += &format!("\n{}\n\n", wording::table_note(summary));
-        text.extend(wording::verdicts(summary).iter().map(|verdict| {
-            format!(
-                "{}\n  {}\n",
-                verdict.sentence,
-                verdict.evidence.join("\n  ")
-            )
-        }));
-        text += if summary.arms.len() > 1 { "\n" } else { "" };
+        for verdict in wording::verdicts(summary) {
+            let evidence = verdict.evidence.join("\n  ");
+            text += &format!("{}\n  {evidence}\n", verdict.sentence);
+        }
+        if summary.arms.len() > 1 {
+            text += "\n";
+        }
     }
     let file = |name: &str| study.store.folder().join(name).display().to_string();
     text + &format!(

@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::Output;
 use super::signals;
 
+/// The length of the bar, which sets how finely it shows progress.
 const TICKS: u64 = 100_000;
 
 /// The command's monitor. It shows progress and warnings, and passes on requests to stop.
@@ -36,6 +37,14 @@ impl Terminal {
         }
     }
 
+    /// Returns a terminal that shows warnings but no progress.
+    pub fn without_progress() -> Self {
+        Self::new(Output {
+            json: false,
+            quiet: true,
+        })
+    }
+
     /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop, and do not kill it. A second
     /// Ctrl-C does.
     pub fn catching_signals(self) -> Result<Self> {
@@ -55,16 +64,14 @@ impl Terminal {
 }
 
 impl Monitor for Terminal {
-    fn progress(
-        &self,
-        Progress {
+    fn progress(&self, progress: Progress) {
+        let Progress {
             finished,
             runs,
             share,
             steps,
             best,
-        }: Progress,
-    ) {
+        } = progress;
         let rate = numbers::steps(Some(steps as f64 / self.started.elapsed().as_secs_f64()));
         let standing = if runs == 1 {
             format!("best {}", numbers::fitness(best))

@@ -111,71 +111,88 @@ pub fn of_study(experiment: &Experiment, findings: &Findings) -> Vec<Figure> {
     figures
 }
 
+/// Draws the figures of the arms that are scored on one task.
 fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64) -> Vec<Figure> {
-    let arms = || group.iter().copied();
     let task = &group[0].0.task;
     let splits = Split::ALL
         .into_iter()
         .filter(|&split| !task.split(split).is_empty());
     let mut figures = Vec::new();
     for split in splits.clone() {
-        let curves: Vec<_> = arms()
-            .map(|(arm, results)| Curve {
-                name: &arm.name,
-                points: learning_curve(results, split),
-                beside: Vec::new(),
-            })
-            .collect();
-        let caption = "The champion of the moment, scored on fresh noise, against everything that \
-                       its run had spent. The line is the median run, and the band holds the \
-                       middle half.";
-        let svg = picture::curves(
-            &curves,
-            ["control steps", &format!("{} fitness", split.name())],
-            true,
-        );
-        figures.push(Figure::new(
-            format!("learning-{}", split.name()),
-            format!("Learning, on the {} instances", split.name()),
-            caption,
-            svg,
-        ));
+        figures.push(learning_figure(group, split));
     }
-    for split in splits.filter(|_| group.len() > 1 || seeds > 1) {
-        let rows: Vec<_> = arms()
-            .map(|(arm, results)| Row {
-                name: &arm.name,
-                values: results.scored.means(split),
-            })
-            .collect();
-        let means = summaries.iter().map(|arm| {
-            let scores = arm.scores.get(split)?;
-            Some([
-                scores.ci[0].or(scores.mean)?,
-                scores.mean?,
-                scores.ci[1].or(scores.mean)?,
-            ])
-        });
-        let svg = picture::distribution(
-            &rows,
-            &means.collect::<Vec<_>>(),
-            &format!("{} fitness", split.name()),
-        );
-        let caption = "A dot is one run's champion. The cross is the mean, with its 95% interval.";
-        figures.push(Figure::new(
-            format!("runs-{}", split.name()),
-            format!("Every run, on the {} instances", split.name()),
-            caption,
-            svg,
-        ));
+    if group.len() > 1 || seeds > 1 {
+        for split in splits {
+            figures.push(runs_figure(group, summaries, split));
+        }
     }
+    figures.push(instances_figure(group));
+    figures.push(generations_figure(group));
+    figures
+}
 
+fn learning_figure(group: &[(&Arm, &ArmResults)], split: Split) -> Figure {
+    let curves: Vec<_> = group
+        .iter()
+        .map(|(arm, results)| Curve {
+            name: &arm.name,
+            points: learning_curve(results, split),
+            beside: Vec::new(),
+        })
+        .collect();
+    let caption = "The champion of the moment, scored on fresh noise, against everything that its \
+                   run had spent. The line is the median run, and the band holds the middle half.";
+    let svg = picture::curves(
+        &curves,
+        ["control steps", &format!("{} fitness", split.name())],
+        true,
+    );
+    Figure::new(
+        format!("learning-{}", split.name()),
+        format!("Learning, on the {} instances", split.name()),
+        caption,
+        svg,
+    )
+}
+
+fn runs_figure(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], split: Split) -> Figure {
+    let rows: Vec<_> = group
+        .iter()
+        .map(|(arm, results)| Row {
+            name: &arm.name,
+            values: results.scored.means(split),
+        })
+        .collect();
+    let means = summaries.iter().map(|arm| {
+        let scores = arm.scores.get(split)?;
+        Some([
+            scores.ci[0].or(scores.mean)?,
+            scores.mean?,
+            scores.ci[1].or(scores.mean)?,
+        ])
+    });
+    let svg = picture::distribution(
+        &rows,
+        &means.collect::<Vec<_>>(),
+        &format!("{} fitness", split.name()),
+    );
+    let caption = "A dot is one run's champion. The cross is the mean, with its 95% interval.";
+    Figure::new(
+        format!("runs-{}", split.name()),
+        format!("Every run, on the {} instances", split.name()),
+        caption,
+        svg,
+    )
+}
+
+fn instances_figure(group: &[(&Arm, &ArmResults)]) -> Figure {
+    let task = &group[0].0.task;
     let instances = evenly(task.split(Split::Train), HEAT_MAP_INSTANCES);
     let names: Vec<_> = instances
         .iter()
         .map(|&index| task.instances[index].name.as_str())
         .collect();
-    let rows = arms().map(|(arm, results)| {
+    let rows = group.iter().map(|(arm, results)| {
         let mean = |&index: &usize| results.scored.instances.get(index)?.mean();
         Row {
             name: &arm.name,
@@ -188,14 +205,16 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
         task.split(Split::Train).len()
     );
     let title = "Fitness by arm and instance";
-    figures.push(Figure::new(
+    Figure::new(
         "instances",
         title,
         &caption,
         picture::heat_map(&rows.collect::<Vec<_>>(), &names, title),
-    ));
+    )
+}
 
-    let curves = arms().map(|(arm, results)| {
+fn generations_figure(group: &[(&Arm, &ArmResults)]) -> Figure {
+    let curves = group.iter().map(|(arm, results)| {
         // A generation that only the longest runs reach would show those runs, and not the arm.
         let series = |which: usize| {
             results.standing[which]
@@ -219,6 +238,5 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
         ["generation", "the search's own estimate"],
         false,
     );
-    figures.push(Figure::new("generations", "By generation", caption, svg));
-    figures
+    Figure::new("generations", "By generation", caption, svg)
 }

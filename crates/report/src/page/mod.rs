@@ -39,7 +39,9 @@ fn render(
     page["script"] = include_str!("assets/player.js").into();
     page["version"] = env!("CARGO_PKG_VERSION").into();
     page["player"] = json!(Player::new(task, replays));
-    (page["figures"], page["champion_figures"]) = (json!(figures[0]), json!(figures[1]));
+    page["figures"] = json!(figures[0]);
+    page["champion_figures"] = json!(figures[1]);
+
     if let StoredController::Program { program } = task.design.store(genome) {
         page["program"] = program.into();
     }
@@ -59,13 +61,13 @@ fn champion_figures(task: &Task, genome: &Genome, replays: &[Replay]) -> [Figure
                 .sum()
         })
         .collect();
-    let ways = "One simulated episode from each start: faint where it began, solid where it \
-                ended. Below each are its instance and its fitness.";
+    let caption = "One simulated episode from each start: faint where it began, solid where it \
+                   ended. Below each are its instance and its fitness.";
     [
         Figure::new(
             "trajectories",
             "Trajectories",
-            ways,
+            caption,
             picture::trajectories(task, replays),
         ),
         Figure::new(
@@ -101,7 +103,9 @@ pub fn report(
         ..
     } = best;
     let arm = &experiment.arms[best.arm];
-    let (task, summary) = (&arm.scoring_task, &findings.summary);
+    let task = &arm.scoring_task;
+    let summary = &findings.summary;
+
     let genome = task
         .design
         .genome(&record.controller)
@@ -132,18 +136,26 @@ pub fn report(
     } else {
         String::new()
     };
+    let headline = if *is_unfinished {
+        wording::UNFINISHED.into()
+    } else {
+        wording::headline(summary)
+    };
+    let champion = format!(
+        "The best controller on the training instances comes from seed {}{of_arm}. It scores {} \
+         there, and its run cost {} steps.",
+        record.seed,
+        numbers::fitness(record.score(arm, Split::Train)),
+        numbers::steps(Some(record.steps as f64)),
+    );
     let page = json!({
         "title": if experiment.arms.len() > 1 { "Study report" } else { "Run report" },
-        "headline": if *is_unfinished { wording::UNFINISHED.into() } else { wording::headline(summary) },
+        "headline": headline,
         "warnings": wording::warnings(summary),
         "verdicts": wording::verdicts(summary),
         "table": wording::arm_table(summary),
         "table_note": wording::table_note(summary),
-        "champion": format!(
-            "The best controller on the training instances comes from seed {}{of_arm}. It scores \
-             {} there, and its run cost {} steps.",
-            record.seed, numbers::fitness(record.score(arm, Split::Train)), numbers::steps(Some(record.steps as f64)),
-        ),
+        "champion": champion,
         "trials": trials,
         "experiment": Some(experiment.to_toml()).filter(|text| text.len() <= QUOTED_BYTES),
     });

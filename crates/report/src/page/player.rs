@@ -4,14 +4,16 @@ use dungbeetle_sim::{Channel, Placement, Sense};
 use dungbeetle_task::replay::Replay;
 use dungbeetle_task::task::Task;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::numbers;
 use crate::picture::scene::{BOX, ROBOT, View};
 use crate::picture::{Canvas, scene, sensor_shape};
 
 /// Bounds the page's size. Longer episodes show every so many steps.
-const NUMBERS: usize = 200_000;
+const MAX_NUMBERS: usize = 200_000;
+/// Before its readings, a frame holds the step, the robot's and the box's poses, and two speeds.
+const NUMBERS_BEFORE_READINGS: usize = 9;
 
 #[derive(Serialize)]
 pub struct Player {
@@ -62,18 +64,11 @@ impl Player {
         let mut canvas = Canvas::new(view.pixels());
         canvas.add(view.frame([0.0; 2], &shapes));
 
-        let frames = (NUMBERS / replays.len().max(1) / (channels.len() + 9)).max(2);
-        let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
-        let episodes = replays.iter().map(|replay| {
-            let last = replay.frames.len() - 1;
-            let rows = (0..last).step_by(last.div_ceil(frames).max(1)).chain([last]).map(|step| {
-                let (frame, placement) = (&replay.frames[step], replay.frames[step].placement);
-                let poses = [placement.robot, placement.box_pose].into_iter().flat_map(|pose| [pose.at[0], pose.at[1], pose.degrees()]);
-                [step as f32].into_iter().chain(poses).chain(frame.wheels).chain(shown.iter().map(|&channel| frame.readings[channel])).map(rounded).collect::<Vec<_>>()
-            });
-            let instance = &task.instances[replay.instance];
-            json!({ "name": instance.name, "fitness": numbers::fitness(replay.fitness), "goal": instance.placement.goal, "frames": rows.collect::<Vec<_>>() })
-        });
+        let numbers_per_frame = NUMBERS_BEFORE_READINGS + channels.len();
+        let frames = (MAX_NUMBERS / replays.len().max(1) / numbers_per_frame).max(2);
+        let episodes = replays
+            .iter()
+            .map(|replay| episode(task, replay, &shown, frames));
         let wheels = ["left", "right"]
             .map(|name| json!({ "name": name, "idle": 0, "full": task.robot.max_speed }));
         let meters = channels.iter().map(
@@ -90,4 +85,29 @@ impl Player {
             data: data.to_string().replace('<', "\\u003c"),
         }
     }
+}
+
+/// Returns a replay as data for the script, thinned to about `frames` frames.
+fn episode(task: &Task, replay: &Replay, channels: &[usize], frames: usize) -> Value {
+    let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
+    let last = replay.frames.len() - 1;
+    let stride = last.div_ceil(frames).max(1);
+    let mut rows: Vec<Vec<f64>> = Vec::new();
+    for step in (0..last).step_by(stride).chain([last]) {
+        let frame = &replay.frames[step];
+        let mut row = vec![step as f32];
+        for pose in [frame.placement.robot, frame.placement.box_pose] {
+            row.extend([pose.at[0], pose.at[1], pose.degrees()]);
+        }
+        row.extend(frame.wheels);
+        row.extend(channels.iter().map(|&channel| frame.readings[channel]));
+        rows.push(row.into_iter().map(rounded).collect());
+    }
+    let instance = &task.instances[replay.instance];
+    json!({
+        "name": instance.name,
+        "fitness": numbers::fitness(replay.fitness),
+        "goal": instance.placement.goal,
+        "frames": rows,
+    })
 }

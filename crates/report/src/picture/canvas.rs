@@ -70,14 +70,14 @@ impl Canvas {
 
     /// Returns the whole document.
     pub fn finish(self, title: &str) -> String {
-        let (
-            Self {
-                size: [width, height],
-                background,
-                body,
-            },
-            title,
-        ) = (self, escape(title));
+        let Self {
+            size,
+            background,
+            body,
+        } = self;
+        let [width, height] = size;
+        let title = escape(title);
+
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif" font-size="13">
 <title>{title}</title>

@@ -15,6 +15,10 @@ use crate::numbers;
 const WIDTH: f64 = 900.0;
 const NAME_WIDTH: f64 = 170.0;
 const NAME_LETTERS: usize = 21;
+/// An axis of steps is logarithmic if its last value is more than this many times its first.
+const LOG_AXIS_RATIO: f64 = 150.0;
+const GRID: RGBColor = RGBColor(0xe8, 0xeb, 0xef);
+const AXES: RGBColor = RGBColor(0xaa, 0xb2, 0xbc);
 /// The baseline is grey.
 const COLOURS: [u32; 14] = [
     0x4b5563, 0x1d6fb8, 0xd9730d, 0x1a8f5a, 0xc92a2a, 0x7048e8, 0x0c8599, 0xa07400, 0xd6336c,
@@ -88,10 +92,8 @@ pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -
             .flat_map(|curve| &curve.points)
             .map(|point| point[0])
     };
-    let (first, last) = (
-        xs().reduce(f64::min).unwrap_or(1.0),
-        xs().reduce(f64::max).unwrap_or(1.0),
-    );
+    let first = xs().reduce(f64::min).unwrap_or(1.0);
+    let last = xs().reduce(f64::max).unwrap_or(1.0);
     let mut canvas = Canvas::new([WIDTH, height]);
     let x_tick = |x: &f64| {
         if of_steps {
@@ -101,7 +103,7 @@ pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -
         }
     };
     canvas.add(plot([WIDTH - NAME_WIDTH, height], |area| {
-        if of_steps && last > 150.0 * first {
+        if of_steps && last > LOG_AXIS_RATIO * first {
             draw_curves(
                 area,
                 (first..last).log_scale(),
@@ -120,7 +122,9 @@ pub fn curves(curves: &[Curve], [x_label, y_label]: [&str; 2], of_steps: bool) -
         }
     }));
     for (arm, curve) in curves.iter().enumerate() {
-        let (x, y) = (WIDTH - NAME_WIDTH, 24.0 + 20.0 * arm as f64);
+        let x = WIDTH - NAME_WIDTH;
+        let y = 24.0 + 20.0 * arm as f64;
+
         canvas.add(format_args!(
             r##"<path d="M{x} {}h16" stroke="#{:06x}" stroke-width="3"/>"##,
             y - 4.0,
@@ -159,8 +163,8 @@ fn draw_curves<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>
     chart
         .configure_mesh()
         .max_light_lines(0)
-        .bold_line_style(RGBColor(0xe8, 0xeb, 0xef))
-        .axis_style(RGBColor(0xaa, 0xb2, 0xbc))
+        .bold_line_style(GRID)
+        .axis_style(AXES)
         .label_style(label_style())
         .x_labels(8)
         .y_labels(8)
@@ -201,10 +205,8 @@ pub struct Row<'a> {
 /// Draws a dot per run, and a bar for each arm's mean and its interval: `[low, mean, high]`.
 pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> String {
     const PITCH: f64 = 34.0;
-    let (count, mut canvas) = (
-        rows.len() as f64,
-        Canvas::new([WIDTH, rows.len() as f64 * PITCH + 60.0]),
-    );
+    let count = rows.len() as f64;
+    let mut canvas = Canvas::new([WIDTH, count * PITCH + 60.0]);
     let chart = plot([WIDTH - NAME_WIDTH, count * PITCH + 60.0], |area| {
         let dots = rows.iter().flat_map(|row| row.values.iter().flatten());
         let xs = span(dots.chain(means.iter().flatten().flatten()).copied());
@@ -216,8 +218,8 @@ pub fn distribution(rows: &[Row], means: &[Option<[f64; 3]>], label: &str) -> St
         let mut mesh = chart.configure_mesh();
         mesh.disable_y_mesh()
             .max_light_lines(0)
-            .bold_line_style(RGBColor(0xe8, 0xeb, 0xef))
-            .axis_style(RGBColor(0xaa, 0xb2, 0xbc));
+            .bold_line_style(GRID)
+            .axis_style(AXES);
         mesh.label_style(label_style())
             .x_labels(8)
             .x_label_formatter(&tick)
@@ -289,12 +291,11 @@ pub fn heat_map(rows: &[Row], columns: &[&str], title: &str) -> String {
             &shortened(row.name, NAME_LETTERS),
         );
         for (column, &value) in row.values.iter().enumerate() {
-            let (x, (fill, ink)) = (
-                NAME_WIDTH + column as f64 * width,
-                shade(value.map_or(0.0, |value| {
-                    (value - range.start) / (range.end - range.start)
-                })),
-            );
+            let x = NAME_WIDTH + column as f64 * width;
+            let share = value.map_or(0.0, |value| {
+                (value - range.start) / (range.end - range.start)
+            });
+            let (fill, ink) = shade(share);
             canvas.add(format_args!(
                 r#"<rect x="{x:.1}" y="{y}" width="{:.1}" height="{}" fill="{fill}"/>"#,
                 width - 1.0,

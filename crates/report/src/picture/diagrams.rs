@@ -27,6 +27,38 @@ pub fn controller(design: &Design, genome: &Genome, usage: &[u64]) -> String {
     }
 }
 
+/// A connection of a network, between two points of the page.
+struct Link {
+    from: [f64; 2],
+    to: [f64; 2],
+    weight: f32,
+}
+
+impl Link {
+    /// Draws it the thicker, the nearer its weight is in size to `strongest`.
+    fn shape(&self, strongest: f32) -> String {
+        let [x0, y0] = self.from;
+        let [x1, y1] = self.to;
+        let way = match (x0 == x1, y0 == y1) {
+            (true, true) => "c-26 -36 26 -36 0 0".into(),
+            // Downward links bow to one side and upward links to the other.
+            (true, false) => format!(
+                "Q{:.0} {:.0} {x1:.0} {y1:.0}",
+                x0 + (y1 - y0).signum() * (24.0 + (y1 - y0).abs() * 0.25).min(140.0),
+                (y0 + y1) / 2.0
+            ),
+            _ => format!("L{x1:.0} {y1:.0}"),
+        };
+        let strength = f64::from(self.weight.abs() / strongest);
+        let colour = if self.weight > 0.0 { ROBOT } else { BOX };
+        let width = 0.5 + 3.5 * strength;
+        let opacity = 0.2 + 0.7 * strength;
+        format!(
+            r#"<path d="M{x0:.0} {y0:.0}{way}" fill="none" stroke="{colour}" stroke-width="{width:.1}" opacity="{opacity:.2}"/>"#
+        )
+    }
+}
+
 fn network(design: &NetworkDesign, genome: &Network) -> String {
     let topology = design.topology;
     let inputs: Vec<_> = design
@@ -56,45 +88,33 @@ fn network(design: &NetworkDesign, genome: &Network) -> String {
     let mut links = Vec::new();
     for target in 0..topology.nodes() {
         let reads_inputs = target < topology.hidden || topology.hidden == 0;
-        let from_inputs = (0..if reads_inputs { topology.inputs } else { 0 }).map(input);
-        let from_hidden = (0..if topology.recurrent || !reads_inputs {
-            topology.hidden
-        } else {
-            0
-        })
-            .map(node);
-        let sources = from_inputs
-            .chain(from_hidden)
-            .chain([input(topology.inputs)]);
-        links.extend(
-            sources
-                .zip(&genome.genes[topology.incoming(target)])
-                .map(|(from, gene)| (from, node(target), gene.effective())),
-        );
+        let mut sources = Vec::new();
+        if reads_inputs {
+            sources.extend((0..topology.inputs).map(input));
+        }
+        if topology.recurrent || !reads_inputs {
+            sources.extend((0..topology.hidden).map(node));
+        }
+        // The bias is drawn as the last input.
+        sources.push(input(topology.inputs));
+        for (from, gene) in sources
+            .into_iter()
+            .zip(&genome.genes[topology.incoming(target)])
+        {
+            links.push(Link {
+                from,
+                to: node(target),
+                weight: gene.effective(),
+            });
+        }
     }
-    links.retain(|link| link.2 != 0.0);
-    links.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    links.retain(|link| link.weight != 0.0);
+    links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
     links.truncate(CONNECTIONS);
 
     let mut canvas = Canvas::new([740.0, height + 44.0]);
-    for &([x0, y0], [x1, y1], weight) in links.iter().rev() {
-        let strength = f64::from(weight.abs() / links[0].2.abs());
-        let way = match (x0 == x1, y0 == y1) {
-            (true, true) => "c-26 -36 26 -36 0 0".into(),
-            // Downward links bow to one side and upward links to the other.
-            (true, false) => format!(
-                "Q{:.0} {:.0} {x1:.0} {y1:.0}",
-                x0 + (y1 - y0).signum() * (24.0 + (y1 - y0).abs() * 0.25).min(140.0),
-                (y0 + y1) / 2.0
-            ),
-            _ => format!("L{x1:.0} {y1:.0}"),
-        };
-        let (colour, width, opacity) = (
-            if weight > 0.0 { ROBOT } else { BOX },
-            0.5 + 3.5 * strength,
-            0.2 + 0.7 * strength,
-        );
-        canvas.add(format_args!(r#"<path d="M{x0:.0} {y0:.0}{way}" fill="none" stroke="{colour}" stroke-width="{width:.1}" opacity="{opacity:.2}"/>"#));
+    for link in links.iter().rev() {
+        canvas.add(link.shape(links[0].weight.abs()));
     }
     for [x, y] in (0..inputs.len())
         .map(input)
@@ -132,17 +152,16 @@ fn network(design: &NetworkDesign, genome: &Network) -> String {
 fn tree(language: &Language, program: &Program, usage: &[u64]) -> String {
     const PITCH: [f64; 2] = [150.0, 30.0];
     const BOX_WIDTH: f64 = 108.0;
-    let (nodes, depths) = (program.nodes(), program.depths());
+    let nodes = program.nodes();
+    let depths = program.depths();
+
     // A node sits on the row of its first leaf, so the tree reads like indented text.
-    let rows: Vec<_> = nodes
-        .iter()
-        .scan(0, |leaves, node| {
-            Some(std::mem::replace(
-                leaves,
-                *leaves + usize::from(node.arity == 0),
-            ))
-        })
-        .collect();
+    let mut rows = Vec::new();
+    let mut leaves = 0;
+    for node in nodes {
+        rows.push(leaves);
+        leaves += usize::from(node.arity == 0);
+    }
     let place = |index: usize| {
         [
             10.0 + (depths[index] - 1) as f64 * PITCH[0],
@@ -164,16 +183,12 @@ fn tree(language: &Language, program: &Program, usage: &[u64]) -> String {
                 x + BOX_WIDTH
             ));
             let is_test = matches!(language.primitive(node).role, Role::Condition { .. });
-            canvas.text(
-                [to_x - 5.0, to_y - 4.0],
-                "end",
-                MUTED,
-                &if is_test {
-                    ["yes", "no"][order].into()
-                } else {
-                    (order + 1).to_string()
-                },
-            );
+            let label = if is_test {
+                ["yes", "no"][order].into()
+            } else {
+                (order + 1).to_string()
+            };
+            canvas.text([to_x - 5.0, to_y - 4.0], "end", MUTED, &label);
         }
         let runs = usage.get(index).copied().unwrap_or(0);
         let (fill, ink) = if runs == 0 {

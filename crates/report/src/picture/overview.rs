@@ -8,10 +8,12 @@ use dungbeetle_task::instance::Split;
 use dungbeetle_task::regions::Regions;
 use dungbeetle_task::task::{Task, evenly};
 
-use super::canvas::{Canvas, INK, MUTED, shortened};
+use super::canvas::{Canvas, INK, MUTED, escape, shortened};
 use super::scene::{GOAL, View, bodies, robot_shape, scenery, stage, whole};
 
 const DRAWN_STARTS: usize = 250;
+/// A robot with more sensors than this has no room for their labels.
+const LABELLED_SENSORS: usize = 40;
 const REACH: &str = "#dcf0dc";
 /// The side of the squares that show where the robot can go.
 const REACH_PIXELS: f64 = 2.0;
@@ -34,10 +36,9 @@ fn ahead(from: Point, degrees: f64, length: f64) -> Point {
 /// Draws one sensor in the robot's frame.
 pub fn sensor_shape(robot: &Robot, channel: &Channel, mm_per_pixel: f64) -> String {
     let line = |degrees: f64| {
-        let ([x0, y0], [x1, y1]) = (
-            channel.at,
-            ahead(channel.at, degrees, drawn_range(robot, channel)),
-        );
+        let [x0, y0] = channel.at;
+        let [x1, y1] = ahead(channel.at, degrees, drawn_range(robot, channel));
+
         format!("M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}")
     };
     let (way, colour, pixels) = match channel.sense {
@@ -161,7 +162,9 @@ pub fn preview(task: &Task) -> String {
     canvas.add(view.frame(MARGIN, &shapes));
     rulers(&mut canvas, &view);
 
-    let (robot, corner) = (&task.robot, [MARGIN[0] + width + 30.0, MARGIN[1]]);
+    let robot = &task.robot;
+    let corner = [MARGIN[0] + width + 30.0, MARGIN[1]];
+
     let channels = robot.channel_list();
     let tip = |channel: &Channel| ahead(channel.at, channel.direction, drawn_range(robot, channel));
     let reach = 1.3
@@ -184,7 +187,7 @@ pub fn preview(task: &Task) -> String {
     ));
     for channel in channels
         .iter()
-        .filter(|channel| channel.range.is_some() && channels.len() <= 40)
+        .filter(|channel| channel.range.is_some() && channels.len() <= LABELLED_SENSORS)
     {
         let [forward, left] = ahead(tip(channel), channel.direction, 12.0 * inset.mm_per_pixel);
         let [x, y] = inset.on_page(corner, [-left, forward]);
@@ -251,7 +254,9 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
             ),
             |_| placement.box_pose.at.map(f64::from),
         );
-        let ([x0, y0], [x1, y1]) = (view.on_page(MARGIN, at), view.on_page(MARGIN, toward));
+        let [x0, y0] = view.on_page(MARGIN, at);
+        let [x1, y1] = view.on_page(MARGIN, toward);
+
         let ease = rank as f64 / (ranked.len() - 1).max(1) as f64;
         let colour = format!(
             "rgb({:.0} {:.0} {:.0})",
@@ -274,8 +279,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
         ));
     }
     for (rank, colour, [x, y]) in labels {
-        let name =
-            super::canvas::escape(&shortened(&task.instances[ranked[rank]].name, 60)).into_owned();
+        let name = escape(&shortened(&task.instances[ranked[rank]].name, 60)).into_owned();
         canvas.add(format_args!(
             r#"<circle cx="{x:.1}" cy="{y:.1}" r="10" fill="{colour}"><title>{name}</title></circle>"#
         ));

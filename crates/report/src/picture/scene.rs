@@ -17,6 +17,12 @@ pub const GOAL: &str = "#1a8f5a";
 const SOLID: &str = "#c9ced6";
 /// More points than this would not show in a trail.
 const TRAIL_POINTS: usize = 600;
+/// The room around the action, in radii of the larger body.
+const STAGE_MARGIN_RADII: f64 = 1.8;
+/// Action that covers less than this share of the world is shown close up.
+const CLOSE_UP_SHARE: f64 = 0.2;
+/// The share is smaller in a world with lights, which a close-up may leave out.
+const CLOSE_UP_SHARE_WITH_LIGHTS: f64 = 0.01;
 
 /// A rectangle of the world, and its scale on the page.
 #[derive(Clone, Copy)]
@@ -99,7 +105,9 @@ pub fn whole(world: &World) -> [Point; 2] {
 
 /// Draws everything that does not move.
 pub fn scenery(world: &World, view: &View) -> String {
-    let ([left, bottom], [width, height]) = (world.origin, world.size);
+    let [left, bottom] = world.origin;
+    let [width, height] = world.size;
+
     let free = "#f7f8fa";
     let ground = if world.free_space.is_empty() {
         free
@@ -133,14 +141,14 @@ pub fn scenery(world: &World, view: &View) -> String {
             path(world.walls.iter().map(|wall| &wall.points[..]), "")
         );
     }
-    for &lamp in &world.lights {
+    for &light in &world.lights {
         shapes += &circle(
-            lamp,
+            light,
             13.0 * view.mm_per_pixel,
             r##"fill="#ffd43b" fill-opacity=".35" stroke="none""##,
         );
         shapes += &circle(
-            lamp,
+            light,
             5.0 * view.mm_per_pixel,
             r##"fill="#ffd43b" stroke="#b08900""##,
         );
@@ -185,13 +193,13 @@ pub fn box_shape(task: &Task) -> String {
 pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> String {
     let body =
         |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
-    let pushable = task
+    let box_body = task
         .world
         .box_shape
         .map(|_| body(&placement.box_pose, box_shape(task)))
         .unwrap_or_default();
     format!(
-        r#"<g opacity="{opacity}">{}{pushable}{}</g>"#,
+        r#"<g opacity="{opacity}">{}{box_body}{}</g>"#,
         goal(task, placement, view),
         body(&placement.robot, robot_shape(task))
     )
@@ -226,12 +234,11 @@ pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
             path([&points[..]], "")
         )
     };
-    trail(ROBOT, |placement| placement.robot.at)
-        + &task
-            .world
-            .box_shape
-            .map(|_| trail(BOX, |placement| placement.box_pose.at))
-            .unwrap_or_default()
+    let mut shapes = trail(ROBOT, |placement| placement.robot.at);
+    if task.world.box_shape.is_some() {
+        shapes += &trail(BOX, |placement| placement.box_pose.at);
+    }
+    shapes
 }
 
 /// Returns the rectangle to show: the whole world, unless all the action is in a small part of it.
@@ -243,23 +250,25 @@ pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point
             task.has_goal.then_some(placement.goal),
         ]
     });
-    let ([low, high], all) = (
-        bounds(points.flatten().map(|point| point.map(f64::from))),
-        whole(&task.world),
-    );
-    let margin = 1.8
-        * task
-            .robot
-            .radius
-            .max(task.world.box_shape.map_or(0.0, BoxShape::outer_radius));
+    let [low, high] = bounds(points.flatten().map(|point| point.map(f64::from)));
+    let all = whole(&task.world);
+    let box_radius = task.world.box_shape.map_or(0.0, BoxShape::outer_radius);
+    let margin = STAGE_MARGIN_RADII * task.robot.radius.max(box_radius);
     let part = [
         [0, 1].map(|axis| (low[axis] - margin).max(all[0][axis])),
         [0, 1].map(|axis| (high[axis] + margin).min(all[1][axis])),
     ];
     let area = |[low, high]: [Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
-    let is_small = area(part) < 0.2 * area(all) && task.world.lights.is_empty()
-        || area(part) < 0.01 * area(all);
-    if is_small { part } else { all }
+    let share = if task.world.lights.is_empty() {
+        CLOSE_UP_SHARE
+    } else {
+        CLOSE_UP_SHARE_WITH_LIGHTS
+    };
+    if area(part) < share * area(all) {
+        part
+    } else {
+        all
+    }
 }
 
 /// Draws one panel per replay, with the start faint, the end solid, and the path between them.
@@ -270,17 +279,9 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
     let stage = stage(task, replays.iter().flat_map(Replay::placements));
     let layout = |columns: usize| {
         let rows = replays.len().div_ceil(columns);
-        (
-            columns,
-            rows,
-            View::fit(
-                stage,
-                [
-                    PAGE[0] / columns as f64 - GAP,
-                    (PAGE[1] / rows as f64 - CAPTION).max(40.0),
-                ],
-            ),
-        )
+        let width = PAGE[0] / columns as f64 - GAP;
+        let height = (PAGE[1] / rows as f64 - CAPTION).max(40.0);
+        (columns, rows, View::fit(stage, [width, height]))
     };
     let (columns, rows, view) = (1..=replays.len().max(1))
         .map(layout)
@@ -297,14 +298,10 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
         scenery(&task.world, &view)
     ));
     for (index, replay) in replays.iter().enumerate() {
-        let [x, y] = [
-            GAP + (index % columns) as f64 * pitch[0],
-            GAP + (index / columns) as f64 * pitch[1],
-        ];
-        let (first, last) = (
-            &replay.frames[0].placement,
-            &replay.frames[replay.frames.len() - 1].placement,
-        );
+        let x = GAP + (index % columns) as f64 * pitch[0];
+        let y = GAP + (index / columns) as f64 * pitch[1];
+        let first = &replay.frames[0].placement;
+        let last = &replay.frames[replay.frames.len() - 1].placement;
         let shapes = [
             bodies(task, first, 0.4, &view),
             trails(task, replay, replay.frames.len()),
