@@ -12,7 +12,7 @@ use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::experiment::{Arm, Experiment};
 use dungbeetle_task::monitor::{Monitor, Progress};
 use dungbeetle_task::run::{Job, advance_together};
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::store::Store;
 

@@ -44,11 +44,12 @@ impl RobotRun {
         connection: Connection,
         test_episodes: u32,
     ) -> Result<Self> {
-        let ([arm], 1) = (&mut experiment.arms[..], experiment.study.seeds) else {
+        if experiment.arms.len() != 1 || experiment.study.seeds != 1 {
             return Err(Error::Input(
                 "a real robot does one run at a time: use one arm and one seed".into(),
             ));
-        };
+        }
+        let arm = &mut experiment.arms[0];
         if let Some(term) = arm.task.formulas.simulated_term() {
             return Err(Error::Input(format!(
                 "the episode's formula uses `{term}`, which only a simulator knows. A real robot \

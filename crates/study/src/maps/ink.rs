@@ -29,6 +29,7 @@ const LINES_SHARE: f64 = 0.3;
 const LINES_ASPECT: usize = 12;
 const NEGATE: &str = "add `negate = true` to `world.map`";
 
+/// Turns a picture into a map, with notes on whatever may have been misread.
 pub(super) fn trace(
     picture: DynamicImage,
     orientation: Orientation,
@@ -80,6 +81,7 @@ pub(super) fn trace(
     })
 }
 
+/// Chooses the darkest tone that is floor, and adds a note if the choice is in doubt.
 fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
     let threshold = tones::threshold(tones);
     if has_tinted_rooms(tones, threshold) || is_ruled(tones, threshold) {
@@ -104,10 +106,10 @@ fn threshold(tones: &GrayImage, notes: &mut Vec<String>) -> u8 {
     threshold
 }
 
-/// Whether dark walls on white paper hold mostly a pale fill. Unexplored grey would lie outside the
-/// walls.
+/// Returns whether dark walls on white paper enclose mostly a pale fill. Unexplored grey would lie
+/// outside the walls.
 fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
-    let [width, height] = [tones.width(), tones.height()];
+    let (width, height) = tones.dimensions();
     let across = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
     let rim = across.chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));
     let paper_on_rim = rim.filter(|&pixel| tones[pixel][0] >= threshold).count();
@@ -124,7 +126,7 @@ fn has_tinted_rooms(tones: &GrayImage, threshold: u8) -> bool {
     })
 }
 
-/// Whether it has dark walls on graph paper or lined paper.
+/// Returns whether the picture has dark walls on graph paper or lined paper.
 fn is_ruled(tones: &GrayImage, threshold: u8) -> bool {
     let is_line = |row: &[u8]| {
         row.iter().all(|&tone| tone < threshold)
@@ -171,9 +173,9 @@ fn remove_specks(tones: &mut GrayImage, threshold: u8) {
             let stands_alone = || !patch.iter().copied().flat_map(neighbours).any(is_darker);
             let is_faint = || patch.iter().all(|&[x, y]| tones[(x, y)][0] >= faint);
             if patch.len() <= SPECK_PIXELS && (is_faint() || stands_alone()) {
-                patch
-                    .into_iter()
-                    .for_each(|[x, y]| tones[(x, y)][0] = u8::MAX);
+                for [x, y] in patch {
+                    tones[(x, y)][0] = u8::MAX;
+                }
             }
         }
     }
@@ -185,7 +187,7 @@ fn neighbours([x, y]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
     })
 }
 
-/// The side of the largest free square, if the free pixels form lines.
+/// Returns the side of the largest free square, if the free pixels form lines.
 fn line_width(raster: &Raster) -> Option<usize> {
     let window = Window::around(&raster.free, raster.width, |&free| free)?;
     let mut above = vec![0; window.width + 1];

@@ -1,5 +1,5 @@
-//! The maze files of the novelty-search literature (Lehman and Stanley): a header, then `x1 y1 x2
-//! y2` per wall.
+//! The maze files of the novelty-search literature (Lehman and Stanley): a header, then
+//! `x1 y1 x2 y2` for each wall.
 //!
 //! The header is the wall count, the start, its heading and the goal. In longer forms a flag, a
 //! number of steps or both come before, and a point of interest may come after. `#` starts a
@@ -15,11 +15,11 @@ use super::common::{Fault, lines};
 /// Where the wall count stands in a header, and how many numbers the header has.
 type Layout = (usize, usize);
 
-/// The two that the authors' own programs read.
+/// The two layouts that the authors' own programs read.
 const USUAL: [Layout; 2] = [(0, 6), (2, 10)];
 const OTHERS: [Layout; 4] = [(1, 7), (0, 8), (2, 8), (1, 9)];
 
-/// `spans` says which of the numbers each line holds.
+/// Finds the layout that fits the numbers. `spans` says which of them each line holds.
 fn layout(numbers: &[f64], spans: &[Range<usize>]) -> Result<Layout, Fault> {
     let fits = |&(first, length): &Layout| {
         let adds_up = |walls: &f64| {

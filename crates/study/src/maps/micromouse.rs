@@ -6,7 +6,7 @@ use dungbeetle_task::map::Map;
 
 use super::common::{Fault, lines};
 
-/// Of the classic contest.
+/// The side of a cell in the classic contest.
 const CELL_MM: f64 = 180.0;
 const POSTS: [char; 3] = ['o', '+', '.'];
 
@@ -85,8 +85,8 @@ pub(super) fn parse(text: &str, mm_per_cell: Option<f64>) -> Result<Map, Fault> 
     })
 }
 
-/// The lines from the first with posts to the last with a post or a wall, without any title or
-/// remarks.
+/// Returns the lines from the first with posts to the last with a post or a wall, which leaves out
+/// any title or remarks.
 fn drawing(text: &str) -> Vec<Line> {
     let is_drawn = |line: &str| {
         let after_post = line.trim_start().strip_prefix(POSTS);
@@ -157,7 +157,7 @@ impl Maze {
         Ok(())
     }
 
-    /// The heading in which the robot can leave a cell.
+    /// Returns the heading in which the robot can leave a cell.
     fn open_side(&self, [x, y]: Point) -> f64 {
         let sides = [
             (90.0, [x, y + 0.5]),
@@ -177,7 +177,7 @@ impl Maze {
             .0
     }
 
-    /// The centre of the goal's cells if no wall comes near it, and else the cell nearest to that.
+    /// Returns the centre of the goal's cells, or the cell nearest to it if a wall comes too near.
     fn goal(&self) -> Option<Point> {
         let centre = [0, 1].map(|axis| {
             self.goals.iter().map(|cell| cell[axis]).sum::<f64>() / self.goals.len() as f64

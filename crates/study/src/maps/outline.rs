@@ -17,7 +17,7 @@ const TOLERANCE_PIXELS: f64 = 0.99;
 const STRETCH: usize = 4096;
 const MAX_EDGES: usize = 4_000_000;
 
-/// Row by row, from the top.
+/// A grid of free and solid pixels, row by row from the top.
 pub(super) struct Raster {
     pub width: usize,
     pub height: usize,
@@ -34,8 +34,8 @@ impl Raster {
         }
     }
 
-    /// `corner` is where the bottom left corner lies, and by how many degrees the picture is turned
-    /// about it.
+    /// Traces the outlines of the free space. `corner` holds the position of the bottom left
+    /// corner, and the degrees by which the picture is turned about it.
     pub fn into_map(self, mm_per_pixel: f64, corner: [f64; 3]) -> Result<Map, Fault> {
         let Self {
             width,
@@ -58,7 +58,6 @@ impl Raster {
         let [cos, sin] = direction(corner[2]);
         let width = width as f64;
         let height = height as f64;
-
         let placed = |[x, y]: Point| {
             let [x, y] = [x * mm_per_pixel, (height - y) * mm_per_pixel];
             [corner[0] + x * cos - y * sin, corner[1] + x * sin + y * cos].map(to_micrometres)
@@ -75,14 +74,13 @@ impl Raster {
     }
 }
 
-/// The edges of the free space, in pixels from the top left.
+/// Returns the edges of the free space, in pixels from the top left.
 fn rings(free: Vec<bool>, width: usize) -> Result<Vec<Vec<Point>>, Fault> {
     let mut in_column = vec![false; width];
     for row in free.chunks(width) {
-        in_column
-            .iter_mut()
-            .zip(row)
-            .for_each(|(any, &free)| *any |= free);
+        for (any, &free) in in_column.iter_mut().zip(row) {
+            *any |= free;
+        }
     }
     let in_row: Vec<_> = free.chunks(width).map(|row| row.contains(&true)).collect();
     // Most of a large map is unknown, so each run of solid rows or columns is traced as one.
@@ -120,6 +118,7 @@ fn rings(free: Vec<bool>, width: usize) -> Result<Vec<Vec<Point>>, Fault> {
     Ok(rings.into_iter().map(ring).collect())
 }
 
+/// Straightens a ring between its corners.
 fn simplified(ring: &[Point]) -> Vec<Point> {
     let mut points = with_corners(ring);
     // A ring without corners starts at an extreme point, which any simplification would keep.
@@ -163,12 +162,11 @@ fn simplified(ring: &[Point]) -> Vec<Point> {
     }
 }
 
-/// The ring's bends, with each cut-off corner put back and marked.
+/// Returns the ring's bends, with each cut-off corner put back and marked as `true`.
 fn with_corners(ring: &[Point]) -> Vec<(Point, bool)> {
     let step = |points: &[Point], index: usize| {
         let from = points[index % points.len()];
         let to = points[(index + 1) % points.len()];
-
         [to[0] - from[0], to[1] - from[1]]
     };
     let bends: Vec<_> = (0..ring.len())
@@ -183,7 +181,8 @@ fn with_corners(ring: &[Point]) -> Vec<(Point, bool)> {
         let [far_before, before, own, after, far_after] =
             [0, 1, 2, 3, 4].map(|offset| step(&bends, index + 2 * count + offset - 2));
         let dot = |a: Point, b: Point| a[0] * b[0] + a[1] * b[1];
-        let [start, end] = [bends[index], bends[(index + 1) % count]];
+        let start = bends[index];
+        let end = bends[(index + 1) % count];
         let along = |level: Point, near: Point, far: Point| {
             if level[1] == 0.0 {
                 [far[0], near[1]]
@@ -191,26 +190,25 @@ fn with_corners(ring: &[Point]) -> Vec<(Point, bool)> {
                 [near[0], far[1]]
             }
         };
-        match is_cut(own) {
-            true if is_level(before) && is_level(after) && dot(before, after) == 0.0 => {
-                Some(along(before, start, end))
-            }
-            // The tip of a wall that is one pixel thick has two cuts in a row.
-            true if is_level(before)
-                && is_cut(after)
-                && is_level(far_after)
-                && dot(before, far_after) < 0.0 =>
-            {
-                Some(along(before, start, end))
-            }
-            true if is_level(after)
-                && is_cut(before)
-                && is_level(far_before)
-                && dot(far_before, after) < 0.0 =>
-            {
-                Some(along(after, end, start))
-            }
-            _ => None,
+        if !is_cut(own) {
+            return None;
+        }
+        let is_right_angle = is_level(before) && is_level(after) && dot(before, after) == 0.0;
+        // The tip of a wall that is one pixel thick has two cuts in a row.
+        let begins_tip = is_level(before)
+            && is_cut(after)
+            && is_level(far_after)
+            && dot(before, far_after) < 0.0;
+        let ends_tip = is_level(after)
+            && is_cut(before)
+            && is_level(far_before)
+            && dot(far_before, after) < 0.0;
+        if is_right_angle || begins_tip {
+            Some(along(before, start, end))
+        } else if ends_tip {
+            Some(along(after, end, start))
+        } else {
+            None
         }
     };
     let corners: Vec<_> = (0..count).map(corner).collect();

@@ -34,9 +34,9 @@ enum Yaw {
 #[derive(Deserialize)]
 struct Description {
     image: String,
-    /// Metres a pixel.
+    /// The side of a pixel in metres.
     resolution: f64,
-    /// Of the bottom left corner: metres, metres and radians.
+    /// The pose of the bottom left corner, in metres and radians.
     origin: (f64, f64, Yaw),
     negate: Option<Flag>,
     free_thresh: f64,
