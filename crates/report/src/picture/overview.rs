@@ -8,16 +8,18 @@ use dungbeetle_task::instance::Split;
 use dungbeetle_task::regions::Regions;
 use dungbeetle_task::task::{Task, evenly};
 
-use super::canvas::{Canvas, INK, MUTED, shortened};
+use super::canvas::{Canvas, INK, MUTED, escape, shortened};
 use super::scene::{GOAL, View, bodies, robot_shape, scenery, stage, whole};
 
 const DRAWN_STARTS: usize = 250;
+/// A robot with more sensors than this has no room for their labels.
+const LABELLED_SENSORS: usize = 40;
 const REACH: &str = "#dcf0dc";
 /// The side of the squares that show where the robot can go.
 const REACH_PIXELS: f64 = 2.0;
 const MARGIN: [f64; 2] = [64.0, 14.0];
 
-/// How far a sensor sees, or for those without a range a length that shows its direction.
+/// Returns how far a sensor sees, or for one without a range a length that shows its direction.
 fn drawn_range(robot: &Robot, channel: &Channel) -> f64 {
     channel.range.unwrap_or(if channel.sense == Sense::Light {
         0.4 * robot.radius
@@ -31,13 +33,12 @@ fn ahead(from: Point, degrees: f64, length: f64) -> Point {
     [from[0] + length * way[0], from[1] + length * way[1]]
 }
 
-/// One sensor, in the robot's frame.
+/// Draws one sensor in the robot's frame.
 pub fn sensor_shape(robot: &Robot, channel: &Channel, mm_per_pixel: f64) -> String {
     let line = |degrees: f64| {
-        let ([x0, y0], [x1, y1]) = (
-            channel.at,
-            ahead(channel.at, degrees, drawn_range(robot, channel)),
-        );
+        let [x0, y0] = channel.at;
+        let [x1, y1] = ahead(channel.at, degrees, drawn_range(robot, channel));
+
         format!("M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}")
     };
     let (way, colour, pixels) = match channel.sense {
@@ -141,7 +142,7 @@ fn reach(task: &Task, instances: &[usize], view: &View) -> String {
     format!(r#"<path d="{strips}" fill="{REACH}" style="mix-blend-mode:multiply"/>"#)
 }
 
-/// The world with its coordinates and every start, to scale, and beside it the robot with its sensors.
+/// Draws the world to scale with its coordinates and starts, and beside it the robot's sensors.
 pub fn preview(task: &Task) -> String {
     const INSET: f64 = 300.0;
     let view = View::fit(whole(&task.world), [760.0, 720.0]);
@@ -161,7 +162,9 @@ pub fn preview(task: &Task) -> String {
     canvas.add(view.frame(MARGIN, &shapes));
     rulers(&mut canvas, &view);
 
-    let (robot, corner) = (&task.robot, [MARGIN[0] + width + 30.0, MARGIN[1]]);
+    let robot = &task.robot;
+    let corner = [MARGIN[0] + width + 30.0, MARGIN[1]];
+
     let channels = robot.channel_list();
     let tip = |channel: &Channel| ahead(channel.at, channel.direction, drawn_range(robot, channel));
     let reach = 1.3
@@ -184,7 +187,7 @@ pub fn preview(task: &Task) -> String {
     ));
     for channel in channels
         .iter()
-        .filter(|channel| channel.range.is_some() && channels.len() <= 40)
+        .filter(|channel| channel.range.is_some() && channels.len() <= LABELLED_SENSORS)
     {
         let [forward, left] = ahead(tip(channel), channel.direction, 12.0 * inset.mm_per_pixel);
         let [x, y] = inset.on_page(corner, [-left, forward]);
@@ -228,7 +231,8 @@ pub fn preview(task: &Task) -> String {
     canvas.finish("The world, the starts and the robot")
 }
 
-/// An arrow for each of the ranked instances, hardest first: from the robot to its box, or else along its heading.
+/// Draws an arrow for each instance, from the robot to its box or else along its heading. `ranked`
+/// lists the hardest first.
 pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     let placements = || ranked.iter().map(|&index| task.instances[index].placement);
     let view = View::fit(stage(task, placements()), [700.0, 620.0]);
@@ -250,7 +254,9 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
             ),
             |_| placement.box_pose.at.map(f64::from),
         );
-        let ([x0, y0], [x1, y1]) = (view.on_page(MARGIN, at), view.on_page(MARGIN, toward));
+        let [x0, y0] = view.on_page(MARGIN, at);
+        let [x1, y1] = view.on_page(MARGIN, toward);
+
         let ease = rank as f64 / (ranked.len() - 1).max(1) as f64;
         let colour = format!(
             "rgb({:.0} {:.0} {:.0})",
@@ -273,8 +279,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
         ));
     }
     for (rank, colour, [x, y]) in labels {
-        let name =
-            super::canvas::escape(&shortened(&task.instances[ranked[rank]].name, 60)).into_owned();
+        let name = escape(&shortened(&task.instances[ranked[rank]].name, 60)).into_owned();
         canvas.add(format_args!(
             r#"<circle cx="{x:.1}" cy="{y:.1}" r="10" fill="{colour}"><title>{name}</title></circle>"#
         ));

@@ -8,23 +8,35 @@ use dungbeetle_task::task::{Task, evenly};
 use super::canvas::{Canvas, INK, MUTED, shortened};
 use crate::numbers;
 
+/// The colour of the robot and its trail.
 pub const ROBOT: &str = "#1d6fb8";
+/// The colour of the box and its trail.
 pub const BOX: &str = "#d9730d";
+/// The colour of the goal.
 pub const GOAL: &str = "#1a8f5a";
 const SOLID: &str = "#c9ced6";
 /// More points than this would not show in a trail.
 const TRAIL_POINTS: usize = 600;
+/// The room around the action, in radii of the larger body.
+const STAGE_MARGIN_RADII: f64 = 1.8;
+/// Action that covers less than this share of the world is shown close up.
+const CLOSE_UP_SHARE: f64 = 0.2;
+/// The share is smaller in a world with lights, which a close-up may leave out.
+const CLOSE_UP_SHARE_WITH_LIGHTS: f64 = 0.01;
 
 /// A rectangle of the world, and its scale on the page.
 #[derive(Clone, Copy)]
 pub struct View {
+    /// The bottom left corner, in millimetres.
     pub low: Point,
+    /// The top right corner, in millimetres.
     pub high: Point,
+    /// The length in the world that one pixel covers.
     pub mm_per_pixel: f64,
 }
 
 impl View {
-    /// As large as fits in `pixels`.
+    /// Returns the largest view of a rectangle that fits in `pixels`.
     pub fn fit([low, high]: [Point; 2], pixels: [f64; 2]) -> Self {
         Self {
             low,
@@ -33,11 +45,12 @@ impl View {
         }
     }
 
+    /// Returns the width and the height on the page.
     pub fn pixels(&self) -> [f64; 2] {
         [0, 1].map(|axis| (self.high[axis] - self.low[axis]) / self.mm_per_pixel)
     }
 
-    /// Where a point of the world is, with the view's top left corner at `[x, y]`.
+    /// Returns where a point of the world is drawn, with the view's top left corner at `[x, y]`.
     pub fn on_page(&self, [x, y]: [f64; 2], point: Point) -> [f64; 2] {
         [
             x + (point[0] - self.low[0]) / self.mm_per_pixel,
@@ -80,7 +93,7 @@ fn circle([x, y]: Point, radius: f64, style: &str) -> String {
     format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" {style}/>"#)
 }
 
-/// The part of the world that is worth showing, with a margin.
+/// Returns the part of the world that is worth showing, with a margin.
 pub fn whole(world: &World) -> [Point; 2] {
     let [low, high] = world.free_bounds();
     let margin = 0.015 * (high[0] - low[0]).max(high[1] - low[1]);
@@ -90,9 +103,11 @@ pub fn whole(world: &World) -> [Point; 2] {
     ]
 }
 
-/// Everything that does not move.
+/// Draws everything that does not move.
 pub fn scenery(world: &World, view: &View) -> String {
-    let ([left, bottom], [width, height]) = (world.origin, world.size);
+    let [left, bottom] = world.origin;
+    let [width, height] = world.size;
+
     let free = "#f7f8fa";
     let ground = if world.free_space.is_empty() {
         free
@@ -126,14 +141,14 @@ pub fn scenery(world: &World, view: &View) -> String {
             path(world.walls.iter().map(|wall| &wall.points[..]), "")
         );
     }
-    for &lamp in &world.lights {
+    for &light in &world.lights {
         shapes += &circle(
-            lamp,
+            light,
             13.0 * view.mm_per_pixel,
             r##"fill="#ffd43b" fill-opacity=".35" stroke="none""##,
         );
         shapes += &circle(
-            lamp,
+            light,
             5.0 * view.mm_per_pixel,
             r##"fill="#ffd43b" stroke="#b08900""##,
         );
@@ -141,7 +156,7 @@ pub fn scenery(world: &World, view: &View) -> String {
     shapes + "</g>"
 }
 
-/// An SVG transform from a body's own frame.
+/// Returns the SVG transform from a body's own frame to the world's.
 fn transform(pose: &Pose) -> String {
     format!(
         "translate({:.1} {:.1}) rotate({:.1})",
@@ -151,7 +166,7 @@ fn transform(pose: &Pose) -> String {
     )
 }
 
-/// In its own frame, with a line that points ahead.
+/// Draws the robot in its own frame, with a line that points ahead.
 pub fn robot_shape(task: &Task) -> String {
     let radius = task.robot.radius;
     format!(
@@ -159,7 +174,7 @@ pub fn robot_shape(task: &Task) -> String {
     )
 }
 
-/// In its own frame; empty without a box.
+/// Draws the box in its own frame, or nothing if the task has none.
 pub fn box_shape(task: &Task) -> String {
     let style = format!(r##"fill="#fde3c4" stroke="{BOX}""##);
     match task.world.box_shape {
@@ -174,22 +189,23 @@ pub fn box_shape(task: &Task) -> String {
     }
 }
 
-/// The robot, the box and the goal.
+/// Draws the robot, the box and the goal.
 pub fn bodies(task: &Task, placement: &Placement, opacity: f64, view: &View) -> String {
     let body =
         |pose: &Pose, shape: String| format!(r#"<g transform="{}">{shape}</g>"#, transform(pose));
-    let pushable = task
+    let box_body = task
         .world
         .box_shape
         .map(|_| body(&placement.box_pose, box_shape(task)))
         .unwrap_or_default();
     format!(
-        r#"<g opacity="{opacity}">{}{pushable}{}</g>"#,
+        r#"<g opacity="{opacity}">{}{box_body}{}</g>"#,
         goal(task, placement, view),
         body(&placement.robot, robot_shape(task))
     )
 }
 
+/// Draws the goal, or nothing if the task has none.
 pub fn goal(task: &Task, placement: &Placement, view: &View) -> String {
     let ring = |pixels: f64, fill: &str| {
         circle(
@@ -205,7 +221,7 @@ pub fn goal(task: &Task, placement: &Placement, view: &View) -> String {
     }
 }
 
-/// The ways that the robot and the box took in the first `frames`.
+/// Draws the paths that the robot and the box took in the first `frames` frames.
 pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
     let trail = |colour: &str, of: fn(&Placement) -> [f32; 2]| {
         let points: Vec<_> = replay.frames[..frames]
@@ -218,15 +234,14 @@ pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
             path([&points[..]], "")
         )
     };
-    trail(ROBOT, |placement| placement.robot.at)
-        + &task
-            .world
-            .box_shape
-            .map(|_| trail(BOX, |placement| placement.box_pose.at))
-            .unwrap_or_default()
+    let mut shapes = trail(ROBOT, |placement| placement.robot.at);
+    if task.world.box_shape.is_some() {
+        shapes += &trail(BOX, |placement| placement.box_pose.at);
+    }
+    shapes
 }
 
-/// The whole world, unless all the action is in a small part of it.
+/// Returns the rectangle to show: the whole world, unless all the action is in a small part of it.
 pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point; 2] {
     let points = placements.flat_map(|placement| {
         [
@@ -235,26 +250,28 @@ pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point
             task.has_goal.then_some(placement.goal),
         ]
     });
-    let ([low, high], all) = (
-        bounds(points.flatten().map(|point| point.map(f64::from))),
-        whole(&task.world),
-    );
-    let margin = 1.8
-        * task
-            .robot
-            .radius
-            .max(task.world.box_shape.map_or(0.0, BoxShape::outer_radius));
+    let [low, high] = bounds(points.flatten().map(|point| point.map(f64::from)));
+    let all = whole(&task.world);
+    let box_radius = task.world.box_shape.map_or(0.0, BoxShape::outer_radius);
+    let margin = STAGE_MARGIN_RADII * task.robot.radius.max(box_radius);
     let part = [
         [0, 1].map(|axis| (low[axis] - margin).max(all[0][axis])),
         [0, 1].map(|axis| (high[axis] + margin).min(all[1][axis])),
     ];
     let area = |[low, high]: [Point; 2]| (high[0] - low[0]) * (high[1] - low[1]);
-    let is_small = area(part) < 0.2 * area(all) && task.world.lights.is_empty()
-        || area(part) < 0.01 * area(all);
-    if is_small { part } else { all }
+    let share = if task.world.lights.is_empty() {
+        CLOSE_UP_SHARE
+    } else {
+        CLOSE_UP_SHARE_WITH_LIGHTS
+    };
+    if area(part) < share * area(all) {
+        part
+    } else {
+        all
+    }
 }
 
-/// One panel per replay: faint at the start, solid at the end, and the way between.
+/// Draws one panel per replay, with the start faint, the end solid, and the path between them.
 pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
     const PAGE: [f64; 2] = [1080.0, 760.0];
     const GAP: f64 = 10.0;
@@ -262,17 +279,9 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
     let stage = stage(task, replays.iter().flat_map(Replay::placements));
     let layout = |columns: usize| {
         let rows = replays.len().div_ceil(columns);
-        (
-            columns,
-            rows,
-            View::fit(
-                stage,
-                [
-                    PAGE[0] / columns as f64 - GAP,
-                    (PAGE[1] / rows as f64 - CAPTION).max(40.0),
-                ],
-            ),
-        )
+        let width = PAGE[0] / columns as f64 - GAP;
+        let height = (PAGE[1] / rows as f64 - CAPTION).max(40.0);
+        (columns, rows, View::fit(stage, [width, height]))
     };
     let (columns, rows, view) = (1..=replays.len().max(1))
         .map(layout)
@@ -289,14 +298,10 @@ pub fn trajectories(task: &Task, replays: &[Replay]) -> String {
         scenery(&task.world, &view)
     ));
     for (index, replay) in replays.iter().enumerate() {
-        let [x, y] = [
-            GAP + (index % columns) as f64 * pitch[0],
-            GAP + (index / columns) as f64 * pitch[1],
-        ];
-        let (first, last) = (
-            &replay.frames[0].placement,
-            &replay.frames[replay.frames.len() - 1].placement,
-        );
+        let x = GAP + (index % columns) as f64 * pitch[0];
+        let y = GAP + (index / columns) as f64 * pitch[1];
+        let first = &replay.frames[0].placement;
+        let last = &replay.frames[replay.frames.len() - 1].placement;
         let shapes = [
             bodies(task, first, 0.4, &view),
             trails(task, replay, replay.frames.len()),
