@@ -145,7 +145,8 @@ impl Builder {
         let clash = controllers.chain(searches).next().map(|plugin| Error::Key {
             key: "study.arms".into(),
             message: format!(
-                "arm `{name}` plugs in a second `{plugin}`: give it another name, or plug it in once for all arms"
+                "arm `{name}` plugs in a second `{plugin}`: give it another name, \
+                 or plug it in once for all arms"
             ),
         });
         self.fault = self.fault.or(arm.fault).or(clash);

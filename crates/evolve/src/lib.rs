@@ -50,8 +50,6 @@
 //! assert!(champion.iter().all(|x| (x - 1.0).abs() < 0.01));
 //! ```
 
-#![deny(missing_docs)]
-
 mod evaluation;
 pub mod extras;
 mod ga;

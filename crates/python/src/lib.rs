@@ -1,4 +1,5 @@
-//! `dungbeetle._native`. It only converts: the package's own modules give it its shape, and the other crates its logic.
+//! `dungbeetle._native`. It only converts: the package's own modules give it its shape, and the
+//! other crates its logic.
 
 mod search;
 mod study;

@@ -18,7 +18,8 @@ use crate::threads::Watch;
 
 /// Returns the summary as JSON.
 ///
-/// `elsewhere` takes the list of runs to do, each with its checkpoint or `None`. It yields each slice of work as its
+/// `elsewhere` takes the list of runs to do, each with its checkpoint or `None`. It yields each
+/// slice of work as its
 /// run, whether that is finished, and its bytes.
 #[pyfunction]
 pub fn run_study(
@@ -58,10 +59,14 @@ pub fn run_study(
 }
 
 fn gather(py: Python, study: &Study, elsewhere: Bound<PyAny>) -> PyResult<()> {
-    let runs = study
-        .to_do
-        .iter()
-        .map(|&run| (run, study.saved(run).map(|bytes| PyBytes::new(py, &bytes))));
+    let runs = study.to_do.iter().map(|&run| {
+        (
+            run,
+            study
+                .checkpoint_bytes(run)
+                .map(|bytes| PyBytes::new(py, &bytes)),
+        )
+    });
     for slice in elsewhere.call1((runs.collect::<Vec<_>>(),))?.try_iter()? {
         let (run, is_finished, bytes): (RunId, bool, PyBackedBytes) = slice?.extract()?;
         py.detach(|| {
@@ -91,7 +96,8 @@ impl Worker {
             .map_err(exception)
     }
 
-    /// Whether the run is finished, and its bytes. It takes one thread, since the executor decides how many work at once.
+    /// Whether the run is finished, and its bytes. It takes one thread, since the executor decides
+    /// how many work at once.
     fn advance<'py>(
         &self,
         py: Python<'py>,

@@ -35,7 +35,8 @@ pub fn experiment(resolved: &str) -> dungbeetle_task::error::Result<Experiment> 
     from_text(resolved.into())?.experiment()
 }
 
-/// The experiment as TOML that needs no other file, from a preset or path, or else from a dictionary.
+/// The experiment as TOML that needs no other file, from a preset or path, or else from a
+/// dictionary.
 #[pyfunction]
 pub fn resolve(py: Python, name: Option<PathBuf>, keys: &str, settings: &str) -> PyResult<String> {
     let (keys, settings) = (table(keys)?, table(settings)?);

@@ -55,7 +55,8 @@ fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
 }
 
 impl Watch {
-    /// Does `work` on `threads` threads, or on all cores for 0, while this thread attends to Python's signals.
+    /// Does `work` on `threads` threads, or on all cores for 0, while this thread attends to
+    /// Python's signals.
     pub fn run<T: Send>(
         &self,
         py: Python,

@@ -31,8 +31,6 @@
 //! assert_eq!(simulator.state().readings[front_sensor][lane], 1023.0);
 //! ```
 
-#![deny(missing_docs)]
-
 mod bands;
 mod check;
 mod clearance;

@@ -63,7 +63,7 @@ impl Lock {
                     path.display()
                 ));
             }
-            monitor.carry_on()?;
+            monitor.check_interrupt()?;
             std::thread::sleep(POLL_EVERY);
         }
     }

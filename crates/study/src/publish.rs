@@ -29,7 +29,7 @@ impl Study<'_> {
         let mut arms = vec![ArmResults::default(); experiment.arms.len()];
         for (arm, results) in experiment.arms.iter().zip(&mut arms) {
             for seed in experiment.seeds() {
-                self.monitor.carry_on()?;
+                self.monitor.check_interrupt()?;
                 if let Some(record) = self.store.find_run(arm, seed)?.for_reading(self.monitor) {
                     visit(arm, &record)?;
                     results.add(arm, record);
@@ -114,7 +114,7 @@ pub fn open_controller(path: &Path, monitor: &dyn Monitor) -> Result<ControllerF
         None
     };
     match champion {
-        Some(champion) => Ok(ControllerFile::of_champion(
+        Some(champion) => Ok(ControllerFile::from_champion(
             path.display().to_string(),
             champion,
         )),

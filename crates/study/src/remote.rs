@@ -71,7 +71,7 @@ pub fn run_slice(
 
 impl Study<'_> {
     /// Returns a run's checkpoint for [`run_slice`], if it has an undamaged one.
-    pub fn saved(&self, (arm, seed): RunId) -> Option<Vec<u8>> {
+    pub fn checkpoint_bytes(&self, (arm, seed): RunId) -> Option<Vec<u8>> {
         let bytes =
             std::fs::read(self.store.checkpoint_path(&self.experiment.arms[arm], seed)).ok()?;
         Envelope::open(&bytes).is_ok().then_some(bytes)

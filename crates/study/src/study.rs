@@ -163,7 +163,7 @@ impl<'a> Study<'a> {
     fn runs_to_do(&self, shard: Shard) -> Result<Vec<RunId>> {
         let mut to_do = Vec::new();
         for (position, seed) in self.runs().skip(shard.index).step_by(shard.count) {
-            self.monitor.carry_on()?;
+            self.monitor.check_interrupt()?;
             let arm = &self.experiment.arms[position];
             let record = self.store.find_run(arm, seed)?;
             if record.for_running(self.monitor)?.is_none() {

@@ -87,7 +87,7 @@ impl ControllerFile {
     }
 
     /// Wraps a champion that has no file of its own. Messages call it by `name`.
-    pub fn of_champion(name: String, champion: Champion) -> Self {
+    pub fn from_champion(name: String, champion: Champion) -> Self {
         Self {
             source: Source {
                 name,

@@ -16,7 +16,7 @@ pub struct Map {
     /// The two ends of each wall.
     pub walls: Vec<[Point; 2]>,
     /// The positions of the lights.
-    pub lamps: Vec<Point>,
+    pub lights: Vec<Point>,
     /// The robot's x, y and heading, if the file gives a start.
     pub start: Option<[f64; 3]>,
     /// The goal, if the file gives one.

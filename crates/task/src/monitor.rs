@@ -31,7 +31,7 @@ pub trait Monitor: Sync {
     }
 
     /// Fails once the work should stop.
-    fn carry_on(&self) -> Result<()> {
+    fn check_interrupt(&self) -> Result<()> {
         if self.wants_to_stop() {
             Err(Error::Interrupted)
         } else {

@@ -42,7 +42,7 @@ pub struct Episode<'a> {
     pub seed: u64,
     /// The fitness below which the episode is abandoned, at evenly spaced moments. See
     /// [`dungbeetle_evolve::extras::BatchExtras::stop_below`].
-    pub floors: &'a [Option<f64>],
+    pub stop_below: &'a [Option<f64>],
 }
 
 impl<'a> Episode<'a> {
@@ -53,7 +53,7 @@ impl<'a> Episode<'a> {
             genome: &batch.genomes[trial.genome],
             start: task.instances[instance].placement,
             seed: trial.seed,
-            floors: &batch.extras.stop_below,
+            stop_below: &batch.extras.stop_below,
         }
     }
 }
@@ -181,7 +181,7 @@ pub fn simulate(
             .flat_map_iter(on_this_thread)
             .collect()
     };
-    monitor.carry_on()?;
+    monitor.check_interrupt()?;
     Ok(results)
 }
 
@@ -316,10 +316,10 @@ impl<'a, B: Body> Rollout<'a, B> {
         self.evaluator.advance(&self.task.formulas, state) & self.live
     }
 
-    /// The floors cut an episode into equal parts, and the deadline is the end of the next part.
+    /// The thresholds cut an episode into equal parts, and the deadline is the end of the next part.
     fn set_deadline(&mut self, lane: usize) {
         let LaneEpisode { episode, began } = self.lanes[lane];
-        let parts = self.episodes[episode].floors.len() as u64 + 1;
+        let parts = self.episodes[episode].stop_below.len() as u64 + 1;
         let part = self.results[episode].outcome.extras.interim.len() as u64 + 1;
         self.deadlines[lane] = began + (u64::from(self.task.steps) * part).div_ceil(parts);
     }
@@ -354,12 +354,12 @@ impl<'a, B: Body> Rollout<'a, B> {
     }
 
     /// Compares a lane's fitness with each floor that is due, and returns whether it may go on.
-    /// Several are due at once if an episode has more floors than steps.
+    /// Several are due at once if an episode has more thresholds than steps.
     fn passes_floors(&mut self, lane: usize) -> bool {
         let episode = self.lanes[lane].episode;
         loop {
             let outcome = &mut self.results[episode].outcome;
-            let floor = self.episodes[episode].floors[outcome.extras.interim.len()];
+            let floor = self.episodes[episode].stop_below[outcome.extras.interim.len()];
             outcome.extras.interim.push(outcome.fitness);
             outcome.extras.abandoned = match (outcome.fitness, floor) {
                 (Some(fitness), Some(floor)) => fitness < floor,

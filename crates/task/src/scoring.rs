@@ -191,7 +191,7 @@ pub fn fresh_episode<'a>(
         genome,
         start: task.instances[instance].placement,
         seed: fresh_seed(seed, instance, trial),
-        floors: &[],
+        stop_below: &[],
     }
 }
 

@@ -55,9 +55,10 @@ fn a_replayed_episode_equals_its_lane_in_a_mixed_batch() {
 fn an_episode_below_a_floor_is_abandoned_and_pays_only_for_its_steps() {
     let task = task("obstacle-avoidance", &["episode.fitness='-step'"]);
     let genome = program(&task, "forward");
-    let floors = [[-99.0; 4], [-99.0, -19.0, -99.0, -99.0]].map(|floors| floors.map(Some));
-    let episodes = floors.each_ref().map(|floors| Episode {
-        floors,
+    let stop_below =
+        [[-99.0; 4], [-99.0, -19.0, -99.0, -99.0]].map(|stop_below| stop_below.map(Some));
+    let episodes = stop_below.each_ref().map(|stop_below| Episode {
+        stop_below,
         ..scoring::fresh_episode(&task, &genome, 0, 0, 0)
     });
     let outcomes: Vec<_> = rollout::simulate(&task, &episodes, Readings::Intact, &())

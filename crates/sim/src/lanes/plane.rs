@@ -2,7 +2,9 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Floats, Lanes, Mask, Span, splat, store_where};
+use super::operations::{Lanes, splat, store_where};
+use super::span::Span;
+use super::wide::{Floats, Mask};
 
 /// One point or direction per lane, in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

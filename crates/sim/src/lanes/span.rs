@@ -6,7 +6,7 @@
 
 use fearless_simd::{ExtractToken, Level, Simd};
 
-use super::VECTORS;
+use super::count::VECTORS;
 
 /// One or more neighbouring SIMD vectors of lanes, and their instruction set. Lane code is generic
 /// over this, and [`each_span!`](crate::each_span) calls it.

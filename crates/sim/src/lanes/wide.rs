@@ -7,7 +7,8 @@ use std::ops::*;
 use fearless_simd::prelude::*;
 use fearless_simd::{ExtractToken, f32x16, i32x16, mask32x16, u32x16};
 
-use super::{LANES, Span, VECTOR, VECTORS};
+use super::count::{LANES, VECTOR, VECTORS};
+use super::span::Span;
 
 /// One value for each lane of a span. Only the first [`Span::VECTORS`] vectors are in use, and the
 /// compiler drops the rest.

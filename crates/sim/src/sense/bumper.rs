@@ -11,7 +11,8 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
-use super::{Channel, Inputs, Sense, SensorKind};
+use super::channel::{Channel, Sense};
+use super::kind::{Inputs, SensorKind};
 use crate::check::{Checked, within};
 use crate::geometry::{direction, narrow};
 use crate::lanes::{Floats, Lanes, Span, Vec2, bound, fill, flag, splat};

@@ -1,9 +1,47 @@
 //! What all kinds of sensor have in common: a place on the robot, and a range of readings.
 
-use super::Sense;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::check::{Checked, InvalidValue, at_most, within};
 use crate::geometry::{Point, direction, distance};
 use crate::robot::{Mount, Robot};
+
+/// A kind of sensor. Readings are laid out in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "a doc comment would enter the schema")]
+pub enum Sense {
+    #[serde(rename = "ir")]
+    Infrared,
+    #[serde(rename = "lux")]
+    Light,
+    Laser,
+    Bumper,
+    Compass,
+}
+
+impl Sense {
+    /// Every kind, in the order of the readings.
+    pub const ALL: [Sense; 5] = [
+        Self::Infrared,
+        Self::Light,
+        Self::Laser,
+        Self::Bumper,
+        Self::Compass,
+    ];
+
+    /// The kind's name in formulas, column headings and exported C.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Infrared => "ir",
+            Self::Light => "lux",
+            Self::Laser => "laser",
+            Self::Bumper => "bumper",
+            Self::Compass => "compass",
+        }
+    }
+}
 
 const MAX_SENSORS_OF_A_KIND: usize = 360;
 /// Rounded coordinates may put a sensor that is meant for the rim this many radii from the centre.

@@ -8,7 +8,8 @@
 
 use std::ops::Range;
 
-use super::{Channel, Inputs, Sense, SensorKind};
+use super::channel::{Channel, Sense};
+use super::kind::{Inputs, SensorKind};
 use crate::check::Checked;
 use crate::lanes::{Span, splat};
 use crate::robot::Robot;

@@ -16,9 +16,11 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
+use super::channel::{Channel, Sense};
 use super::curve::{Polyline, Stairs, check_response};
 use super::fan::{Beam, Fan, Fans, inside_rim};
-use super::{Channel, Inputs, Sense, SensorKind, View};
+use super::kind::{Inputs, SensorKind};
+use super::rays::View;
 use crate::check::{Checked, InvalidValue, at_most, within};
 use crate::geometry::direction;
 use crate::lanes::{Floats, Lanes, Span, keep, splat};

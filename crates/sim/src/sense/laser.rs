@@ -12,8 +12,10 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
+use super::channel::{Channel, Sense};
 use super::fan::{Beam, Fan, Fans, inside_rim};
-use super::{Channel, Inputs, Sense, SensorKind, View};
+use super::kind::{Inputs, SensorKind};
+use super::rays::View;
 use crate::check::{Checked, within};
 use crate::lanes::{Lanes, Span, splat};
 use crate::noise::{Noise, stream};

@@ -15,8 +15,9 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
+use super::channel::{Channel, Sense};
 use super::curve::{Polyline, check_response};
-use super::{Channel, Inputs, Sense, SensorKind};
+use super::kind::{Inputs, SensorKind};
 use crate::check::{Checked, InvalidValue, within};
 use crate::geometry::{direction, narrow};
 use crate::lanes::{Span, Vec2, fill, splat};

@@ -1,7 +1,8 @@
 //! The robot's sensors.
 //!
-//! Each kind of sensor is one file that implements [`SensorKind`], and one line in the list below.
-//! Its keys are fields of [`Robot`], which mirrors the flat `[robot]` table of a file.
+//! Each kind of sensor is one file that implements [`SensorKind`], a variant of [`Sense`], and
+//! one line in the list below. Its keys are fields of [`Robot`], which mirrors the flat `[robot]`
+//! table of a file.
 
 mod bumper;
 mod channel;
@@ -9,82 +10,27 @@ mod compass;
 mod curve;
 mod fan;
 mod infrared;
+mod kind;
 mod laser;
 mod light;
 mod rays;
 
 use std::ops::Range;
 
-pub use channel::Channel;
+pub use channel::{Channel, Sense};
+pub(crate) use kind::Inputs;
+use kind::SensorKind;
 pub(crate) use rays::View;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, InvalidValue};
 use crate::lanes::Span;
-use crate::neighbours::Neighbours;
-use crate::noise::Noise;
 use crate::robot::Robot;
 use crate::state::State;
-use crate::variation::DrawnVariation;
-use crate::world::BoxShape;
 
-/// One kind of sensor. A value holds all of a robot's sensors of that kind, compiled for lane code.
-pub(crate) trait SensorKind {
-    /// Describes each reading that `robot` has of this kind.
-    fn channels(robot: &Robot) -> Vec<Channel>;
-
-    /// Checks the keys of `robot` that belong to this kind.
-    fn check(robot: &Robot) -> Checked;
-
-    /// Whether any of this kind's noise terms is above 0, before `robot.noise` scales them.
-    fn has_noise(robot: &Robot) -> bool;
-
-    /// Compiles the sensors. Their readings go to the positions `channels` of [`State::readings`].
-    fn new(robot: &Robot, channels: Range<usize>) -> Self;
-
-    /// The distance in mm from the robot's centre beyond which no ray of this kind hits anything.
-    fn ray_reach(&self) -> f32 {
-        0.0
-    }
-
-    /// Writes this kind's readings. It must be `#[inline(always)]`, like all lane code.
-    fn read<S: Span>(&self, span: S, inputs: Inputs, state: &mut State);
-}
-
-/// What a sensor may use besides the [`State`].
-#[derive(Clone, Copy)]
-pub(crate) struct Inputs<'a> {
-    pub view: &'a View,
-    pub near: &'a Neighbours,
-    pub box_shape: Option<BoxShape>,
-    pub noise: &'a Noise,
-    pub drawn: &'a DrawnVariation,
-    /// Whether anything uses the readings of the light sensors.
-    pub senses_light: bool,
-}
-
-/// Defines [`Sense`] and [`Sensors`], and forwards their methods to each [`SensorKind`].
+/// Defines [`Sensors`], and forwards its methods and those of [`Sense`] to each [`SensorKind`].
 macro_rules! sensor_kinds {
-    ($($name:literal => $kind:ident($module:ident::$compiled:ident),)*) => {
-        /// A kind of sensor. Readings are laid out in this order.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-        #[allow(missing_docs, reason = "comments on the variants would change the JSON Schema")]
-        pub enum Sense {
-            $(#[serde(rename = $name)] $kind,)*
-        }
-
+    ($($kind:ident($module:ident::$compiled:ident),)*) => {
         impl Sense {
-            /// Every kind, in the order of the readings.
-            pub const ALL: [Sense; [$($name),*].len()] = [$(Self::$kind),*];
-
-            /// The kind's name in formulas, column headings and exported C.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$kind => $name,)*
-                }
-            }
-
             fn channels(self, robot: &Robot) -> Vec<Channel> {
                 match self {
                     $(Self::$kind => $module::$compiled::channels(robot),)*
@@ -130,11 +76,11 @@ macro_rules! sensor_kinds {
 }
 
 sensor_kinds! {
-    "ir" => Infrared(infrared::InfraredSensors),
-    "lux" => Light(light::LightSensors),
-    "laser" => Laser(laser::Lasers),
-    "bumper" => Bumper(bumper::Bumpers),
-    "compass" => Compass(compass::Compass),
+    Infrared(infrared::InfraredSensors),
+    Light(light::LightSensors),
+    Laser(laser::Lasers),
+    Bumper(bumper::Bumpers),
+    Compass(compass::Compass),
 }
 
 impl Robot {

@@ -58,7 +58,7 @@ pub(super) fn parse(text: &str, scale: f64) -> Result<Map, Fault> {
     {
         return Err("its list of objects is cut short".into());
     }
-    map.lamps = objects
+    map.lights = objects
         .iter()
         .filter(|object| object[0] == LIT_LAMP)
         .map(|object| [object[1] * scale, (1000.0 - object[2]) * scale])

@@ -1,4 +1,5 @@
-//! SVG drawings. They are painted as a viewer shows them, but without text, and then traced like a bitmap.
+//! SVG drawings. They are painted as a viewer shows them, but without text, and then traced like a
+//! bitmap.
 
 use dungbeetle_task::map::{Map, MapOptions};
 use image::RgbaImage;
@@ -31,7 +32,6 @@ pub(super) fn parse(text: &str, options: &MapOptions) -> Result<Map, Fault> {
     };
     let resolvers = Resolvers {
         image_href: no_images,
-        ..Resolvers::default()
     };
     let tree = Tree::from_xmltree(&document, &usvg::Options::default(), &resolvers)
         .map_err(|cause| invalid(&cause))?;
@@ -146,7 +146,8 @@ fn paint(tree: &Tree, size: [f64; 2], zoom: f64, options: &MapOptions) -> Result
     Ok(RgbaImage::from_raw(width, height, page.take()).expect("a pixmap has four bytes a pixel"))
 }
 
-/// Draws each thin shape one pixel wide, and rubs out what later shapes cover, as a door does a wall.
+/// Draws each thin shape one pixel wide, and rubs out what later shapes cover, as a door does a
+/// wall.
 fn paint_hairlines(group: &Group, view: Transform, opacity: f32, layer: &mut Pixmap) {
     let opacity = opacity * group.opacity().get();
     for node in group.children() {

@@ -164,7 +164,7 @@ impl WorldSpec {
             friction: None,
         }));
         self.lights
-            .extend(map.lamps.iter().map(|&at| LightSpec { at }));
+            .extend(map.lights.iter().map(|&at| LightSpec { at }));
         Ok(Some(map))
     }
 

@@ -85,7 +85,7 @@ impl RunRecord {
     }
 
     /// Returns the search's objective, on fresh noise. An arm's champions are compared by it.
-    pub fn merit(&self, arm: &Arm) -> Option<f64> {
+    pub fn objective_score(&self, arm: &Arm) -> Option<f64> {
         let scores = arm
             .scoring_task
             .split(Split::Train)

@@ -121,7 +121,7 @@ pub struct ArmResults {
     pub executed_cuts: Average,
     /// The number of episodes whose fitness was not finite.
     pub non_finite: u64,
-    /// The run with the highest merit.
+    /// The run with the highest objective score.
     pub best: Option<RunRecord>,
 }
 
@@ -163,7 +163,7 @@ impl ArmResults {
         if self
             .best
             .as_ref()
-            .is_none_or(|best| record.merit(arm) > best.merit(arm))
+            .is_none_or(|best| record.objective_score(arm) > best.objective_score(arm))
         {
             self.best = Some(record);
         }
