@@ -94,6 +94,7 @@ impl Simulator {
 
     /// Updates the readings. Sensing twice without driving gives the same ones.
     pub fn sense(&mut self) {
+        // With infra-red sensors, AVX2 runs both vectors in one pass. See `each_span!`.
         let long = self.model.sensors.infrared.count() > 0;
         let instruction_set = self.model.instruction_set;
         each_span!(instruction_set, self.state.live, span => self.sense_with(span), long = long);

@@ -95,8 +95,8 @@ struct Rollout<'a, B> {
     /// One for each episode that has started.
     results: Vec<EpisodeResult>,
     lanes: [LaneEpisode; LANES],
-    /// The tick at which each lane's episode next meets a floor, or ends. Never, for a lane without
-    /// one.
+    /// The tick at which each lane's episode ends, or its fitness is next compared with a
+    /// threshold of `Episode::stop_below`. It is `u64::MAX` for a lane with no episode.
     deadlines: [u64; LANES],
     /// A bit for each lane that is running an episode.
     live: u64,
@@ -341,28 +341,28 @@ impl<'a, B: Body> Rollout<'a, B> {
         }
     }
 
-    /// Records a lane's fitness. Its episode ends, unless it is in mid-course and passes its floor.
+    /// Records a lane's fitness. Its episode ends, unless it is in mid-course and may go on.
     fn score_lane(&mut self, lane: usize, has_ended: bool) {
         let LaneEpisode { episode, began } = self.lanes[lane];
         let outcome = &mut self.results[episode].outcome;
         outcome.fitness = finite(self.evaluator.fitness(&self.task.formulas)[lane].into());
         outcome.steps = self.tick - began;
         let is_over = has_ended || outcome.steps >= u64::from(self.task.steps);
-        if is_over || !self.passes_floors(lane) {
+        if is_over || !self.passes_thresholds(lane) {
             self.end_episode(lane);
         }
     }
 
-    /// Compares a lane's fitness with each floor that is due, and returns whether it may go on.
+    /// Compares a lane's fitness with each threshold that is due, and returns whether it may go on.
     /// Several are due at once if an episode has more thresholds than steps.
-    fn passes_floors(&mut self, lane: usize) -> bool {
+    fn passes_thresholds(&mut self, lane: usize) -> bool {
         let episode = self.lanes[lane].episode;
         loop {
             let outcome = &mut self.results[episode].outcome;
-            let floor = self.episodes[episode].stop_below[outcome.extras.interim.len()];
+            let threshold = self.episodes[episode].stop_below[outcome.extras.interim.len()];
             outcome.extras.interim.push(outcome.fitness);
-            outcome.extras.abandoned = match (outcome.fitness, floor) {
-                (Some(fitness), Some(floor)) => fitness < floor,
+            outcome.extras.abandoned = match (outcome.fitness, threshold) {
+                (Some(fitness), Some(threshold)) => fitness < threshold,
                 // A fitness that is not finite in mid-episode may recover, so it abandons nothing.
                 _ => false,
             };

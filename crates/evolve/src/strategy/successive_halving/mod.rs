@@ -34,8 +34,8 @@ use crate::statistics::mean;
 /// The factors on sigma of the strategies that start, in turn. The few large ones are for problems
 /// whose solutions lie far from the origin.
 const SIGMA_FACTORS: [f64; 8] = [1.0, 1.0, 1.0, 3.0, 1.0, 2.0, 1.0, 6.0];
-/// This share of a sample's score comes from its worst instance, so that hard instances are not
-/// given up. Comparisons use the objective alone.
+/// This share of a sample's score comes from the worst of its generation's instances, so that
+/// hard instances are not given up. Comparisons use the objective alone.
 const WORST_INSTANCE_WEIGHT: f64 = 0.25;
 
 /// A strategy that has not been dropped yet.
