@@ -170,6 +170,10 @@ impl Folder {
                     stored.experiments.push(experiment);
                     continue;
                 }
+                // It needs a plug-in that this program lacks, say.
+                Some(Err(why)) if text_of(copy).is_some_and(is_whole) => {
+                    faults.push(format!("{} cannot be used: {why}", path.display()));
+                }
                 Some(Err(why)) => faults.push(format!(
                     "{} is damaged, or is not a stored experiment: {why}",
                     path.display()
