@@ -11,6 +11,7 @@ use dungbeetle_task::experiment::{Experiment, Layers, PRESETS, schema};
 use dungbeetle_task::host::NoFiles;
 use dungbeetle_task::run::{ArmResults, Findings, Job, Origin, Table, TableKind, advance_together};
 use dungbeetle_task::version::NUMERICS;
+use rayon::prelude::*;
 
 /// The pins of each numerics version, from 1 on.
 const PINS: [&str; NUMERICS as usize] = [
@@ -122,9 +123,16 @@ fn pins(numerics: u32) -> BTreeMap<String, String> {
 
 /// Results must change exactly when the numerics version does.
 fn main() {
-    let found: BTreeMap<_, _> = cases()
-        .into_iter()
-        .map(|case| (case.clone(), checksum(&case)))
+    let is_sample = std::env::args().any(|argument| argument == "--sample");
+    let mut cases = cases();
+    if is_sample {
+        // For an emulator, which is hundreds of times slower. This still meets every method.
+        cases.retain(|case| !case.ends_with("-study"));
+        cases = cases.into_iter().step_by(3).collect();
+    }
+    let found: BTreeMap<_, _> = cases
+        .par_iter()
+        .map(|case| (case.clone(), checksum(case)))
         .collect();
     let changed_since = |numerics: u32| -> Vec<String> {
         let differs = |(case, pinned): &(String, String)| {
@@ -146,7 +154,7 @@ fn main() {
         "NUMERICS was raised, but no result has changed"
     );
 
-    if std::env::var_os("ADD_PINS").is_some() {
+    if !is_sample && std::env::var_os("ADD_PINS").is_some() {
         let lines: String = found
             .iter()
             .map(|(case, checksum)| format!("{checksum} {case}\n"))
@@ -157,8 +165,10 @@ fn main() {
         );
         return std::fs::write(path, lines).unwrap();
     }
+    let pinned = pins(NUMERICS);
     assert!(
-        pins(NUMERICS).keys().eq(found.keys()),
+        found.keys().all(|case| pinned.contains_key(case))
+            && (is_sample || found.len() == pinned.len()),
         "the pinned cases are not those that ran: set ADD_PINS=1"
     );
     println!(

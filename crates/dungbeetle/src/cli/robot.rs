@@ -1,6 +1,5 @@
 //! `drive`, `emulate`, `export`, and `run --port`.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
@@ -9,7 +8,7 @@ use dungbeetle_link::SerialRobot;
 use dungbeetle_study::{Operator, RobotRun, Study, files};
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::experiment::Experiment;
-use dungbeetle_task::instance::{Instance, Split};
+use dungbeetle_task::instance::Instance;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::rollout;
 use dungbeetle_task::rollout::Body;
@@ -130,6 +129,10 @@ pub fn drive(arguments: &Drive, output: Output) -> Result<()> {
 /// Serves a simulated robot on a pseudo-terminal until it is interrupted.
 #[cfg(unix)]
 pub fn emulate(arguments: &Emulate, output: Output) -> Result<()> {
+    use std::io::Write;
+
+    use dungbeetle_task::instance::Split;
+
     let experiment = arguments.experiment.layers()?.experiment()?;
     let arm = &experiment.arms[0];
     let terminal = Terminal::without_progress().catching_signals()?;

@@ -1,5 +1,6 @@
 //! Seeded damage to the input of every parser that we wrote. Each must answer, and none may panic.
 
+#[cfg(unix)]
 use dungbeetle_link::Emulator;
 use dungbeetle_study::{Disk, maps};
 use dungbeetle_task::champion::ControllerFile;
@@ -179,6 +180,7 @@ fn maps() {
 }
 
 #[test]
+#[cfg(unix)]
 fn serial_commands() {
     let experiment = Disk::load("obstacle-avoidance", &[""; 0]).unwrap();
     let mut emulator = Emulator::new(&experiment.arms[0], 0, 0, None, true);
