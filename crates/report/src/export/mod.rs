@@ -2,7 +2,7 @@
 
 use dungbeetle_evolve::network::Network;
 use dungbeetle_evolve::program::{Machine, Program};
-use dungbeetle_sim::Sense;
+use dungbeetle_sim::{Channel, Sense};
 use dungbeetle_task::controller::{Design, Genome, NetworkDesign, ProgramDesign};
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::replay::{self, Frame};
@@ -76,15 +76,14 @@ fn senses(task: &Task) -> impl Iterator<Item = Sense> {
 }
 
 /// Returns the C expression for a raw reading.
-fn reading(task: &Task, channel: usize) -> String {
-    let sensor = task.robot.channel_list()[channel];
+fn reading(sensor: &Channel) -> String {
     format!("readings->{}[{}]", sensor.sense.name(), sensor.index)
 }
 
 /// Returns the C expression for a network's input.
-fn scaled_reading(task: &Task, channel: usize, idle: f32, scale: f32) -> String {
-    let mut value = reading(task, channel);
-    if task.robot.channels(Sense::Infrared).contains(&channel) {
+fn scaled_reading(task: &Task, sensor: &Channel, idle: f32, scale: f32) -> String {
+    let mut value = reading(sensor);
+    if sensor.sense == Sense::Infrared {
         // A real sensor may read more than its model does, and the network has never met that.
         value = format!("clamp({value}, 0.0f, {})", float(task.robot.ir_max as f32));
     }
@@ -99,12 +98,23 @@ fn network_values(task: &Task, design: &NetworkDesign, network: &Network) -> Val
         .map(|node| floats(&weights[folded.incoming(node)]))
         .collect();
 
+    let channels = task.robot.channel_list();
     let mut direct = Vec::new();
     let mut mirrored = Vec::new();
     for input in &design.inputs {
-        direct.push(scaled_reading(task, input.channel, input.idle, input.scale));
+        direct.push(scaled_reading(
+            task,
+            &channels[input.channel],
+            input.idle,
+            input.scale,
+        ));
         let (twin, twin_scale) = input.image;
-        mirrored.push(scaled_reading(task, twin, input.idle, twin_scale));
+        mirrored.push(scaled_reading(
+            task,
+            &channels[twin],
+            input.idle,
+            twin_scale,
+        ));
     }
     json!({
         "passes": if design.shape.mirror { vec![direct, mirrored] } else { vec![direct] },
@@ -132,11 +142,15 @@ fn program_values(task: &Task, design: &ProgramDesign, program: &Program) -> Val
             "label": design.language.label(node),
         }));
     }
+    let channels = task.robot.channel_list();
     let mut tests = Vec::new();
     for test in &design.tests {
         let operator = if test.sign > 0.0 { ">" } else { "<" };
         let threshold = float(test.sign * test.threshold);
-        let comparison = format!("{} {operator} {threshold}", reading(task, test.channel));
+        let comparison = format!(
+            "{} {operator} {threshold}",
+            reading(&channels[test.channel])
+        );
         tests.push(json!({ "comparison": comparison, "mask": test.mask }));
     }
     json!({ "nodes": nodes, "tests": tests, "start": machine.start() })
