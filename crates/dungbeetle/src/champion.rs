@@ -32,13 +32,13 @@ pub struct Champion {
 impl Champion {
     /// Opens a `champion.json`, or the folder that holds one, with the experiment that it carries.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = open_controller(path.as_ref(), &())?;
+        let file = open_controller(&Disk::host(), path.as_ref(), &())?;
         task_for(&file, Disk::host(), None, &[""; 0]).map(Self::new)
     }
 
     /// Opens a champion, or a program's text, to run it on another preset or experiment's file.
     pub fn open_for(path: impl AsRef<Path>, experiment: impl AsRef<Path>) -> Result<Self> {
-        let file = open_controller(path.as_ref(), &())?;
+        let file = open_controller(&Disk::host(), path.as_ref(), &())?;
         task_for(&file, Disk::host(), Some(Disk::open(experiment)?), &[""; 0]).map(Self::new)
     }
 

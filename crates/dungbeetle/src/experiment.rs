@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dungbeetle_study::{Start, Study};
+use dungbeetle_study::{StartOptions, Study, open_controller};
 use dungbeetle_task::error::Result;
 use dungbeetle_task::experiment::task_for;
 use dungbeetle_task::run::Summary;
@@ -20,7 +20,12 @@ impl Experiment {
     /// It writes what `dungbeetle run` writes, to the byte. A folder that holds part of this study
     /// is resumed, and one that holds anything else of those names is refused.
     pub fn run(&self, folder: impl AsRef<Path>) -> Result<Summary> {
-        let study = Study::begin(self.0.clone(), folder.as_ref(), Start::default(), &())?;
+        let study = Study::begin(
+            self.0.clone(),
+            folder.as_ref(),
+            StartOptions::default(),
+            &(),
+        )?;
         study.run()?;
         Ok(study.publish()?.summary)
     }
@@ -32,7 +37,7 @@ impl Experiment {
 
     /// Opens a champion that may need this experiment's plug-ins. See [`Champion::open`].
     pub fn champion(&self, path: impl AsRef<Path>) -> Result<Champion> {
-        let file = dungbeetle_task::champion::ControllerFile::open(&*self.0.host, path.as_ref())?;
+        let file = open_controller(&self.0.host, path.as_ref(), &())?;
         task_for(&file, self.0.host.clone(), None, &[""; 0]).map(Champion::new)
     }
 

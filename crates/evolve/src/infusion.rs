@@ -51,6 +51,35 @@ pub enum Choice {
     },
 }
 
+impl Choice {
+    /// Returns how many specialists are evolved in full, on a problem with this many instances.
+    fn specialists(&self, instances: usize) -> usize {
+        match self {
+            Self::These(chosen) => chosen.len(),
+            Self::Hardest => CANDIDATES,
+            Self::Islands { population } => instances.min(*population),
+        }
+    }
+
+    /// Returns how many of those specialists are infused.
+    pub fn infused(&self, instances: usize) -> usize {
+        match self {
+            Self::Hardest => INFUSED,
+            _ => self.specialists(instances),
+        }
+    }
+
+    /// Returns the specialists' budget as a multiple of the least that any one of them gets.
+    pub fn budget_shares(&self, instances: usize) -> usize {
+        if *self != Self::Hardest {
+            return self.specialists(instances);
+        }
+        let of_probes = instances.min(PROBED_INSTANCES) as f64 / PROBE_BUDGET_SHARE;
+        let of_candidates = CANDIDATES as f64 / (1.0 - PROBE_BUDGET_SHARE) / CANDIDATE_BUDGET_SHARE;
+        of_probes.max(of_candidates).ceil() as usize
+    }
+}
+
 /// The stages in their order. Only [`Choice::Hardest`] has the first and the third.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound(
@@ -129,11 +158,7 @@ impl<S: Search> Infusion<S> {
 
     /// Returns how many specialists will be evolved in full, and their progress from 0 to 1.
     pub fn specialist_progress(&self) -> (usize, f64) {
-        let count = match &self.choice {
-            Choice::These(instances) => instances.len(),
-            Choice::Hardest => CANDIDATES,
-            Choice::Islands { population } => self.scope.instances.min(*population),
-        };
+        let count = self.choice.specialists(self.scope.instances);
         match &self.stage {
             Stage::Probe(_) => (count, 0.0),
             Stage::Evolve(specialists) => (count, specialists.progress()),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dungbeetle_report::wording;
-use dungbeetle_study::{RunId, Slice, Start, Study, run_slice, thread_pool};
+use dungbeetle_study::{RunId, Slice, StartOptions, Study, run_slice, thread_pool};
 use dungbeetle_task::error::Error;
 use dungbeetle_task::experiment::Experiment;
 use dungbeetle_task::instance::Split;
@@ -31,9 +31,9 @@ pub fn run_study(
     elsewhere: Option<Bound<PyAny>>,
 ) -> PyResult<String> {
     let watch = Watch::default();
-    let start = Start {
+    let start = StartOptions {
         replace,
-        ..Start::default()
+        ..StartOptions::default()
     };
     let study = watch.run(py, threads, || {
         Study::begin(experiment(resolved)?, &folder, start, &watch)

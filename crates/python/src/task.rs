@@ -110,7 +110,7 @@ impl Task {
     }
 
     fn champion_weights(&self, path: PathBuf) -> PyResult<Vec<f32>> {
-        let file = open_controller(&path, &Watch::default());
+        let file = open_controller(&Disk::host(), &path, &Watch::default());
         match file
             .and_then(|file| file.genome_for(&self.task.design, &self.controller))
             .map_err(exception)?

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// A value in a [`Robot`](crate::Robot) or a [`Variation`](crate::Variation) that is not allowed.
+/// A value in a [`Robot`](crate::Robot) or a [`RobotVariation`](crate::RobotVariation) that is not
+/// allowed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InvalidValue {
     /// The value's dotted key in an experiment file, such as `robot.lasers.0.range`.

@@ -14,14 +14,14 @@ const ROUNDING_MM: f64 = 0.002;
 
 /// The coordinate frame of the positions in a [`State`](crate::State).
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Frame {
+pub struct LocalFrame {
     /// The frame's origin in the world. It is in whole millimetres, so an `f32` holds it exactly.
     pub origin: Point,
     /// Whether rounding matters even around `origin`.
     pub(crate) is_coarse: bool,
 }
 
-impl Frame {
+impl LocalFrame {
     /// Chooses the frame: the world's own if that is precise enough, or else one at its centre.
     pub fn new(world: &World, robot: &Robot, step_ms: f64) -> Self {
         let tolerance = (ROUNDING_SHARE * robot.max_travel_mm(step_ms)).min(ROUNDING_MM);

@@ -1,6 +1,6 @@
 //! A world and a robot, compiled once into the constants that a step reads.
 
-use crate::frame::Frame;
+use crate::frame::LocalFrame;
 use crate::gates;
 use crate::geometry::{Capsule, Point, Segment};
 use crate::lanes::InstructionSet;
@@ -8,7 +8,7 @@ use crate::motion::{Contact, DifferentialDrive};
 use crate::neighbours::CapsuleIndex;
 use crate::robot::Robot;
 use crate::sense::Sensors;
-use crate::variation::Variation;
+use crate::variation::RobotVariation;
 use crate::world::{BoxShape, World};
 
 /// A grid cell is at least this many steps wide. Smaller cells have shorter lists, but a robot
@@ -19,7 +19,7 @@ const STEPS_PER_CELL: f64 = 8.0;
 #[derive(Debug)]
 pub struct Model {
     pub(crate) instruction_set: InstructionSet,
-    pub(crate) frame: Frame,
+    pub(crate) frame: LocalFrame,
     /// The middle of the world, where lanes wait until they are first placed.
     pub(crate) centre: Point,
     pub(crate) walls: CapsuleIndex,
@@ -34,7 +34,7 @@ pub struct Model {
     pub(crate) ray_reach: f32,
     pub(crate) drive: DifferentialDrive,
     pub(crate) contact: Contact,
-    pub(crate) variation: Option<Variation>,
+    pub(crate) variation: Option<RobotVariation>,
 }
 
 impl Model {
@@ -48,7 +48,7 @@ impl Model {
         instruction_set: InstructionSet,
     ) -> Self {
         let max_travel = robot.max_travel_mm(step_ms);
-        let frame = Frame::new(world, robot, step_ms);
+        let frame = LocalFrame::new(world, robot, step_ms);
         let sensors = Sensors::new(robot);
         let contact = Contact::new(robot, world.box_shape, max_travel, frame);
 
@@ -109,10 +109,10 @@ impl Model {
     }
 
     /// Makes the robot of each episode differ from its description, as drawn from the seed.
-    pub fn with_variation(self, variation: &Variation) -> Self {
+    pub fn with_variation(self, variation: &RobotVariation) -> Self {
         Self {
             variation: Some(variation.clone())
-                .filter(|variation| *variation != Variation::default()),
+                .filter(|variation| *variation != RobotVariation::default()),
             ..self
         }
     }

@@ -9,7 +9,7 @@ use crate::neighbours::Neighbours;
 use crate::noise::Noise;
 use crate::sense::{Inputs, View};
 use crate::state::{Placement, Pose, State, Wheels};
-use crate::variation::{DrawnVariation, Variation};
+use crate::variation::{DrawnVariation, RobotVariation};
 
 /// Runs one episode of a [`Model`] in each of [`LANES`] lanes. A control step is a call of
 /// [`sense`](Self::sense) and then one of [`drive`](Self::drive).
@@ -64,7 +64,7 @@ impl Simulator {
             .model
             .variation
             .as_ref()
-            .is_some_and(Variation::affects_ir)
+            .is_some_and(RobotVariation::affects_ir)
         {
             self.state.intact_ir = vec![Lanes::default(); self.model.sensors.infrared.count()];
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::frame::Frame;
+use crate::frame::LocalFrame;
 use crate::geometry::{Point, direction, narrow};
 use crate::lanes::{Lanes, Points};
 
@@ -77,7 +77,7 @@ impl Wheels {
 #[derive(Clone, Debug, Default)]
 pub struct State {
     /// The frame of the positions here. [`Self::placement`] gives the world's coordinates.
-    pub frame: Frame,
+    pub frame: LocalFrame,
     /// The robot's centre.
     pub position: Points,
     /// In a coarse frame, the rounding error of `position`, which the next move makes up for.

@@ -12,7 +12,8 @@ use crate::state::Wheels;
 /// Drawn once per episode, from its seed. A range with equal ends is a fixed mismatch.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Variation {
+#[schemars(rename = "Variation")]
+pub struct RobotVariation {
     #[doc = "With a bias b, from -1 to 1, the right wheel runs at 1 + b times its command and \
              the left at 1 - b."]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,7 +33,7 @@ pub struct Variation {
     pub delay_chance: f64,
 }
 
-impl Variation {
+impl RobotVariation {
     /// Checks that the variation can be applied to `robot`, and otherwise returns the first fault.
     pub fn check(&self, robot: &Robot) -> Result<(), InvalidValue> {
         for bias in self.wheel_bias.into_iter().flat_map(Interval::ends) {
@@ -102,7 +103,7 @@ impl Interval {
     }
 }
 
-/// The values that each lane's episode drew from the [`Variation`].
+/// The values that each lane's episode drew from the [`RobotVariation`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DrawnVariation {
     pub wheel_gains: Wheels,
@@ -123,7 +124,7 @@ mod draw {
 
 impl DrawnVariation {
     /// Draws one lane's variation from its seed, for a robot with `ir_count` infra-red sensors.
-    pub fn draw(&mut self, variation: &Variation, ir_count: usize, lane: usize, seed: u64) {
+    pub fn draw(&mut self, variation: &RobotVariation, ir_count: usize, lane: usize, seed: u64) {
         let uniform = |index: u64| episode_draw(seed, index);
 
         let bias = variation

@@ -5,6 +5,7 @@
 //!
 //! This crate serves the others of the project. Programs should use the `dungbeetle` crate.
 
+mod controller;
 mod disk;
 pub mod files;
 mod folder;
@@ -18,10 +19,10 @@ mod store;
 mod study;
 mod tables;
 
+pub use controller::open_controller;
 pub use disk::Disk;
 pub use pool::{RunId, thread_pool};
-pub use publish::open_controller;
 pub use remote::{Slice, run_slice};
 pub use robot_run::{Operator, RobotRun};
 pub use store::Store;
-pub use study::{Shard, Start, Study};
+pub use study::{Shard, StartOptions, Study};

@@ -6,14 +6,12 @@ use dungbeetle_report::page;
 use dungbeetle_task::champion::{Champion, ControllerFile};
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::experiment::Arm;
-use dungbeetle_task::host;
-use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::run::{ArmResults, Findings, RunRecord};
 use dungbeetle_task::version::FORMAT;
 
 use crate::disk::Disk;
 use crate::files;
-use crate::folder::{CHAMPION, CHECKPOINT, Folder, remove_stale_drafts};
+use crate::folder::{CHAMPION, remove_stale_drafts};
 use crate::study::Study;
 use crate::tables::Tables;
 
@@ -97,59 +95,4 @@ fn save_unless_older(champion: &Champion, path: &Path) -> Result<()> {
     } else {
         files::write(path, champion.to_json())
     }
-}
-
-/// Opens a controller's file. Where a study or a run has written no champion yet, it gives the best
-/// so far.
-pub fn open_controller(path: &Path, monitor: &dyn Monitor) -> Result<ControllerFile> {
-    let file = if path.is_dir() {
-        path.join(CHAMPION)
-    } else {
-        path.into()
-    };
-    let is_pending = file.ends_with(CHECKPOINT) || file.ends_with(CHAMPION) && !file.exists();
-    let champion = if is_pending {
-        best_so_far(host::folder_of(&file), monitor)?
-    } else {
-        None
-    };
-    match champion {
-        Some(champion) => Ok(ControllerFile::from_champion(
-            path.display().to_string(),
-            champion,
-        )),
-        None => ControllerFile::open(&Disk::default(), path),
-    }
-}
-
-/// Returns the best controller so far in a study's folder or a run's, or `None` for any other.
-fn best_so_far(folder: &Path, monitor: &dyn Monitor) -> Result<Option<Champion>> {
-    let Ok(folder) = folder.canonicalize() else {
-        return Ok(None);
-    };
-    let is_study = |path: &&Path| Folder::new(path, Disk::host()).holds_a_study();
-    // A run's folder is `runs/arm-NAME/seed-N` in its study's.
-    let Some(root) = folder.ancestors().step_by(3).take(2).find(is_study) else {
-        return Ok(None);
-    };
-    let study = Study::open(Disk::host(), root, monitor)?;
-    let experiment = &study.experiment;
-    if root == folder {
-        return Ok(study.findings()?.best.map(|best| best.champion(experiment)));
-    }
-    let mut runs = study
-        .runs()
-        .map(|(arm, seed)| (&experiment.arms[arm], seed));
-    let Some((arm, seed)) = runs.find(|(arm, seed)| study.store.folder.run(arm, *seed) == folder)
-    else {
-        return Ok(None);
-    };
-    if let Some(record) = study.store.find_run(arm, seed)?.for_reading(monitor) {
-        return Ok(Some(record.own_champion(arm)));
-    }
-    let run = study
-        .store
-        .find_best_so_far(arm, seed)?
-        .for_reading(monitor);
-    Ok(run.and_then(|run| run.champion(arm)))
 }

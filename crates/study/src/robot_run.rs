@@ -15,7 +15,7 @@ use dungbeetle_task::run::Job;
 use dungbeetle_task::scoring::Scores;
 use dungbeetle_task::{rollout, scoring};
 
-use crate::study::{Start, Study};
+use crate::study::{StartOptions, Study};
 
 /// The name of a real robot's only arm.
 const ARM: &str = "robot";
@@ -88,7 +88,7 @@ impl RobotRun {
         replace: bool,
         operator: &'a dyn Operator,
     ) -> Result<(Study<'a>, Option<Period>)> {
-        let start = Start {
+        let start = StartOptions {
             shard: None,
             replace,
             on_robot: true,

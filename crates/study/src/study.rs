@@ -44,7 +44,7 @@ impl std::str::FromStr for Shard {
 
 /// The options of [`Study::begin`].
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Start {
+pub struct StartOptions {
     /// The share of the runs to do, or `None` for all of them.
     pub shard: Option<Shard>,
     /// Whether to remove the study that is there.
@@ -74,7 +74,7 @@ impl<'a> Study<'a> {
     pub fn begin(
         mut experiment: Experiment,
         path: &Path,
-        start: Start,
+        start: StartOptions,
         monitor: &'a dyn Monitor,
     ) -> Result<Self> {
         if experiment.study.on_robot && !start.on_robot {
@@ -102,7 +102,7 @@ impl<'a> Study<'a> {
             .filter(|stored| stored.numerics != Some(NUMERICS));
         let is_older = older.is_some();
         if !is_older {
-            experiment.renew()?;
+            experiment.check_limits_to_run()?;
         }
         let running = folder.lock_for_running(start.shard.is_some())?;
         if start.replace {

@@ -7,6 +7,7 @@ use dungbeetle_sim::lanes::lanes_in;
 use dungbeetle_sim::{Channel, LANES, Placement, Simulator, Wheels};
 
 use crate::formula::Evaluator;
+use crate::rollout;
 use crate::scoring::fresh_seed;
 use crate::task::{Readings, Task};
 
@@ -116,8 +117,8 @@ impl Environments {
         let mut transitions = Vec::with_capacity(actions.len());
         for (block, actions) in self.blocks.iter_mut().zip(actions.chunks(LANES)) {
             let restarting = if autoreset { block.ended } else { 0 };
-            block.drive(&self.task, actions);
-            block.score(&self.task, restarting, &mut transitions);
+            let met_end_condition = block.step(&self.task, actions);
+            block.score(&self.task, met_end_condition, restarting, &mut transitions);
             block.restart(&self.task, &self.pool, restarting);
         }
         transitions
@@ -164,21 +165,33 @@ impl Environments {
 }
 
 impl Block {
-    fn drive(&mut self, task: &Task, actions: &[[f32; 2]]) {
+    /// Returns a bit for each lane that has met the end condition.
+    fn step(&mut self, task: &Task, actions: &[[f32; 2]]) -> u64 {
         let max_speed = task.robot.max_speed as f32;
         let mut wheels = Wheels::default();
         for (lane, [left, right]) in actions.iter().enumerate() {
             wheels.left[lane] = left * max_speed;
             wheels.right[lane] = right * max_speed;
         }
-        self.simulator.drive(&wheels);
-        self.simulator.sense();
+        let Ok(met_end_condition) = rollout::step(
+            &mut self.simulator,
+            &wheels,
+            &task.formulas,
+            &mut self.evaluator,
+            true,
+        );
+        met_end_condition
     }
 
     /// Appends each lane's transition, which is empty for the lanes that are `restarting`.
-    fn score(&mut self, task: &Task, restarting: u64, transitions: &mut Vec<Transition>) {
+    fn score(
+        &mut self,
+        task: &Task,
+        met_end_condition: u64,
+        restarting: u64,
+        transitions: &mut Vec<Transition>,
+    ) {
         let state = self.simulator.state();
-        let met_end_condition = self.evaluator.advance(&task.formulas, state);
         self.evaluator.finish(&task.formulas, state, state.live);
         let fitnesses = self.evaluator.fitness(&task.formulas);
         self.ended = 0;

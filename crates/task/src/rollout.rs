@@ -2,6 +2,7 @@
 //! loop.
 
 mod body;
+mod step;
 
 use dungbeetle_evolve::{Batch, Outcome, Trial, finite};
 use dungbeetle_sim::lanes::{VECTOR, lanes_in};
@@ -16,6 +17,7 @@ use crate::monitor::Monitor;
 use crate::task::{Readings, Task};
 
 pub use body::Body;
+pub(crate) use step::step;
 
 /// Below this many control steps, waking another thread costs more than it saves.
 const STEPS_WORTH_A_THREAD: usize = 8000;
@@ -143,14 +145,15 @@ pub fn drive<B: Body>(
     steps: u64,
 ) -> Result<(), B::Error> {
     let mut controller = task.design.controller(task.model.instruction_set());
+    let mut evaluator = Evaluator::new(&task.formulas, task.model.instruction_set());
     let mut wheels = Wheels::default();
     controller.load(FIRST_LANE, genome);
     body.rest(!FIRST_LANE);
     body.sense()?;
+    evaluator.begin(&task.formulas, body.state(), FIRST_LANE);
     for _ in 0..steps {
         controller.act(body.state(), &mut wheels);
-        body.drive(&wheels)?;
-        body.sense()?;
+        step(body, &wheels, &task.formulas, &mut evaluator, true)?;
     }
     Ok(())
 }
@@ -285,12 +288,15 @@ impl<'a, B: Body> Rollout<'a, B> {
     ) -> Result<u64, B::Error> {
         loop {
             self.act(observer);
-            self.body.drive(&self.wheels)?;
-            if self.senses_last {
-                self.body.sense()?;
-            }
+            let ended = self.live
+                & step(
+                    self.body,
+                    &self.wheels,
+                    &self.task.formulas,
+                    &mut self.evaluator,
+                    self.senses_last,
+                )?;
             self.tick += 1;
-            let ended = self.advance_formulas();
             if ended != 0 || self.tick >= deadline {
                 return Ok(ended);
             }
@@ -309,14 +315,8 @@ impl<'a, B: Body> Rollout<'a, B> {
         }
     }
 
-    /// Returns a bit for each live lane whose end condition holds after this step.
-    #[inline(always)]
-    fn advance_formulas(&mut self) -> u64 {
-        let state = self.body.state();
-        self.evaluator.advance(&self.task.formulas, state) & self.live
-    }
-
-    /// The thresholds cut an episode into equal parts, and the deadline is the end of the next part.
+    /// The thresholds cut an episode into equal parts, and the deadline is the end of the next
+    /// part.
     fn set_deadline(&mut self, lane: usize) {
         let LaneEpisode { episode, began } = self.lanes[lane];
         let parts = self.episodes[episode].stop_below.len() as u64 + 1;

@@ -60,7 +60,7 @@ impl ControllerArguments {
     /// Opens the controller, and returns it with the task to run it in.
     pub fn load(&self) -> Result<(Task, Genome)> {
         let terminal = Terminal::without_progress();
-        let file = open_controller(&self.controller, &terminal)?;
+        let file = open_controller(&Disk::host(), &self.controller, &terminal)?;
         if let Some(champion) = file.champion().filter(|champion| champion.unfinished) {
             terminal.warn(&format!(
                 "this is the best controller so far of a run that is unfinished, after {} steps",

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use dungbeetle_report::{numbers, wording};
-use dungbeetle_study::{Disk, Start, Study};
+use dungbeetle_study::{Disk, StartOptions, Study};
 use dungbeetle_task::controller::StoredController;
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::instance::Split;
@@ -40,7 +40,7 @@ pub fn run(arguments: &Run, output: Output) -> Result<()> {
         let study = super::robot::learn(experiment, port, arguments, &folder, &terminal)?;
         return conclude(&study, &study.publish()?, &terminal, output);
     }
-    let start = Start {
+    let start = StartOptions {
         shard: arguments.shard,
         replace: arguments.replace,
         on_robot: false,

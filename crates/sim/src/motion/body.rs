@@ -60,7 +60,7 @@ pub(super) struct Escape<S: Span> {
 }
 
 /// A body that can be pushed and that slides along fixed obstacles.
-pub(super) trait Body<S: Span>: Copy {
+pub(super) trait MovingBody<S: Span>: Copy {
     fn centre(&self) -> Vec2<S>;
     /// Moves the body out of all fixed obstacles. Its move began at `from`.
     fn escape(&mut self, span: S, near: &Neighbours, from: Vec2<S>) -> Escape<S>;

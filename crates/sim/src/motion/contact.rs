@@ -8,9 +8,9 @@
 
 use fearless_simd_macros::simd;
 
-use super::body::{Body, Disc, Escape, MAX_OVERLAP_MM, TOLERANCE_MM};
+use super::body::{Disc, Escape, MAX_OVERLAP_MM, MovingBody, TOLERANCE_MM};
 use super::square::Square;
-use crate::frame::Frame;
+use crate::frame::LocalFrame;
 use crate::gates;
 use crate::lanes::{Mask, Span, Vec2, flag, splat};
 use crate::neighbours::Neighbours;
@@ -48,7 +48,12 @@ pub(crate) struct Contact {
 }
 
 impl Contact {
-    pub fn new(robot: &Robot, box_shape: Option<BoxShape>, max_travel: f64, frame: Frame) -> Self {
+    pub fn new(
+        robot: &Robot,
+        box_shape: Option<BoxShape>,
+        max_travel: f64,
+        frame: LocalFrame,
+    ) -> Self {
         let smallest =
             box_shape.map_or(robot.radius, |shape| robot.radius.min(shape.inner_radius()));
         let substeps = (max_travel / (MAX_SUBSTEP_RADII * smallest))
@@ -159,7 +164,7 @@ struct Substep<'a, S: Span> {
 impl<S: Span> Substep<'_, S> {
     /// Pushes the box and stores its new pose. Returns the lanes where it moved.
     #[inline(always)]
-    fn push<B: Body<S>>(&mut self, span: S, mut body: B, state: &mut State) -> Mask<S> {
+    fn push<B: MovingBody<S>>(&mut self, span: S, mut body: B, state: &mut State) -> Mask<S> {
         let overlap = body.overlap(span, self.robot);
         let box_from = body.centre();
         let touching = overlap.depth.simd_gt(0.0);

@@ -1,6 +1,6 @@
 //! Round bodies: the robot, and the round box.
 
-use super::body::{Body, Disc, Escape, MAX_OVERLAP_MM, Overlap, TOLERANCE_MM};
+use super::body::{Disc, Escape, MAX_OVERLAP_MM, MovingBody, Overlap, TOLERANCE_MM};
 use crate::lanes::{Floats, Mask, Span, Vec2, splat};
 use crate::neighbours::{Neighbours, Slot};
 use crate::state::State;
@@ -123,7 +123,7 @@ impl<S: Span> Disc<S> {
     }
 }
 
-impl<S: Span> Body<S> for Disc<S> {
+impl<S: Span> MovingBody<S> for Disc<S> {
     #[inline(always)]
     fn centre(&self) -> Vec2<S> {
         self.centre

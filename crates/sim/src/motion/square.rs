@@ -6,7 +6,7 @@
 
 use fearless_simd_macros::simd;
 
-use super::body::{Body, Disc, Escape, MAX_OVERLAP_MM, Overlap};
+use super::body::{Disc, Escape, MAX_OVERLAP_MM, MovingBody, Overlap};
 use crate::lanes::{Floats, Mask, Span, Vec2, bound, splat};
 use crate::neighbours::{Neighbours, Slot};
 use crate::state::State;
@@ -204,7 +204,7 @@ impl<S: Span> Square<S> {
     }
 }
 
-impl<S: Span> Body<S> for Square<S> {
+impl<S: Span> MovingBody<S> for Square<S> {
     #[inline(always)]
     fn centre(&self) -> Vec2<S> {
         self.centre

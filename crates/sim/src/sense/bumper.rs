@@ -11,7 +11,7 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
-use super::channel::{Channel, Sense};
+use super::channel::{Channel, Sense, Stimulus};
 use super::kind::{Inputs, SensorKind};
 use crate::check::{Checked, within};
 use crate::geometry::{direction, narrow};
@@ -38,6 +38,8 @@ pub(crate) struct Bumpers {
 }
 
 impl SensorKind for Bumpers {
+    const KEYS: &[&str] = &["robot.bumpers"];
+
     fn channels(robot: &Robot) -> Vec<Channel> {
         let channel = |(index, bumper): (usize, &Bumper)| {
             let mount = Mount {
@@ -46,7 +48,8 @@ impl SensorKind for Bumpers {
             };
             Channel {
                 width: bumper.width,
-                ..Channel::new(Sense::Bumper, index).mounted(mount, robot.radius)
+                ..Channel::new(Sense::Bumper, Stimulus::Obstacle, index)
+                    .mounted(mount, robot.radius)
             }
         };
         robot.bumpers.iter().enumerate().map(channel).collect()

@@ -43,6 +43,17 @@ impl Sense {
     }
 }
 
+/// What a reading responds to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stimulus {
+    /// A solid thing in the sensor's direction.
+    Obstacle,
+    /// A light in that direction.
+    Light,
+    /// The goal. The reading is its component along the direction, and so may be negative.
+    Goal,
+}
+
 const MAX_SENSORS_OF_A_KIND: usize = 360;
 /// Rounded coordinates may put a sensor that is meant for the rim this many radii from the centre.
 const MAX_MOUNT_RADII: f64 = 1.02;
@@ -52,6 +63,8 @@ const MAX_MOUNT_RADII: f64 = 1.02;
 pub struct Channel {
     /// The kind of sensor that gives the reading.
     pub sense: Sense,
+    /// What the reading responds to.
+    pub stimulus: Stimulus,
     /// The reading's position among those of its kind, counted from 0.
     pub index: usize,
     /// The sensor's position in the robot's frame, in mm.
@@ -80,9 +93,10 @@ impl Channel {
     }
 
     /// A reading from 0 to 1, taken at the robot's centre and facing ahead.
-    pub(super) fn new(sense: Sense, index: usize) -> Self {
+    pub(super) fn new(sense: Sense, stimulus: Stimulus, index: usize) -> Self {
         Self {
             sense,
+            stimulus,
             index,
             at: [0.0; 2],
             direction: 0.0,

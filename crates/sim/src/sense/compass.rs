@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::channel::{Channel, Sense};
+use super::channel::{Channel, Sense, Stimulus};
 use super::kind::{Inputs, SensorKind};
 use crate::check::Checked;
 use crate::lanes::{Span, splat};
@@ -25,11 +25,13 @@ pub(crate) struct Compass {
 }
 
 impl SensorKind for Compass {
+    const KEYS: &[&str] = &["robot.compass"];
+
     fn channels(robot: &Robot) -> Vec<Channel> {
-        let cosine = Channel::new(Sense::Compass, 0);
+        let cosine = Channel::new(Sense::Compass, Stimulus::Goal, 0);
         let sine = Channel {
             direction: 90.0,
-            ..Channel::new(Sense::Compass, 1)
+            ..Channel::new(Sense::Compass, Stimulus::Goal, 1)
         };
         if robot.compass {
             vec![cosine, sine]

@@ -16,7 +16,7 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
-use super::channel::{Channel, Sense};
+use super::channel::{Channel, Sense, Stimulus};
 use super::curve::{Polyline, Stairs, check_response};
 use super::fan::{Beam, Fan, Fans, inside_rim};
 use super::kind::{Inputs, SensorKind};
@@ -98,12 +98,25 @@ pub(crate) struct InfraredSensors {
 }
 
 impl SensorKind for InfraredSensors {
+    const KEYS: &[&str] = &[
+        "robot.ir_rays",
+        "robot.ir_from_rim",
+        "robot.ir_noise",
+        "robot.ir_jitter",
+        "robot.ir_background",
+        "robot.ir_max",
+        "variation.ir_gain",
+        "variation.ir_gains",
+        "variation.dead_ir",
+        "variation.dead_ir_chance",
+    ];
+
     fn channels(robot: &Robot) -> Vec<Channel> {
         let range = Some(response_range(robot));
         let channel = |(index, &mount): (usize, &Mount)| Channel {
             range,
             full: robot.ir_max,
-            ..Channel::new(Sense::Infrared, index).mounted(mount, robot.radius)
+            ..Channel::new(Sense::Infrared, Stimulus::Obstacle, index).mounted(mount, robot.radius)
         };
         robot.ir.iter().enumerate().map(channel).collect()
     }

@@ -15,6 +15,9 @@ use crate::world::BoxShape;
 
 /// One kind of sensor. A value holds all of a robot's sensors of that kind, compiled for lane code.
 pub(crate) trait SensorKind {
+    /// The keys of an experiment that matter only if something reads this kind.
+    const KEYS: &[&str];
+
     /// Describes each reading that `robot` has of this kind.
     fn channels(robot: &Robot) -> Vec<Channel>;
 

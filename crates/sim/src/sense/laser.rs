@@ -12,7 +12,7 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
-use super::channel::{Channel, Sense};
+use super::channel::{Channel, Sense, Stimulus};
 use super::fan::{Beam, Fan, Fans, inside_rim};
 use super::kind::{Inputs, SensorKind};
 use super::rays::View;
@@ -31,6 +31,8 @@ pub(crate) struct Lasers {
 }
 
 impl SensorKind for Lasers {
+    const KEYS: &[&str] = &["robot.lasers", "robot.laser_noise"];
+
     fn channels(robot: &Robot) -> Vec<Channel> {
         let channel = |(index, laser): (usize, &Laser)| Channel {
             at: laser.at,
@@ -38,7 +40,7 @@ impl SensorKind for Lasers {
             range: Some(laser.range),
             idle: laser.range,
             full: 0.0,
-            ..Channel::new(Sense::Laser, index)
+            ..Channel::new(Sense::Laser, Stimulus::Obstacle, index)
         };
         robot.lasers.iter().enumerate().map(channel).collect()
     }

@@ -15,7 +15,7 @@ use std::ops::Range;
 use fearless_simd_macros::simd;
 
 use super::channel::check_mounts;
-use super::channel::{Channel, Sense};
+use super::channel::{Channel, Sense, Stimulus};
 use super::curve::{Polyline, check_response};
 use super::kind::{Inputs, SensorKind};
 use crate::check::{Checked, InvalidValue, within};
@@ -48,6 +48,8 @@ pub(crate) struct LightSensors {
 }
 
 impl SensorKind for LightSensors {
+    const KEYS: &[&str] = &["robot.lux", "robot.lux_response", "robot.lux_noise"];
+
     fn channels(robot: &Robot) -> Vec<Channel> {
         let [[_, brightest], .., [_, dark]] = robot.lux_response[..] else {
             return Vec::new();
@@ -55,7 +57,7 @@ impl SensorKind for LightSensors {
         let channel = |(index, &mount): (usize, &Mount)| Channel {
             idle: dark,
             full: brightest,
-            ..Channel::new(Sense::Light, index).mounted(mount, robot.radius)
+            ..Channel::new(Sense::Light, Stimulus::Light, index).mounted(mount, robot.radius)
         };
         let mounts = robot.lux.as_ref().unwrap_or(&robot.ir);
         mounts.iter().enumerate().map(channel).collect()

@@ -17,7 +17,7 @@ mod rays;
 
 use std::ops::Range;
 
-pub use channel::{Channel, Sense};
+pub use channel::{Channel, Sense, Stimulus};
 pub(crate) use kind::Inputs;
 use kind::SensorKind;
 pub(crate) use rays::View;
@@ -31,6 +31,13 @@ use crate::state::State;
 macro_rules! sensor_kinds {
     ($($kind:ident($module:ident::$compiled:ident),)*) => {
         impl Sense {
+            /// The keys of an experiment that matter only if something reads this kind.
+            pub fn keys(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$kind => $module::$compiled::KEYS,)*
+                }
+            }
+
             fn channels(self, robot: &Robot) -> Vec<Channel> {
                 match self {
                     $(Self::$kind => $module::$compiled::channels(robot),)*

@@ -4,7 +4,7 @@ use crate::scenes::exact;
 
 /// Two steps at full speed from 37 mm before a wall: the first readings, and the pose after each
 /// step.
-fn episode(variation: &Variation, seed: u64) -> (Vec<f32>, [Pose; 2]) {
+fn episode(variation: &RobotVariation, seed: u64) -> (Vec<f32>, [Pose; 2]) {
     let model = Model::new(
         &World::empty([120.0, 110.0]),
         &exact("khepera-sim2"),
@@ -28,20 +28,20 @@ fn episode(variation: &Variation, seed: u64) -> (Vec<f32>, [Pose; 2]) {
 #[test]
 fn a_fixed_mismatch_has_its_exact_effect() {
     let (readings, poses) = episode(
-        &Variation {
+        &RobotVariation {
             wheel_bias: Some(Interval::Fixed(0.1)),
             ir_gains: vec![1.0, 1.0, 0.5],
             dead_ir: vec![3],
-            ..Variation::default()
+            ..RobotVariation::default()
         },
         0,
     );
     assert_eq!(readings[2..4], [140.0, 0.0]);
     assert!((poses[0].degrees().to_radians() - (11.0 - 9.0) / 100.0).abs() < 1e-6);
     let (_, poses) = episode(
-        &Variation {
+        &RobotVariation {
             delay_chance: 1.0,
-            ..Variation::default()
+            ..RobotVariation::default()
         },
         0,
     );
@@ -50,11 +50,11 @@ fn a_fixed_mismatch_has_its_exact_effect() {
 
 #[test]
 fn draws_follow_their_ranges_and_chances() {
-    let variation = Variation {
+    let variation = RobotVariation {
         ir_gain: Some(Interval::Between([0.5, 1.5])),
         dead_ir_chance: 0.5,
         delay_chance: 0.25,
-        ..Variation::default()
+        ..RobotVariation::default()
     };
     let episodes: Vec<_> = (0..1000).map(|seed| episode(&variation, seed)).collect();
     let count = |test: fn(&(Vec<f32>, [Pose; 2])) -> bool| {

@@ -2,7 +2,7 @@
 
 use dungbeetle_evolve::network::{Network, Topology};
 use dungbeetle_sim::geometry::{direction, distance};
-use dungbeetle_sim::{Channel, Robot, Sense};
+use dungbeetle_sim::{Channel, Robot, Sense, Stimulus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +83,7 @@ pub struct NetworkDesign {
 pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)>, Channel> {
     let channels = chosen_channels(robot, senses);
     let image = |(index, (_, own)): (usize, &(usize, Channel))| {
-        if own.sense == Sense::Compass {
+        if own.stimulus == Stimulus::Goal {
             return Ok((index, if own.index == 0 { 1.0 } else { -1.0 }));
         }
         let is_twin = |(_, other): &(usize, Channel)| {

@@ -3,24 +3,17 @@
 use dungbeetle_evolve::program::{Language, Machine, Node, Primitive, Role};
 use dungbeetle_sim::lanes::{Bits, lanes_in};
 use dungbeetle_sim::{
-    Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Wheels, each_span, geometry,
+    Channel, InstructionSet, LANES, Lanes, Robot, Sense, Span, State, Stimulus, Wheels, each_span,
+    geometry,
 };
 
 use super::genome::Genome;
 use super::lanes::LaneControllers;
 use super::sensors::chosen_channels;
 
-/// There is a condition for each topic and side, such as `if-light-left`.
-const TOPICS: [&str; 3] = ["", "light-", "goal-"];
+/// There is a condition for each [`Stimulus`] and side, such as `if-light-left`.
+const STIMULI: [&str; 3] = ["", "light-", "goal-"];
 const SIDES: [&str; 4] = ["front", "right", "left", "back"];
-
-/// An index into `TOPICS`.
-#[derive(Clone, Copy)]
-enum Topic {
-    Obstacle,
-    Light,
-    Goal,
-}
 
 /// An index into `SIDES`.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,9 +97,9 @@ fn sensor_tests(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Vec<
     let mut tests = Vec::new();
     for (channel, sensor) in chosen_channels(robot, senses) {
         // The test passes once the reading has gone `share` of the way from `idle` to `full`.
-        let mut add = |topic: Topic, direction: f64, [idle, full]: [f64; 2], share: f64| {
+        let mut add = |direction: f64, [idle, full]: [f64; 2], share: f64| {
             let sign = (full - idle).signum();
-            let bit = SIDES.len() * topic as usize + side(direction) as usize;
+            let bit = SIDES.len() * sensor.stimulus as usize + side(direction) as usize;
             tests.push(Test {
                 channel,
                 sign: sign as f32,
@@ -116,21 +109,18 @@ fn sensor_tests(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Vec<
         };
         let direction = sensor.direction;
         let range = [sensor.idle, sensor.full];
-        match sensor.sense {
-            Sense::Infrared | Sense::Bumper => {
-                add(Topic::Obstacle, direction, range, thresholds.near)
-            }
-            Sense::Laser => {
+        match sensor.stimulus {
+            Stimulus::Obstacle => {
                 let share = match thresholds.near_mm {
-                    Some(gap) => laser_share(robot, &sensor, gap),
-                    None => thresholds.near,
+                    Some(gap) if sensor.sense == Sense::Laser => laser_share(robot, &sensor, gap),
+                    _ => thresholds.near,
                 };
-                add(Topic::Obstacle, direction, range, share);
+                add(direction, range, share);
             }
-            Sense::Light => add(Topic::Light, direction, range, thresholds.bright),
-            Sense::Compass => {
-                add(Topic::Goal, direction, [0.0, 1.0], GOAL_SHARE);
-                add(Topic::Goal, direction + 180.0, [0.0, -1.0], GOAL_SHARE);
+            Stimulus::Light => add(direction, range, thresholds.bright),
+            Stimulus::Goal => {
+                add(direction, [0.0, 1.0], GOAL_SHARE);
+                add(direction + 180.0, [0.0, -1.0], GOAL_SHARE);
             }
         }
     }
@@ -148,9 +138,9 @@ impl ProgramDesign {
     /// Builds the language for these kinds of the robot's sensors.
     pub fn new(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Self {
         let tests = sensor_tests(robot, senses, thresholds);
-        let conditions: Vec<_> = TOPICS
+        let conditions: Vec<_> = STIMULI
             .iter()
-            .flat_map(|topic| SIDES.map(|side| format!("if-{topic}{side}")))
+            .flat_map(|stimulus| SIDES.map(|side| format!("if-{stimulus}{side}")))
             .collect();
         let mut language = Language::reactive(&conditions, &ACTIONS.map(|(name, _)| name));
         language

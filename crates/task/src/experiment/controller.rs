@@ -36,31 +36,33 @@ pub struct ControllerSpec {
     /// The kinds of sensor that it reads: `ir`, `lux`, `laser`, `bumper`, `compass`. By default all
     /// that the robot has, but `lux` only in a world with lights.
     pub inputs: Option<Vec<Sense>>,
-    /// Networks: hidden nodes, 4 by default. With 0 the inputs drive the wheels directly.
+    /// Networks: hidden nodes, {default} by default. With 0 the inputs drive the wheels directly.
     pub hidden: Option<usize>,
-    /// Networks: of the hidden nodes. `linear` by default, `tanh` or `relu`.
+    /// Networks: of the hidden nodes. `linear`, `tanh` or `relu`; {default} by default.
     pub activation: Option<Activation>,
     /// Networks: whether one network runs once per wheel, on mirrored inputs. By default, if the
     /// robot is symmetric.
     pub mirror: Option<bool>,
-    /// Networks: whether hidden nodes also read their own layer's last values; true by default.
+    /// Networks: whether hidden nodes also read their own layer's last values; {default} by
+    /// default.
     pub recurrent: Option<bool>,
     /// Networks: whether the differences between neighbouring infra-red sensors are inputs too;
-    /// true by default.
+    /// {default} by default.
     pub edges: Option<bool>,
-    /// Networks: of the output's sigmoid. 1 by default, the standard logistic; 2 makes it tanh.
+    /// Networks: of the output's sigmoid; {default} by default. With 1 it is the standard
+    /// logistic, and with 2 it is tanh.
     pub slope: Option<f64>,
     /// Programs: the functions and terminals that evolution may use. By default all that the inputs
     /// allow.
     pub primitives: Option<Vec<String>>,
-    /// Programs: the share of its strongest signal above which a sensor detects an obstacle; 0.1 by
-    /// default.
+    /// Programs: the share of its strongest signal above which a sensor detects an obstacle;
+    /// {program} by default.
     pub near: Option<f64>,
     /// Programs: the gap from the body within which a laser detects an obstacle. By default it is
     /// the robot's width, or two steps at full speed if that is more, and at most half of the way
     /// to the laser's range. With `false`, or if only `near` is given, lasers use `near`.
     pub near_mm: Option<OrFalse<f64>>,
-    /// Programs: the share of its strongest signal above which a sensor detects light; 0.1 by
+    /// Programs: the share of its strongest signal above which a sensor detects light; {program} by
     /// default.
     pub bright: Option<f64>,
     /// The name of a controller that a Rust program has plugged in. It takes the network's place.

@@ -1,6 +1,6 @@
 //! The `[episode]` section.
 
-use dungbeetle_sim::{Frame, Robot, World};
+use dungbeetle_sim::{LocalFrame, Robot, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ const MAX_TRAVEL_RADII: f64 = 100.0;
 pub struct EpisodeSpec {
     /// Control steps.
     pub steps: u32,
-    /// The length of a step; 62.5 by default.
+    /// The length of a step; {default} by default.
     #[serde(default = "default_step_ms")]
     pub step_ms: f64,
     /// A formula. Higher is better.
@@ -64,7 +64,7 @@ impl EpisodeSpec {
             .take()
             .filter(|success| success.value().is_some());
 
-        let mut compiler = Compiler::new(world, robot, Frame::new(world, robot, self.step_ms));
+        let mut compiler = Compiler::new(world, robot, LocalFrame::new(world, robot, self.step_ms));
         compiler
             .fitness(&self.fitness)
             .map_err(fault_in("episode.fitness"))?;

@@ -11,18 +11,6 @@ use crate::controller::Design;
 use crate::search::SearchProblem;
 use crate::task::Task;
 
-const IR_KEYS: &[&str] = &[
-    "robot.ir_rays",
-    "robot.ir_from_rim",
-    "robot.ir_noise",
-    "robot.ir_jitter",
-    "robot.ir_background",
-    "robot.ir_max",
-    "variation.ir_gain",
-    "variation.ir_gains",
-    "variation.dead_ir",
-    "variation.dead_ir_chance",
-];
 const NOISE_TERMS: &[&str] = &[
     "robot.wheel_noise",
     "robot.travel_noise",
@@ -130,7 +118,7 @@ pub(super) fn idle_in_task(
         .and_then(|world| world.get("map"))
         .is_some_and(Value::is_table);
     let is_drawn = |instance: &InstanceSpec| {
-        let places = [&instance.robot, &instance.pushable, &instance.goal];
+        let places = [&instance.robot, &instance.box_start, &instance.goal];
         instance.count.is_some()
             || places
                 .into_iter()
@@ -163,37 +151,16 @@ pub(super) fn idle_in_task(
     if robot.noise == 0.0 {
         add(NOISE_TERMS, "if `robot.noise` is above 0");
     }
-    if !is_read(Sense::Infrared) {
-        add(IR_KEYS, "if the controller or a formula reads `ir` sensors");
+    for sense in Sense::ALL.into_iter().filter(|&sense| !is_read(sense)) {
+        add(
+            sense.keys(),
+            "if the controller or a formula reads that kind of sensor",
+        );
     }
     if !uses_ir_places {
         add(
             &["robot.ir"],
             "if the controller or a formula reads `ir` sensors",
-        );
-    }
-    if !is_read(Sense::Light) {
-        add(
-            &["robot.lux", "robot.lux_response", "robot.lux_noise"],
-            "if the controller or a formula reads `lux` sensors",
-        );
-    }
-    if !is_read(Sense::Laser) {
-        add(
-            &["robot.lasers", "robot.laser_noise"],
-            "if the controller or a formula reads lasers",
-        );
-    }
-    if !is_read(Sense::Bumper) {
-        add(
-            &["robot.bumpers"],
-            "if the controller or a formula reads `bumper` sensors",
-        );
-    }
-    if !is_read(Sense::Compass) {
-        add(
-            &["robot.compass"],
-            "if the controller or a formula reads the compass",
         );
     }
     if controller.hidden == Some(0) {

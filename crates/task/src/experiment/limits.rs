@@ -56,7 +56,7 @@ pub(super) fn check_arm(arm: &Arm) -> Checked {
 impl Experiment {
     /// Turns a stored experiment into one that is to be run now. If it has other numerics, the
     /// limits that it was exempt from are checked.
-    pub fn renew(&mut self) -> Result<()> {
+    pub fn check_limits_to_run(&mut self) -> Result<()> {
         let stored_numerics = self.numerics.take();
         if stored_numerics.is_some_and(|numerics| numerics != NUMERICS) {
             self.arms.iter().try_for_each(check_arm)?;

@@ -1,7 +1,7 @@
 //! The `[robot]` and `[variation]` sections. The first is a built-in model with any of its values
 //! overridden.
 
-use dungbeetle_sim::{InvalidValue, ROBOT_MODELS, Robot, Variation};
+use dungbeetle_sim::{InvalidValue, ROBOT_MODELS, Robot, RobotVariation};
 use toml::{Table, Value};
 
 use super::invalid::{Checked, Invalid, typed};
@@ -64,7 +64,7 @@ fn model_names() -> impl Iterator<Item = &'static str> {
     ROBOT_MODELS.iter().map(|(name, _)| *name)
 }
 
-pub(super) fn check_variation(variation: &Variation, robot: &Robot) -> Checked {
+pub(super) fn check_variation(variation: &RobotVariation, robot: &Robot) -> Checked {
     variation.check(robot).map_err(invalid)
 }
 

@@ -45,13 +45,13 @@ pub struct SearchSpec {
     /// 2,050 episodes for programs, and no limit for `ga`. For the rest it is 30 million steps,
     /// 30,000 episodes or 10 generations, whichever is most.
     pub budget: Option<OrFalse<Count>>,
-    /// Ends the run before its budget does. By default 35 for `ga` without a budget, and else no
+    /// Ends the run before its budget does. By default {ga} for `ga` without a budget, and else no
     /// limit.
     pub generations: Option<OrFalse<u32>>,
     /// The training instances to evolve specialists on, by name; or "all"; or "hardest", which
     /// finds them. By default none.
     pub infuse: Option<Infuse>,
-    /// How long each specialist evolves; 75 by default. Together they get at most half of the
+    /// How long each specialist evolves; {ga} by default. Together they get at most half of the
     /// budget.
     pub specialist_generations: Option<u32>,
     /// Champion files or programs to infuse, relative to this file.
@@ -64,40 +64,42 @@ pub struct SearchSpec {
     /// Networks: what is maximised over the instances. `mean` by default, `worst`, or
     /// `{ worst_share = 0.25 }`.
     pub objective: Option<Objective>,
-    /// `auto` for networks: how many strategies start side by side; 4 by default. A large budget
-    /// starts more, and a small one fewer.
+    /// `auto` for networks: how many strategies start side by side; {default} by default. A large
+    /// budget starts more, and a small one fewer.
     pub starters: Option<usize>,
-    /// The spread that sampling starts with. By default 0.25 for `auto`, 0.2 for `cma-es`, 0.1 for
-    /// `open-es`, and 0.05 for `hill-climb`.
+    /// The spread that sampling starts with. By default {default} for `auto`, {cma-es} for
+    /// `cma-es`, {open-es} for `open-es`, and {hill-climb} for `hill-climb`.
     pub sigma: Option<f64>,
-    /// `open-es`: Adam's step; 0.03 by default.
+    /// `open-es`: Adam's step; {open-es} by default.
     pub learning_rate: Option<f64>,
-    /// By default 100 for `ga` and its variants, 50 for programs, 8 for `auto` (per strategy, at
-    /// first), 4 + 3 ln(weights) for `cma-es`, 32 for `open-es`, and 6 neighbours for `hill-climb`.
+    /// By default {ga} for `ga` and its variants, {program} for programs, {default} for `auto` (per
+    /// strategy, at first), 4 + 3 ln(weights) for `cma-es`, {open-es} for `open-es`, and
+    /// {hill-climb} neighbours for `hill-climb`.
     pub population: Option<usize>,
-    /// `ga`: how many members compete to be a parent; 2 by default.
+    /// `ga`: how many members compete to be a parent; {ga} by default.
     pub tournament: Option<usize>,
-    /// `ga`: a child replaces one of this many members, drawn from all but the best; 3 by default.
+    /// `ga`: a child replaces one of this many members, drawn from all but the best; {ga} by
+    /// default.
     pub crowding: Option<usize>,
     /// `ga`: which of those it replaces. `similar` by default, or `worst`.
     pub replacement: Option<Replacement>,
-    /// `ga`: trials per instance at first, above `retest_above`, and for a would-be best; [1, 10,
-    /// 100] by default, and fewer if a would-be best would take over a fiftieth of the budget.
+    /// `ga`: trials per instance at first, above `retest_above`, and for a would-be best; {ga}
+    /// by default, and fewer if a would-be best would take over a fiftieth of the budget.
     pub trials: Option<[u32; 3]>,
     /// `ga`: the fitness that earns more trials. By default, or with `false`, the last generation's
     /// mean.
     pub retest_above: Option<OrFalse<f64>>,
-    /// Programs: `random`, `h1`, `h2`, `h3`, `marking` or `used`. By default `random` for `gp`,
-    /// `used` for `auto`.
+    /// Programs: `random`, `h1`, `h2`, `h3`, `marking` or `used`. By default {gp} for `gp`,
+    /// {program} for `auto`.
     pub crossover: Option<Crossover>,
-    /// Programs: the chance that a child is mutated; by default 0.1 for `gp`, and 0.85 for `auto`,
-    /// where it takes the place of crossover.
+    /// Programs: the chance that a child is mutated; by default {gp} for `gp`, and {program} for
+    /// `auto`, where it takes the place of crossover.
     pub mutation: Option<f64>,
-    /// Programs: of the deepest trees in the first population; 4 by default.
+    /// Programs: of the deepest trees in the first population; {gp} by default.
     pub initial_depth: Option<usize>,
-    /// Programs: no operator makes a tree with more nodes; 63 by default.
+    /// Programs: no operator makes a tree with more nodes; {gp} by default.
     pub max_nodes: Option<usize>,
-    /// Programs: no operator makes a deeper tree; 8 by default.
+    /// Programs: no operator makes a deeper tree; {gp} by default.
     pub max_depth: Option<usize>,
     /// `auto` for programs: ingredients to leave out, for an ablation. Any of `racing`, `caution`,
     /// `novelty`, `used-mutation`, `early-stopping` and `final-race`.

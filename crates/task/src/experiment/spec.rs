@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dungbeetle_sim::{InstructionSet, Model, Robot, Sense, Variation};
+use dungbeetle_sim::{InstructionSet, Model, Robot, RobotVariation, Sense};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Table;
@@ -41,7 +41,7 @@ pub struct Spec {
     #[schemars(with = "Robot")]
     pub robot: Table,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub variation: Variation,
+    pub variation: RobotVariation,
     #[serde(default)]
     pub instances: Vec<InstanceSpec>,
     pub episode: EpisodeSpec,
@@ -61,11 +61,11 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StudySpec {
-    /// Runs of each arm; 1 by default.
+    /// Runs of each arm; {default} by default.
     pub seeds: u64,
-    /// 0 by default.
+    /// {default} by default.
     pub first_seed: u64,
-    /// Of the final scoring, per instance; 100 by default. They are outside the budget.
+    /// Of the final scoring, per instance; {default} by default. They are outside the budget.
     pub trials: u32,
     /// The training fitness for "steps to target". By default it is the baseline's mean, if there
     /// are several seeds and an arm to compare with it, and the task has no `episode.success`.
@@ -116,10 +116,10 @@ impl Spec {
         start_check: StartCheck,
         instruction_set: InstructionSet,
     ) -> Checked<Task> {
-        if let Some(OrFalse::False(_)) = self.world.pushable {
-            self.world.pushable = None;
+        if let Some(OrFalse::False(_)) = self.world.box_spec {
+            self.world.box_spec = None;
             for instance in &mut self.instances {
-                instance.pushable = None;
+                instance.box_start = None;
             }
         }
         let robot = robot::resolve(&mut self.robot)?;
@@ -164,7 +164,7 @@ impl Spec {
             splits,
             has_goal: goal_reader.is_some() || gives_goal,
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
-            noisy: robot.is_noisy() || self.variation != Variation::default(),
+            noisy: robot.is_noisy() || self.variation != RobotVariation::default(),
             world,
             notes: [map.notes, start_notes].concat(),
             map_picture: map.picture,

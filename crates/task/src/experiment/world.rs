@@ -25,9 +25,9 @@ const DEFAULT_FRICTION: f64 = 0.3;
 pub struct WorldSpec {
     /// Width and height in mm, enclosed by walls. A map brings its own.
     pub size: Option<Point>,
-    /// The coordinates of the bottom left corner; [0, 0] by default. A map brings its own.
+    /// The coordinates of the bottom left corner; {default} by default. A map brings its own.
     pub origin: Option<Point>,
-    /// Of the border, and of every surface that gives none; 0.3 by default. A push within
+    /// Of the border, and of every surface that gives none; {default} by default. A push within
     /// atan(friction) of a surface's normal jams.
     pub friction: Option<f64>,
     /// Polylines without thickness.
@@ -54,7 +54,7 @@ pub struct WorldSpec {
     pub inside: Option<Inside>,
     /// The pushable box. `false` removes an inherited one.
     #[serde(rename = "box")]
-    pub pushable: Option<OrFalse<BoxSpec>>,
+    pub box_spec: Option<OrFalse<BoxSpec>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -204,7 +204,7 @@ impl WorldSpec {
                 .map(|light| check_point("world.lights", light.at))
                 .collect::<Checked<_>>()?,
             box_shape: self
-                .pushable
+                .box_spec
                 .as_ref()
                 .and_then(OrFalse::value)
                 .map(BoxSpec::shape)

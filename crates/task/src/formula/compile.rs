@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dungbeetle_sim::{Frame, Robot, Sense, World};
+use dungbeetle_sim::{LocalFrame, Robot, Sense, World};
 
 use super::code::{Binary, Code, Formulas, Input, Operation};
 use super::error::FormulaError;
@@ -34,7 +34,7 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(world: &'a World, robot: &'a Robot, frame: Frame) -> Self {
+    pub fn new(world: &'a World, robot: &'a Robot, frame: LocalFrame) -> Self {
         Self {
             names: Names {
                 world,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dungbeetle_sim::{Frame, Robot, Sense, World};
+use dungbeetle_sim::{LocalFrame, Robot, Sense, World};
 
 use super::code::{Input, Operation};
 use super::error::FormulaError;
@@ -42,7 +42,7 @@ pub(super) struct Names<'a> {
     pub world: &'a World,
     pub robot: &'a Robot,
     /// Places are computed in the simulator's frame, and only `x` and `y` leave it.
-    pub frame: Frame,
+    pub frame: LocalFrame,
 }
 
 impl Names<'_> {

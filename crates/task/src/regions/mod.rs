@@ -13,4 +13,4 @@ mod survey;
 pub use fences::Region;
 pub use gaps::Tangled;
 pub use lookup::{Found, Regions};
-pub use survey::{Choice, Unclear, scattered};
+pub use survey::{MainRegion, Unclear, scattered};

@@ -21,7 +21,7 @@ const TRACK_SHARE: f64 = 0.25;
 
 /// The region that starts are drawn in by default.
 #[derive(Clone, Copy, Debug)]
-pub struct Choice {
+pub struct MainRegion {
     /// The chosen region.
     pub region: Region,
     /// A place in it.
@@ -91,7 +91,7 @@ fn decisive_shares(is_furnished: bool, stands_alone: bool) -> [f64; 2] {
 impl Regions<'_> {
     /// Chooses the largest room of a building, or else the field. Returns `None` if the robot fits
     /// nowhere.
-    pub fn main(&self) -> Result<Option<Choice>, Unclear> {
+    pub fn main(&self) -> Result<Option<MainRegion>, Unclear> {
         let samples = self.samples();
         let on_border = self.on_border();
         let (open, closed): (Vec<_>, Vec<_>) = samples
@@ -118,7 +118,7 @@ impl Regions<'_> {
             .first()
             .filter(|other| other.area() >= RIVAL_SHARE * largest.area());
         let rival = second.or(around).map(|rival| rival.places[0]);
-        Ok(Some(Choice {
+        Ok(Some(MainRegion {
             region: largest.region,
             place: largest.places[0],
             rival,

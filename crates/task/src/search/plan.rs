@@ -99,7 +99,8 @@ impl Plan {
     /// Returns the smallest useful budget, in steps. With less, a search would leave much of its
     /// budget unspent, or stop before it has bred anything.
     pub fn least_budget(&self) -> u64 {
-        let (specialists, shares) = self.specialists_and_shares();
+        let specialists = self.choice.infused(self.scope.instances);
+        let shares = self.choice.budget_shares(self.scope.instances);
         let plain = first_batch(&self.settings, self.scope, &[]);
         let mut trials = plain.trials.len();
         // Any genome can stand for a specialist here.
@@ -134,20 +135,6 @@ impl Plan {
             2
         };
         batches * trials as u64 * self.limits.steps_per_trial
-    }
-
-    /// Returns how many specialists are infused, and into how many equal shares their half of the
-    /// budget is cut at most.
-    fn specialists_and_shares(&self) -> (usize, usize) {
-        let instances = self.scope.instances;
-        match &self.choice {
-            Choice::These(chosen) => (chosen.len(), chosen.len()),
-            Choice::Islands { population } => {
-                (instances.min(*population), instances.min(*population))
-            }
-            // Up to 16 probes share a quarter, and then four candidates share two thirds.
-            Choice::Hardest => (3, (4 * instances.min(16)).max(6)),
-        }
     }
 
     /// Returns whether the search runs so few episodes at a time that a real robot could.

@@ -12,7 +12,7 @@ use dungbeetle_sim::{BoxShape, World};
 use super::zone::{ATTEMPTS, Part, Zone, Zones, zones_of};
 use crate::experiment::invalid::{Checked, Invalid};
 use crate::experiment::world::Inside;
-use crate::regions::{Choice, Found, Region, Regions, Tangled, Unclear, scattered};
+use crate::regions::{Found, MainRegion, Region, Regions, Tangled, Unclear, scattered};
 
 const KEY: &str = "world.inside";
 /// Ranges are judged by this many places in them.
@@ -56,7 +56,7 @@ pub(super) struct Homes<'a> {
     inside: Option<Inside>,
     robot_radius: f64,
     regions: Option<Result<Rc<Regions<'a>>, Tangled>>,
-    main: Option<Result<Option<Choice>, Unclear>>,
+    main: Option<Result<Option<MainRegion>, Unclear>>,
     bounds: BTreeMap<Region, [Point; 2]>,
     rival_note: Option<String>,
     goal_note: Option<String>,
@@ -239,7 +239,7 @@ impl<'a> Homes<'a> {
         Err(Invalid::new(KEY, format!("`{KEY}` {why}"), help))
     }
 
-    fn main(&mut self, regions: &Regions) -> Result<Option<Choice>, Unclear> {
+    fn main(&mut self, regions: &Regions) -> Result<Option<MainRegion>, Unclear> {
         *self.main.get_or_insert_with(|| regions.main())
     }
 
@@ -259,7 +259,7 @@ impl<'a> Homes<'a> {
                 ),
             )
         })?;
-        if let Some(Choice {
+        if let Some(MainRegion {
             place,
             rival: Some(rival),
             ..

@@ -88,7 +88,7 @@ impl<'a> Placer<'a> {
     }
 
     fn zones(&self, key: &str, spec: &InstanceSpec) -> Checked<Zones> {
-        if spec.pushable.is_some() && self.world.box_shape.is_none() {
+        if spec.box_start.is_some() && self.world.box_shape.is_none() {
             return Err(Invalid::new(
                 &format!("{key}.box"),
                 "the world has no box",
@@ -108,7 +108,7 @@ impl<'a> Placer<'a> {
         };
         Ok([
             zone(Part::Robot, &spec.robot, Some("every episode"))?,
-            zone(Part::Box, &spec.pushable, box_user)?,
+            zone(Part::Box, &spec.box_start, box_user)?,
             zone(Part::Goal, &spec.goal, self.goal_reader)?,
         ])
     }

@@ -23,7 +23,7 @@ pub struct InstanceSpec {
     pub robot: Option<Place>,
     /// [x, y], with a third number to turn a square box, or ranges to draw from.
     #[serde(rename = "box")]
-    pub pushable: Option<Place>,
+    pub box_start: Option<Place>,
     /// [x, y], or ranges to draw from.
     pub goal: Option<Place>,
 }
