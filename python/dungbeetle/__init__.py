@@ -4,11 +4,11 @@ from importlib.util import find_spec
 
 from ._native import VERSION as __version__
 from .programs import Program, evolve_program
-from .search import Search, evolve
+from .search import Archive, Search, evolve
 from .study import Result, run
 from .task import Task
 
-__all__ = ["Program", "Result", "Search", "Task", "__version__", "evolve", "evolve_program", "run"]
+__all__ = ["Archive", "Program", "Result", "Search", "Task", "__version__", "evolve", "evolve_program", "run"]
 
 if find_spec("gymnasium") is not None:
     from ._registry import register

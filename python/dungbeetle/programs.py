@@ -73,5 +73,5 @@ def evolve_program(
         scores = [float(episode(program, trial[1])) for program, trial in zip(programs, trials, strict=True)]
         if any(map(math.isnan, scores)):
             raise ValueError("expected episode to return a number, not NaN. A failure can score -inf")
-        learner.tell(scores, [program.usage.tolist() for program in programs])
+        learner.tell(scores, [program.usage.tolist() for program in programs], [])
     return Program(learner.champion(), conditions, actions)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,29 @@ from . import _inputs, _native
 Genomes = NDArray[np.float32]
 
 
+@dataclass(frozen=True)
+class Archive:
+    """The best genome found for each behaviour. Under noise its figures include luck, so score the genomes again."""
+
+    genomes: Genomes
+    """`[elites, genome_size]`."""
+    fitness: NDArray[np.float64]
+    """`[elites]`."""
+    measures: NDArray[np.float64]
+    """`[elites, measures]`, each a mean over the instances."""
+    coverage: float
+    """The share of the cells that hold an elite."""
+
+
 class Search:
     """Maximises over vectors of `genome_size` numbers that are scored on several instances.
 
     `method` and `settings` are the keys of an experiment's `[search]` section, with instances named by their numbers:
     `Search("ga", 20, 9, infuse=[5])`. `budget` counts trials, of one genome on one instance. Without one, only `ga`
     ends by itself. `genomes` are infused as they are. With `noisy=False`, no trial is repeated.
+
+    `novelty`, `map-elites` and `cma-mae` need `archive={"ranges": [[low, high], ...]}`, with a range for each of the
+    measures that `tell` then takes. `auto` uses measures if it is told any, and needs no ranges.
     """
 
     def __init__(
@@ -40,6 +58,8 @@ class Search:
         self._learner = _native.Learner.of_vectors(
             keys, size, instances, noisy, infused, _inputs.whole("seed", seed, 0)
         )
+        self._size = size
+        self._measures: int | None = len(settings["archive"]["ranges"]) if "archive" in settings else None
         self._advance()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -54,8 +74,11 @@ class Search:
             raise RuntimeError("the search is done: expected no further ask")
         return self._genomes.copy()
 
-    def tell(self, scores: ArrayLike) -> None:
-        """Takes `[n, instances]`, or `[n]` for one instance. Only the entries in `needed` are read, and paid for."""
+    def tell(self, scores: ArrayLike, measures: ArrayLike | None = None) -> None:
+        """Takes `[n, instances]`, or `[n]` for one instance. Only the entries in `needed` are read, and paid for.
+
+        `measures` describe what each genome did: `[n, instances, measures]`, or `[n, measures]` for one instance.
+        """
         table = np.asarray(scores, dtype=np.float64)
         table = table[:, None] if table.ndim == 1 and self.instances == 1 else table
         if self.done:
@@ -66,8 +89,35 @@ class Search:
             raise ValueError(
                 f"expected a number at {np.argwhere(unscored)[0].tolist()}, not NaN. A failure can score -inf"
             )
-        self._learner.tell(table[self._cells].tolist(), [])
+        self._learner.tell(table[self._cells].tolist(), [], self._of_trials(measures))
         self._advance()
+
+    def _of_trials(self, measures: ArrayLike | None) -> list[list[float]]:
+        """Each trial's measures, of which every `tell` must give equally many."""
+        table = np.zeros((*self.needed.shape, 0)) if measures is None else np.asarray(measures, dtype=np.float64)
+        table = table[:, None] if table.ndim == 2 and self.instances == 1 else table
+        count = table.shape[-1] if self._measures is None and table.ndim == 3 else self._measures
+        if table.shape != (*self.needed.shape, count):
+            expected = [*self.needed.shape, "measures" if count is None else count]
+            found = "none" if measures is None else list(table.shape)
+            raise ValueError(f"expected measures of shape {expected}, not {found}")
+        self._measures = count
+        rows: list[list[float]] = table[self._cells].tolist() if count else []
+        return rows
+
+    @property
+    def archive(self) -> Archive:
+        """The elites of `novelty`, `map-elites` or `cma-mae`, in the order of their cells."""
+        found = self._learner.archive()
+        if found is None:
+            raise RuntimeError("this method keeps no archive: expected novelty, map-elites or cma-mae")
+        cells, elites = found
+        return Archive(
+            np.array([genome for genome, _, _ in elites], dtype=np.float32).reshape(len(elites), self._size),
+            np.array([fitness for _, fitness, _ in elites]),
+            np.array([measures for _, _, measures in elites]).reshape(len(elites), self._measures or 0),
+            len(elites) / cells,
+        )
 
     @property
     def champion(self) -> Genomes:
@@ -116,7 +166,8 @@ def evolve(
     """Runs a `Search` to its end and returns its champion.
 
     `fitness(genomes, instance)` maps `[n, genome_size]` to `[n]`. A noisy one should be `fitness(genomes, instance,
-    seed)`, and give all of those genomes the same noise. For infusion pass `infuse=[3]`, "hardest" or "all".
+    seed)`, and give all of those genomes the same noise. For infusion pass `infuse=[3]`, "hardest" or "all". To
+    tell measures too, use a `Search`.
     """
     search = Search(method, genome_size, instances, seed, budget=budget, **settings)
     score: Callable[..., ArrayLike] = fitness

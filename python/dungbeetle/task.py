@@ -54,9 +54,13 @@ class Task:
         """The formulas of `episode.measures`."""
         return self._native.measures()
 
-    def load(self, champion: str | os.PathLike[str]) -> NDArray[np.float32]:
-        """The genome in a `champion.json`, whose network must be of this task's design."""
-        return np.array(self._native.champion_weights(os.fspath(champion)), dtype=np.float32)
+    def load(self, champion: str | os.PathLike[str], *, elite: int | None = None) -> NDArray[np.float32]:
+        """The genome in a `champion.json`, whose network must be of this task's design.
+
+        With `elite`, it is the genome of that number in the `archive.csv` of a run's folder.
+        """
+        number = None if elite is None else _inputs.whole("elite", elite, 0)
+        return np.array(self._native.champion_weights(os.fspath(champion), number), dtype=np.float32)
 
     @overload
     def evaluate(

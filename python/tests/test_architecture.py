@@ -56,7 +56,7 @@ def test_no_files_import_each_other_in_a_circle(crate):
     graphlib.TopologicalSorter(graph).prepare()
 
 
-@pytest.mark.parametrize("crate", ["sim", "evolve", "task", "report"])
+@pytest.mark.parametrize("crate", ["sim", "evolve", "task", "experiment", "trace", "report"])
 def test_the_core_and_the_report_read_no_file_clock_or_environment(crate):
     outside = re.compile(r"std::(fs|env|time|process|net)\b|\.(exists|is_dir|is_file|canonicalize)\(")
     files = list((ROOT / "crates" / crate / "src").rglob("*.rs"))

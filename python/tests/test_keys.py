@@ -13,6 +13,7 @@ from conftest import ROOT, cli, cli_json, write
 from PIL import Image
 
 NETWORK_METHODS = ["auto", "ga", "lexicase", "saw", "islands", "cma-es", "open-es", "hill-climb"]
+NETWORK_METHODS += ["novelty", "map-elites", "cma-mae", "neat"]
 METHODS = [("network", method) for method in NETWORK_METHODS] + [("program", "auto"), ("program", "gp")]
 
 # Every sensor and every noise term matters to this task.
@@ -90,11 +91,12 @@ OTHER_VALUES = {
     "controller.kind": None,
     "controller.inputs": ["ir"],
     "controller.hidden": 2,
-    "controller.activation": "tanh",
+    "controller.activation": "relu",
+    "controller.cascade": None,
     "controller.mirror": False,
     "controller.recurrent": False,
     "controller.edges": False,
-    "controller.slope": 3,
+    "controller.slope": 2,
     "controller.primitives": ["if-front", "left", "forward"],
     "controller.near": 0.9,
     "controller.near_mm": 150,
@@ -102,6 +104,7 @@ OTHER_VALUES = {
     "search.method": None,
     "search.budget": 30_000,
     "search.generations": 1,
+    "search.stop_at": -1e6,
     "search.infuse": ["a"],
     "search.specialist_generations": 1,
     "search.infuse_files": ["infused.json"],
@@ -111,7 +114,15 @@ OTHER_VALUES = {
     "search.sigma": 0.7,
     "search.learning_rate": 0.2,
     "search.population": 10,
+    "search.emitters": 2,
+    "search.archive": {"cells": [2, 3, 2, 2]},
     "search.tournament": 5,
+    "search.operators": {"node-crossover": 5},
+    "search.weight_chance": 0.5,
+    "search.weight_change": 1,
+    "search.removal_chance": 0.1,
+    "search.switch_chance": 0.5,
+    "search.conventions": "none",
     "search.crowding": 7,
     "search.replacement": "worst",
     "search.trials": [2, 3, 4],
@@ -121,7 +132,7 @@ OTHER_VALUES = {
     "search.initial_depth": 2,
     "search.max_nodes": 5,
     "search.max_depth": 2,
-    "search.without": ["racing"],
+    "search.without": None,
     "study.seeds": 2,
     "study.first_seed": 5,
     "study.trials": 2,
@@ -161,6 +172,8 @@ def test_under_every_method_every_key_takes_effect_or_is_refused(kind, method):
         "controller.kind": "program" if kind == "network" else "network",
         "search.method": "gp" if method == "auto" else "auto",
         "search.infuse_controllers": [controller],
+        "search.without": ["racing" if kind == "program" else "hard-instances"],
+        "controller.cascade": method != "neat",
     }
     refused = []
     for key in values:
@@ -172,7 +185,7 @@ def test_under_every_method_every_key_takes_effect_or_is_refused(kind, method):
             assert key in str(error) or key in ("controller.kind", "search.method"), error
             refused.append(key)
     assert all(key.startswith(("search.", "controller.", "episode.reset", "study.on_robot")) for key in refused)
-    assert "search.population" not in refused and len(refused) < 25
+    assert "search.population" not in refused and len(refused) < 34
 
 
 @pytest.mark.parametrize(
@@ -183,7 +196,7 @@ def test_under_every_method_every_key_takes_effect_or_is_refused(kind, method):
         (["check", "light-pushing", "--set", "controller.hidden=3"], "networks"),
         (["check", "maze", "--set", "episode.reset=false"], "programs"),
         (["check", "maze", "--set", "robot.noise=0.5"], "`robot.wheel_noise`"),
-        (["check", "maze", "--set", "variation.ir_gain=0.5"], "`ir`"),
+        (["check", "maze", "--set", "variation.ir_gain=0.5"], "that kind of sensor"),
         (["check", "maze", "--set", "search.method=ga", "--set", "search.trials=[1,2,3]"], "noise"),
         (["check", "maze", "--set", "controller.hidden=0", "--set", "controller.activation=tanh"], "hidden"),
         (["check", "box-pushing", "--set", "search.method=islands", "--set", "search.infuse=[x]"], "but `islands`"),
@@ -243,6 +256,6 @@ def test_every_example_is_valid_and_has_no_idle_key(pusher):
         champion = json.loads((pusher / "champion.json").read_text())
         champion["controller"]["weights"][0] = seed
         write(f"runs/fives/runs/arm-default/seed-{seed}/champion.json", json.dumps(champion))
-    paths = [*ROOT.glob("examples/tasks/*.toml")]
+    paths = [*ROOT.glob("examples/tasks/*.toml"), *ROOT.glob("examples/suite/*/*.toml")]
     paths += [write(f"examples/studies/{path.name}", path.read_text()) for path in ROOT.glob("examples/studies/*")]
     assert len(paths) > 10 and [cli("check", path).stderr for path in paths] == [""] * len(paths)

@@ -78,7 +78,7 @@ def test_a_world_far_from_the_origin_gives_the_same_episodes():
                     "fitness": "distance(box, light)",
                     "measures": [f"y(robot) - {shift}"],
                 },
-                "controller": {"hidden": 0},
+                "controller": {"hidden": 0, "mirror": True, "slope": 1},
             }
         )
         genomes = np.zeros((3, task.genome_size))

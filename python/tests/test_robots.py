@@ -40,11 +40,13 @@ def test_learning_through_a_pseudo_terminal_improves_the_robot():
 
 
 def test_driving_over_the_line_gives_the_simulators_episode(pusher):
-    with emulator("box-pushing", "--lock-step", "--instance", "5", "--set", "robot.noise=0") as port:
-        cli("drive", pusher / "champion.json", "--port", port, "--lock-step", "--steps", 15, "--log", "log.csv")
-    cli("replay", pusher / "champion.json", "--instance", 5, "--set", "robot.noise=0", "--out", "r.csv")
+    # The emulated motors go up to 127. With that as the robot's top speed too, both round alike.
+    robot = ["--set", "robot.noise=0", "--set", "robot.max_speed=127", "--set", "robot.speed_unit=0.63"]
+    with emulator("box-pushing", "--lock-step", "--instance", "5", *robot) as port:
+        cli("drive", pusher / "champion.json", *robot, "--port", port, "--lock-step", "--steps", 60, "--log", "log.csv")
+    cli("replay", pusher / "champion.json", "--instance", 5, *robot, "--out", "r.csv")
     columns = ["step", "left", "right", *(f"ir{sensor}" for sensor in range(8))]
-    real, simulated = ([[row[name] for name in columns] for row in rows(path)[:15]] for path in ["log.csv", "r.csv"])
+    real, simulated = ([[row[name] for name in columns] for row in rows(path)[:60]] for path in ["log.csv", "r.csv"])
     assert real == simulated
 
 
@@ -204,6 +206,10 @@ int main(void) {
         ("obstacle-avoidance", ["controller.kind=network", "controller.hidden=0", "robot.model=e-puck"]),
         ("light-pushing", ["controller.kind=network", "controller.activation=tanh", "controller.hidden=5"]),
         ("maze", ["robot.halts_on_contact=false", "robot.compass=true", "episode.until=false", "world.friction=0"]),
+        ("hard-maze", ["controller.hidden=[6, 3, 5]", "controller.inputs=['laser', 'wheels']", "episode.until=false"]),
+        ("obstacle-avoidance", ["controller={ kind = 'ctrnn', hidden = [3, 2], inputs = ['ir', 'wheels'] }"]),
+        ("hard-maze", ["search.method=neat", "search.population=6", "episode.until=false"]),
+        ("light-pushing", ["controller={ kind = 'ctrnn', cascade = true, mirror = false, hidden = 3 }"]),
     ],
 )
 def test_exported_c_gives_exactly_the_simulators_commands(preset, settings):

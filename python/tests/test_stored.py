@@ -53,8 +53,11 @@ def test_runs_of_other_numerics_are_neither_added_to_nor_finished(name, more):
 def test_an_experiment_of_format_1_runs_again_in_a_new_folder():
     cli("run", STORED / "format-1/experiment.toml", "--out", "new")
     assert cli_json("run", "new/experiment.toml", "--out", "new", "--seeds", 2)["numerics"] > 1
-    network = [row["fitness"] for row in rows("new/results.csv") if (row["arm"], row["seed"]) == ("network", "0")]
-    assert network == [row["fitness"] for row in rows(STORED / "format-1/results.csv") if row["arm"] == "network"]
+    # The search has changed, but the robot and the starts have not.
+    old_champion = STORED / "format-1/runs/arm-network/seed-0"
+    scores = cli_json("eval", old_champion, "--experiment", "new/experiment.toml", "--trials", 2)["instances"]
+    old_rows = [row for row in rows(STORED / "format-1/results.csv") if row["arm"] == "network"]
+    assert scores == {row["instance"]: float(row["fitness"]) for row in old_rows}
 
 
 def test_a_checkpoint_of_format_1_gives_up_its_best_controller_under_every_method():

@@ -88,7 +88,7 @@ def test_an_arm_that_cannot_run_there_gets_no_verdict_and_tasks_are_compared_apa
 
 def test_success_is_a_rate_with_its_interval_and_no_target_is_made_up():
     summary = cli_json(
-        "run", "maze", "--seeds", 8, "--set", "search.budget=2e6", "--set", "study.trials=1", "--out", "out"
+        "run", "maze", "--seeds", 8, "--set", "search.budget=2e5", "--set", "study.trials=1", "--out", "out"
     )
     arrived = sum(float(row["fitness"]) > -50 for row in rows("out/results.csv"))
     arm = summary["arms"][0]

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use dungbeetle_experiment::Layers;
+use dungbeetle_experiment::diagnostic::Source;
 use dungbeetle_study::Disk;
 use dungbeetle_task::controller::Controller;
-use dungbeetle_task::diagnostic::Source;
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Layers;
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::search::{Search, SearchFactory};
 use serde::Serialize;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use dungbeetle_experiment::task_for;
 use dungbeetle_study::{Disk, open_controller};
 use dungbeetle_task::controller::Genome;
 use dungbeetle_task::error::Result;
-use dungbeetle_task::experiment::task_for;
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::scoring::Scores;
 

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
+use dungbeetle_experiment::run::Summary;
+use dungbeetle_experiment::task_for;
 use dungbeetle_study::{StartOptions, Study, open_controller};
 use dungbeetle_task::error::Result;
-use dungbeetle_task::experiment::task_for;
-use dungbeetle_task::run::Summary;
 
 use crate::champion::Champion;
 use crate::task::Task;
 
 /// An experiment that has passed every check. A [`Builder`](crate::Builder) makes one.
 #[derive(Clone, Debug)]
-pub struct Experiment(pub(crate) dungbeetle_task::experiment::Experiment);
+pub struct Experiment(pub(crate) dungbeetle_experiment::Experiment);
 
 impl Experiment {
     /// Runs every arm from every seed, on the threads of the current rayon pool.

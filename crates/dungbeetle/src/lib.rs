@@ -46,12 +46,12 @@ mod task;
 pub use builder::Builder;
 pub use champion::Champion;
 pub use cli::command_line;
+pub use dungbeetle_experiment::run::{
+    ArmSummary, Comparison, Missing, SplitSummary, Splits, Summary, Verdict,
+};
 pub use dungbeetle_task::controller::Controller;
 pub use dungbeetle_task::error::{Error, Result};
 pub use dungbeetle_task::instance::Split;
-pub use dungbeetle_task::run::{
-    ArmSummary, Comparison, Missing, SplitSummary, Splits, Summary, Verdict,
-};
 pub use dungbeetle_task::scoring::Scores;
 pub use dungbeetle_task::search::Search;
 pub use experiment::Experiment;

@@ -52,7 +52,7 @@ fn main() {
             };
             let ga = Ga::new(
                 GaSettings::default(),
-                NetworkVariation(Topology::flat(10)),
+                NetworkVariation::new(Topology::flat(10)),
                 scope,
             );
             let champion = Run::new(

@@ -36,7 +36,11 @@ impl Evaluation {
     }
 
     /// Draws the seeds, and gives every genome the same trials.
-    pub fn batch<G: Clone>(&self, genomes: &[G], random: &mut impl Rng) -> Batch<G> {
+    pub fn batch<'a, G: Clone + 'a>(
+        &self,
+        genomes: impl IntoIterator<Item = &'a G>,
+        random: &mut impl Rng,
+    ) -> Batch<G> {
         let mut trials = Vec::new();
         for &instance in &self.instances {
             for _ in 0..self.repeats {

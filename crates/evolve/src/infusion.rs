@@ -8,6 +8,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::diversity::Archive;
 use crate::evaluation::{Evaluation, evenly_spaced};
 use crate::problem::{Batch, Outcome, WORST};
 use crate::ranking::best_first;
@@ -341,6 +342,10 @@ impl<S: Search> Search for Infusion<S> {
                 .champion()
                 .or_else(|| self.infused.first().cloned()),
         }
+    }
+
+    fn archive(&self) -> Option<Archive<S::Genome>> {
+        self.main.archive()
     }
 
     fn standing(&self) -> Standing {

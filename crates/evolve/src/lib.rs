@@ -12,6 +12,10 @@
 //! | [`OpenEs`] | `Vec<f32>` | OpenAI's evolution strategy |
 //! | [`HillClimb`] | `Vec<f32>` | Stochastic hill climbing |
 //! | [`SuccessiveHalving`] | `Vec<f32>` | Successive halving of natural evolution strategies |
+//! | [`diversity::NoveltySearch`] | `Vec<f32>` | Novelty search |
+//! | [`diversity::MapElites`] | `Vec<f32>` | MAP-Elites |
+//! | [`diversity::CmaMae`] | `Vec<f32>` | CMA-MAE |
+//! | [`Neat`] | [`network::Network`] | NEAT, which also evolves the structure |
 //! | [`Gp`] | [`program::Program`] | Steady-state genetic programming |
 //! | [`RacingGp`] | [`program::Program`] | Genetic programming with racing, for few trials |
 //! | [`Infusion`] | Any | Another search, seeded with specialists for single instances |
@@ -50,11 +54,16 @@
 //! assert!(champion.iter().all(|x| (x - 1.0).abs() < 0.01));
 //! ```
 
+pub mod diversity;
 mod evaluation;
 pub mod extras;
+mod frontier;
 mod ga;
 mod gp;
 mod infusion;
+mod ingredient;
+mod leaders;
+mod neat;
 pub mod network;
 mod objective;
 mod problem;
@@ -66,12 +75,16 @@ mod seed;
 mod specialists;
 pub mod statistics;
 mod strategy;
+mod target;
 mod variation;
+mod vector;
 
 pub use evaluation::evenly_spaced;
 pub use ga::{Ga, GaSettings, Replacement, Selection};
-pub use gp::{Gp, GpSettings, Ingredient, RacingGp, RacingGpSettings};
+pub use gp::{Gp, GpSettings, RacingGp, RacingGpSettings};
 pub use infusion::{Choice, Infusion};
+pub use ingredient::Ingredient;
+pub use neat::Neat;
 pub use objective::Objective;
 pub use problem::{Batch, Outcome, Problem, Trial, finite};
 pub use run::{Limits, Record, Run, Stop};
@@ -82,4 +95,5 @@ pub use strategy::{
     CmaEs, HillClimb, MAX_WEIGHTS_AT_ONCE, OpenEs, StrategySettings, SuccessiveHalving,
     SuccessiveHalvingSettings,
 };
+pub use target::TARGET_TEST_SHARE;
 pub use variation::Variation;

@@ -41,6 +41,8 @@ pub struct Batch<G> {
     /// Whether each trial must begin at its instance's start, even in a problem that otherwise goes
     /// on from where the last trial ended.
     pub from_start: bool,
+    /// Whether each outcome should have its [measures](Outcome::measures).
+    pub needs_measures: bool,
     /// Requests that only genetic programming makes, and that a problem may ignore.
     pub extras: BatchExtras,
 }
@@ -51,6 +53,7 @@ impl<G> Default for Batch<G> {
             genomes: Vec::new(),
             trials: Vec::new(),
             from_start: false,
+            needs_measures: false,
             extras: BatchExtras::default(),
         }
     }
@@ -63,6 +66,7 @@ impl<G> Batch<G> {
             genomes: self.genomes.into_iter().map(convert).collect(),
             trials: self.trials,
             from_start: self.from_start,
+            needs_measures: self.needs_measures,
             extras: self.extras,
         }
     }
@@ -88,8 +92,18 @@ pub struct Outcome {
     pub fitness: Option<f64>,
     /// What the trial cost, in the budget's unit.
     pub steps: u64,
+    /// Numbers that describe what the genome did, such as where a robot ended. Searches for
+    /// diversity tell behaviours apart by them. They may be left out unless the batch needs them.
+    #[serde(deserialize_with = "nan_for_null")]
+    pub measures: Vec<f32>,
     /// Measurements that only genetic programming reads.
     pub extras: OutcomeExtras,
+}
+
+/// JSON stores a number that is not finite as `null`.
+fn nan_for_null<'de, D: serde::Deserializer<'de>>(stored: D) -> Result<Vec<f32>, D::Error> {
+    let values = Vec::<Option<f32>>::deserialize(stored)?.into_iter();
+    Ok(values.map(|value| value.unwrap_or(f32::NAN)).collect())
 }
 
 impl Outcome {
@@ -100,6 +114,12 @@ impl Outcome {
             steps,
             ..Self::default()
         }
+    }
+
+    /// Adds the measures of its behaviour.
+    pub fn with_measures(mut self, measures: Vec<f32>) -> Self {
+        self.measures = measures;
+        self
     }
 
     /// Adds how often each node of a program ran, which genetic programming needs.

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{Batch, Outcome, Problem, finite};
-use crate::search::{Search, Standing};
+use crate::search::{Scope, Search, Standing};
+use crate::target::Target;
 
 /// The history keeps every generation up to twice this number. From then on it keeps this many for
 /// each doubling of the generations.
@@ -28,6 +29,8 @@ pub enum Stop {
     Generations,
     /// The budget might not pay for the next batch.
     Budget,
+    /// The champion has reached the target fitness.
+    Target,
 }
 
 /// The state of a run at the end of one generation.
@@ -54,6 +57,7 @@ impl Record {
 pub struct Run<S> {
     search: S,
     limits: Limits,
+    target: Option<Target>,
     steps: u64,
     non_finite: u64,
     history: Vec<Record>,
@@ -68,6 +72,7 @@ impl<S: Search> Run<S> {
         Self {
             search,
             limits,
+            target: None,
             steps: 0,
             non_finite: 0,
             history: Vec::new(),
@@ -76,12 +81,27 @@ impl<S: Search> Run<S> {
         }
     }
 
+    /// Also ends the run once its champion holds this fitness on fresh noise. The tests for that
+    /// are paid from the budget, and take up to [`TARGET_TEST_SHARE`](crate::TARGET_TEST_SHARE) of
+    /// it.
+    pub fn stopping_at(self, fitness: f64, scope: Scope) -> Self {
+        Self {
+            target: Some(Target::new(fitness, scope)),
+            ..self
+        }
+    }
+
     /// Returns the next trials to run, or `None` once the run has stopped.
     pub fn ask(&mut self) -> Option<Batch<S::Genome>> {
         if self.stop.is_some() {
             return None;
         }
-        let batch = self.search.ask();
+        let batch = match &mut self.target {
+            Some(target) if target.is_testing() => {
+                target.ask(&self.search.champion().expect("a generation has ended"))
+            }
+            _ => self.search.ask(),
+        };
         let cost = batch.trials.len() as u64 * self.limits.steps_per_trial;
         if self
             .limits
@@ -107,15 +127,29 @@ impl<S: Search> Run<S> {
             self.steps += outcome.steps;
             self.non_finite += u64::from(outcome.fitness.and_then(finite).is_none());
         }
-        if self.search.tell(&outcomes) {
-            self.record();
-            if self
-                .limits
-                .generations
-                .is_some_and(|last| self.generations() > last.into())
-            {
-                self.stop = Some(Stop::Generations);
+        if let Some(target) = self.target.as_mut().filter(|target| target.is_testing()) {
+            if target.tell(&outcomes) {
+                self.stop = Some(Stop::Target);
+                // The test belongs to the generation whose champion it has confirmed.
+                if let Some(last) = self.history.last_mut() {
+                    last.steps = self.steps;
+                }
             }
+        } else if self.search.tell(&outcomes) {
+            self.end_generation();
+        }
+    }
+
+    fn end_generation(&mut self) {
+        self.record();
+        if self
+            .limits
+            .generations
+            .is_some_and(|last| self.generations() > last.into())
+        {
+            self.stop = Some(Stop::Generations);
+        } else if let Some(target) = &mut self.target {
+            target.test_if_due(self.search.standing().best, self.steps);
         }
     }
 

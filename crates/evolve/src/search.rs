@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::diversity::Archive;
 use crate::extras::StandingExtras;
 use crate::objective::Objective;
 use crate::problem::{Batch, Outcome, valid_score};
@@ -148,6 +149,11 @@ pub trait Search {
     /// Returns up to `count` of its best genomes, the champion first.
     fn elite(&self, _count: usize) -> Vec<Self::Genome> {
         self.champion().into_iter().collect()
+    }
+
+    /// Returns the best genome that it has found for each behaviour, if it searches for diversity.
+    fn archive(&self) -> Option<Archive<Self::Genome>> {
+        None
     }
 
     /// Returns its current estimate of its best and mean fitness.

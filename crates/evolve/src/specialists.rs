@@ -186,4 +186,5 @@ fn append_on_instance<G>(shared: &mut Batch<G>, own: Batch<G>, instance: usize) 
         });
     }
     shared.genomes.extend(own.genomes);
+    shared.needs_measures |= own.needs_measures;
 }

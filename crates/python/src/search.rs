@@ -3,9 +3,10 @@
 use dungbeetle_evolve::network::{Network, Topology};
 use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::{Outcome, Search};
+use dungbeetle_experiment::plan_for_problem;
 use dungbeetle_task::controller::Genome;
 use dungbeetle_task::search;
-use dungbeetle_task::search::{Genomes, Plan, SearchProblem};
+use dungbeetle_task::search::{Genomes, SearchProblem};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -39,9 +40,10 @@ impl Learner {
                 .collect(),
             steps_per_trial: 1,
             noisy,
+            measures: Vec::new(),
             genomes,
         };
-        Ok(Plan::for_problem(table(keys)?, &problem, infused)
+        Ok(plan_for_problem(table(keys)?, &problem, infused)
             .map_err(exception)?
             .start(seed))
     }
@@ -146,14 +148,45 @@ impl Learner {
         )))
     }
 
-    /// `usage` has a list for each trial of a program, and is otherwise empty.
-    fn tell(&mut self, py: Python, scores: Vec<f64>, usage: Vec<Vec<u32>>) {
-        let usage = usage.into_iter().chain(std::iter::repeat_with(Vec::new));
-        let outcomes = scores
-            .into_iter()
-            .zip(usage)
-            .map(|(fitness, usage)| Outcome::new(fitness, 1).with_usage(usage));
-        py.detach(|| self.run.tell(outcomes.collect()));
+    /// `usage` has a list for each trial of a program, and `measures` one for each trial that has
+    /// any. Otherwise they are empty.
+    fn tell(
+        &mut self,
+        py: Python,
+        scores: Vec<f64>,
+        usage: Vec<Vec<u32>>,
+        measures: Vec<Vec<f32>>,
+    ) {
+        let mut usage = usage.into_iter();
+        let mut measures = measures.into_iter();
+        let outcome = |fitness| {
+            Outcome::new(fitness, 1)
+                .with_usage(usage.next().unwrap_or_default())
+                .with_measures(measures.next().unwrap_or_default())
+        };
+        let outcomes = scores.into_iter().map(outcome).collect();
+        py.detach(|| self.run.tell(outcomes));
+    }
+
+    /// The number of cells, and each elite's genome, fitness and measures.
+    #[allow(clippy::type_complexity, reason = "it is the tuple that Python gets")]
+    fn archive<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<Option<(usize, Vec<(Bound<'py, PyAny>, f64, Vec<f64>)>)>> {
+        let Some(archive) = self.run.search().archive() else {
+            return Ok(None);
+        };
+        let cells = archive.grid().cells();
+        let mut elites = Vec::new();
+        for elite in archive.into_elites() {
+            elites.push((
+                self.exported(py, &elite.genome)?,
+                elite.fitness,
+                elite.measures,
+            ));
+        }
+        Ok(Some((cells, elites)))
     }
 
     fn champion<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {

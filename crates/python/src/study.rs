@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use dungbeetle_experiment::Experiment;
 use dungbeetle_report::wording;
 use dungbeetle_study::{RunId, Slice, StartOptions, Study, run_slice, thread_pool};
 use dungbeetle_task::error::Error;
-use dungbeetle_task::experiment::Experiment;
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::monitor::Monitor;
 use pyo3::prelude::*;

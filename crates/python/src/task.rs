@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use dungbeetle_experiment::diagnostic::Source;
+use dungbeetle_experiment::{Arm, ControllerSpec, Experiment, Layers};
 use dungbeetle_report::picture;
-use dungbeetle_study::{Disk, open_controller};
+use dungbeetle_study::{Disk, open_controller, open_elite};
 use dungbeetle_task::controller::{Design, Genome};
-use dungbeetle_task::diagnostic::Source;
-use dungbeetle_task::experiment::{Arm, ControllerSpec, Experiment, Layers};
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::{environment, scoring};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -109,8 +109,11 @@ impl Task {
         (self.task.steps, self.task.step_ms)
     }
 
-    fn champion_weights(&self, path: PathBuf) -> PyResult<Vec<f32>> {
-        let file = open_controller(&Disk::host(), &path, &Watch::default());
+    fn champion_weights(&self, path: PathBuf, elite: Option<usize>) -> PyResult<Vec<f32>> {
+        let file = match elite {
+            Some(number) => open_elite(&Disk::host(), &path, number, &Watch::default()),
+            None => open_controller(&Disk::host(), &path, &Watch::default()),
+        };
         match file
             .and_then(|file| file.genome_for(&self.task.design, &self.controller))
             .map_err(exception)?

@@ -1,7 +1,7 @@
 //! A summary in words and rows, the same on the terminal and on the page.
 
+use dungbeetle_experiment::run::{ArmSummary, Comparison, Metric, SplitSummary, Summary, Verdict};
 use dungbeetle_task::instance::Split;
-use dungbeetle_task::run::{ArmSummary, Comparison, SplitSummary, Summary, Verdict};
 
 use crate::numbers::{fitness, p_value, percent, signed, steps};
 
@@ -57,6 +57,18 @@ pub fn arm_table(summary: &Summary) -> Vec<Vec<String>> {
             ("success", train.and_then(success)),
             ("test", test.map(|test| fitness(test.mean))),
             ("test success", test.and_then(success)),
+            (
+                "coverage",
+                arm.archive
+                    .as_ref()
+                    .map(|archive| percent(Some(archive.coverage))),
+            ),
+            (
+                "QD score",
+                arm.archive
+                    .as_ref()
+                    .map(|archive| fitness(Some(archive.qd_score))),
+            ),
             ("own task", own.map(|own| fitness(own.mean))),
             ("reached", arm.reached_target.map(|count| count.to_string())),
             (
@@ -107,6 +119,19 @@ pub fn table_note(summary: &Summary) -> String {
              it trained on."
                 .into(),
         );
+    }
+    let mut offsets: Vec<_> = summary
+        .arms
+        .iter()
+        .filter_map(|arm| Some(fitness(Some(arm.archive.as_ref()?.qd_offset))))
+        .collect();
+    offsets.dedup();
+    if !offsets.is_empty() {
+        lines.push(format!(
+            "Coverage is the share of the archive's cells that are filled. The QD score adds up by how \
+             much their elites' fitness exceeds {}.",
+            offsets.join(" or ")
+        ));
     }
     if summary.target.is_some() {
         lines.push(format!(
@@ -187,7 +212,9 @@ fn evidence(comparison: &Comparison) -> Option<String> {
     };
     Some(format!(
         "{}: {}{interval}, A12 {:.2}, Holm's p {}",
-        comparison.split.name(),
+        comparison
+            .metric
+            .map_or(comparison.split.name(), Metric::words),
         signed(comparison.difference),
         comparison.a12?,
         p_value(comparison.p_holm?)
@@ -205,7 +232,39 @@ pub struct Statement {
     pub evidence: Vec<String>,
 }
 
-/// Returns a statement for each arm but the baselines.
+fn relation(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Better => "is better than",
+        Verdict::Worse => "is worse than",
+        Verdict::NoClearDifference => "shows no clear difference from",
+        Verdict::TooFewRuns => "has too few runs for a verdict against",
+        Verdict::NotComparable => {
+            "cannot run on the baseline's task, so it gets no verdict against"
+        }
+    }
+}
+
+/// Returns the verdict on one figure of an arm's archives.
+fn archive_verdict(comparison: &Comparison) -> Option<Statement> {
+    let relation = match comparison.verdict {
+        Verdict::NotComparable => "cannot be compared with",
+        verdict => relation(verdict),
+    };
+    let Comparison { arm, baseline, .. } = comparison;
+    Some(Statement {
+        kind: comparison.verdict,
+        sentence: format!(
+            "In {}, {arm} {relation} {baseline}.",
+            comparison.metric?.words()
+        ),
+        evidence: evidence(comparison)
+            .into_iter()
+            .chain(comparison.reason.clone())
+            .collect(),
+    })
+}
+
+/// Returns a statement for each arm but the baselines, and then those on archives.
 pub fn verdicts(summary: &Summary) -> Vec<Statement> {
     let verdict = |arm: &ArmSummary| {
         let own: Vec<_> = summary
@@ -215,15 +274,6 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
             .collect();
         let first = own.first()?;
         let last = own.last()?;
-        let relation = |verdict: Verdict| match verdict {
-            Verdict::Better => "is better than",
-            Verdict::Worse => "is worse than",
-            Verdict::NoClearDifference => "shows no clear difference from",
-            Verdict::TooFewRuns => "has too few runs for a verdict against",
-            Verdict::NotComparable => {
-                "cannot run on the baseline's task, so it gets no verdict against"
-            }
-        };
         let mut sentence = format!(
             "{} {} {}",
             arm.name,
@@ -253,7 +303,16 @@ pub fn verdicts(summary: &Summary) -> Vec<Statement> {
             evidence: evidence.collect(),
         })
     };
-    summary.arms.iter().filter_map(verdict).collect()
+    let on_archives = summary
+        .archive_comparisons
+        .iter()
+        .filter_map(archive_verdict);
+    summary
+        .arms
+        .iter()
+        .filter_map(verdict)
+        .chain(on_archives)
+        .collect()
 }
 
 /// Returns warnings of missing runs, of fitness that is not finite, and of runs too short to

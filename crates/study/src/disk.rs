@@ -5,10 +5,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use dungbeetle_experiment::{Experiment, Layers};
 use dungbeetle_sim::InstructionSet;
 use dungbeetle_task::controller::Controller;
 use dungbeetle_task::error::{Error, Result, suggestion};
-use dungbeetle_task::experiment::{Experiment, Layers};
 use dungbeetle_task::host::Host;
 use dungbeetle_task::map::{Map, MapOptions};
 use dungbeetle_task::search::SearchFactory;

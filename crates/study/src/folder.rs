@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dungbeetle_evolve::seed_from_name;
+use dungbeetle_experiment::diagnostic::Source;
+use dungbeetle_experiment::{Arm, Experiment, Layers, is_whole};
 use dungbeetle_report::page;
-use dungbeetle_task::diagnostic::Source;
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::{Arm, Experiment, Layers, is_whole};
 use dungbeetle_task::host;
 use dungbeetle_task::host::Host;
 use dungbeetle_task::monitor::Monitor;
@@ -26,10 +26,12 @@ const WRITING_LOCK: &str = "runs/.lock";
 /// A process holds this lock for as long as it runs the study.
 const RUNNING_LOCK: &str = "runs/.running";
 pub(crate) const CHAMPION: &str = "champion.json";
+pub(crate) const ARCHIVE: &str = "archive.csv";
 pub(crate) const RECORD: &str = "run.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 /// What a study writes beside its experiment, its runs and its figures.
-const OUTPUTS: [&str; 6] = [
+const OUTPUTS: [&str; 7] = [
+    ARCHIVE,
     "results.csv",
     "history.csv",
     "summary.json",
@@ -253,7 +255,7 @@ impl Folder {
         let mut own_files = Vec::from(OUTPUTS.map(|name| self.path.join(name)));
         own_files.extend(entries(&figures, "").filter(|path| page::is_figure(path)));
         for run in &runs {
-            own_files.extend([CHAMPION, RECORD, CHECKPOINT].map(|name| run.join(name)));
+            own_files.extend([CHAMPION, ARCHIVE, RECORD, CHECKPOINT].map(|name| run.join(name)));
         }
         // The original goes last, so that a folder that is half cleared is still known to be a
         // study's.

@@ -19,7 +19,7 @@ mod store;
 mod study;
 mod tables;
 
-pub use controller::open_controller;
+pub use controller::{open_controller, open_elite};
 pub use disk::Disk;
 pub use pool::{RunId, thread_pool};
 pub use remote::{Slice, run_slice};

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use dungbeetle_experiment::run::{Job, advance_together};
+use dungbeetle_experiment::{Arm, Experiment};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::{Arm, Experiment};
 use dungbeetle_task::monitor::{Monitor, Progress};
-use dungbeetle_task::run::{Job, advance_together};
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::store::Store;

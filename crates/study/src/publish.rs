@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use dungbeetle_experiment::Arm;
+use dungbeetle_experiment::champion::{Champion, ControllerFile};
+use dungbeetle_experiment::run::{ArmResults, Findings, RunRecord};
+use dungbeetle_experiment::version::{FORMAT, NUMERICS};
 use dungbeetle_report::page;
-use dungbeetle_task::champion::{Champion, ControllerFile};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Arm;
-use dungbeetle_task::run::{ArmResults, Findings, RunRecord};
-use dungbeetle_task::version::FORMAT;
 
 use crate::disk::Disk;
 use crate::files;
-use crate::folder::{CHAMPION, remove_stale_drafts};
+use crate::folder::{ARCHIVE, CHAMPION, remove_stale_drafts};
+use crate::store::save_archive;
 use crate::study::Study;
 use crate::tables::Tables;
 
@@ -50,6 +51,10 @@ impl Study<'_> {
         let mut tables = Tables::new(folder)?;
         let findings = self.collate(|arm, record| {
             self.store.repair_champion(arm, record, self.monitor)?;
+            let run_folder = self.store.folder.run(arm, record.seed);
+            if !run_folder.join(ARCHIVE).exists() {
+                save_archive(arm, record, &run_folder)?;
+            }
             tables.add(arm, record)
         })?;
         let Some(best) = &findings.best else {
@@ -74,6 +79,9 @@ impl Study<'_> {
             serde_json::to_vec_pretty(&findings.summary).expect("it is plain data"),
         )?;
         save_unless_older(&best.champion(&self.experiment), &folder.join(CHAMPION))?;
+        if let Some((arm, record)) = findings.best_with_archive(&self.experiment) {
+            save_archive(&self.experiment.arms[arm], record, folder)?;
+        }
         for (name, text) in page::report(&self.experiment, &findings, best)? {
             files::write(&folder.join(name), text)?;
         }
@@ -82,10 +90,10 @@ impl Study<'_> {
     }
 }
 
-/// Writes the champion, unless a file of an older format already holds the same one.
+/// Writes the champion, unless a file of an older version already holds the same one.
 fn save_unless_older(champion: &Champion, path: &Path) -> Result<()> {
     let is_same = |old: &Champion| {
-        old.format < FORMAT
+        (old.format < FORMAT || old.numerics < NUMERICS)
             && (&old.controller, old.fitness) == (&champion.controller, champion.fitness)
     };
     if ControllerFile::open(&Disk::default(), path)

@@ -3,12 +3,12 @@
 
 use std::time::{Duration, Instant};
 
+use dungbeetle_experiment::Experiment;
+use dungbeetle_experiment::run::sealed::{Envelope, seal};
+use dungbeetle_experiment::run::{BestSoFar, Checkpoint, Job, Origin, RunRecord, advance_together};
+use dungbeetle_experiment::version::NUMERICS;
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Experiment;
 use dungbeetle_task::monitor::Monitor;
-use dungbeetle_task::run::sealed::{Envelope, seal};
-use dungbeetle_task::run::{BestSoFar, Checkpoint, Job, Origin, RunRecord, advance_together};
-use dungbeetle_task::version::NUMERICS;
 
 use crate::files;
 use crate::pool::RunId;

@@ -5,13 +5,13 @@ use std::path::Path;
 use dungbeetle_evolve::statistics::finite_mean;
 use dungbeetle_link::{Connection, Period, SerialRobot};
 
-use dungbeetle_task::diagnostic::Source;
+use dungbeetle_experiment::diagnostic::Source;
+use dungbeetle_experiment::run::Job;
+use dungbeetle_experiment::{Arm, Experiment, Layers};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::{Arm, Experiment, Layers};
 use dungbeetle_task::instance::{Instance, Split};
 use dungbeetle_task::monitor::{Monitor, Progress};
 use dungbeetle_task::rollout::{Episode, EpisodeResult};
-use dungbeetle_task::run::Job;
 use dungbeetle_task::scoring::Scores;
 use dungbeetle_task::{rollout, scoring};
 
@@ -193,7 +193,7 @@ impl Session<'_> {
             let committed = job.steps() + job.trials_waiting() * u64::from(task.steps);
             let spare_steps = budget.saturating_sub(committed);
             let result = self.episode(instance, episode, job.must_restart(), spare_steps)?;
-            job.receive(self.arm, [result]);
+            job.receive_from_robot(self.arm, result);
         } else {
             let champion = job.champion(task).expect("a finished search has one");
             let instance = job.tested.len() % task.instances.len();

@@ -7,17 +7,17 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use dungbeetle_task::champion::ControllerFile;
+use dungbeetle_experiment::champion::ControllerFile;
+use dungbeetle_experiment::run::sealed::{Envelope, Unreadable, seal_into};
+use dungbeetle_experiment::run::{BestSoFar, Checkpoint, Job, Origin, RunRecord, write_archive};
+use dungbeetle_experiment::version::NUMERICS_OF_FORMAT_1;
+use dungbeetle_experiment::{Arm, Experiment, Layers};
 use dungbeetle_task::controller::StoredController;
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::{Arm, Experiment, Layers};
 use dungbeetle_task::monitor::Monitor;
-use dungbeetle_task::run::sealed::{Envelope, Unreadable, seal_into};
-use dungbeetle_task::run::{BestSoFar, Checkpoint, Job, Origin, RunRecord};
-use dungbeetle_task::version::NUMERICS_OF_FORMAT_1;
 
 use crate::files;
-use crate::folder::{CHAMPION, CHECKPOINT, Folder, RECORD, remove_stale_drafts};
+use crate::folder::{ARCHIVE, CHAMPION, CHECKPOINT, Folder, RECORD, remove_stale_drafts};
 use crate::lock::Lock;
 
 /// Reads and writes the records, checkpoints and champions of a study's runs.
@@ -245,6 +245,7 @@ impl Store {
         self.check_is_ours()?;
         let folder = self.folder.run(arm, record.seed);
         files::write(&folder.join(CHAMPION), record.own_champion(arm).to_json())?;
+        save_archive(arm, record, &folder)?;
         // Last, since its presence means that the run is done.
         files::write_with(&folder.join(RECORD), |out| seal_into(out, record))?;
         fs::remove_file(folder.join(CHECKPOINT)).ok();
@@ -277,4 +278,12 @@ impl Store {
         ));
         files::write(&path, record.own_champion(arm).to_json())
     }
+}
+
+/// Writes the table of a run's archive into a folder, if it has one.
+pub(crate) fn save_archive(arm: &Arm, record: &RunRecord, folder: &Path) -> Result<()> {
+    if record.archive.is_none() {
+        return Ok(());
+    }
+    files::write_with(&folder.join(ARCHIVE), |out| write_archive(arm, record, out))
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use dungbeetle_experiment::Experiment;
+use dungbeetle_experiment::version::NUMERICS;
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Experiment;
 use dungbeetle_task::host::Host;
 use dungbeetle_task::monitor::Monitor;
-use dungbeetle_task::version::NUMERICS;
 
 use crate::files;
 use crate::folder::{CHAMPION, Folder, Stored};

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use dungbeetle_experiment::Arm;
+use dungbeetle_experiment::run::{RunRecord, Table, TableKind};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Arm;
-use dungbeetle_task::run::{RunRecord, Table, TableKind};
 
 use crate::files::Draft;
 

@@ -1,33 +1,25 @@
-//! The core of dungbeetle: from the text of an experiment to the record of a finished run.
+//! Tasks, and the episodes that turn genomes into scores on them.
 //!
-//! It reads no file, clock or environment variable, so it also runs as WebAssembly. Whatever it
-//! needs from outside, it asks of a [`host::Host`].
+//! A [`task::Task`] holds a world, a robot, its starts, the formulas and the controller's design.
+//! [`rollout`] runs episodes of it, and a [`search::Plan`] starts a search for its controller.
 //!
-//! Text becomes a checked [`experiment::Experiment`]. Each of its arms has a [`task::Task`], on
-//! which [`rollout`] turns genomes into scores, and a [`search::Plan`], which starts a search. A
-//! [`run::Job`] joins the two.
+//! It reads no file, clock or environment variable, so it also runs as WebAssembly. Whatever is
+//! needed from outside is asked of a [`host::Host`].
 //!
 //! This crate serves the others of the project. Programs should use the `dungbeetle` crate.
 
-pub mod champion;
+pub mod behaviour;
 pub mod controller;
-pub mod diagnostic;
 pub mod environment;
 pub mod error;
-pub mod experiment;
-mod format_1;
 pub mod formula;
-pub mod hardness;
 pub mod host;
 pub mod instance;
 pub mod map;
 pub mod monitor;
 pub mod regions;
 pub mod replay;
-mod robot_model;
 pub mod rollout;
-pub mod run;
 pub mod scoring;
 pub mod search;
 pub mod task;
-pub mod version;

@@ -49,7 +49,7 @@ pub struct Episode<'a> {
 
 impl<'a> Episode<'a> {
     /// Returns the episode that a search asks for in one trial of a batch.
-    pub(crate) fn of_trial(task: &Task, batch: &'a Batch<Genome>, trial: &Trial) -> Self {
+    pub fn of_trial(task: &Task, batch: &'a Batch<Genome>, trial: &Trial) -> Self {
         let instance = task.split(Split::Train)[trial.instance];
         Self {
             genome: &batch.genomes[trial.genome],
@@ -189,7 +189,7 @@ pub fn simulate(
 }
 
 /// Returns how many episodes make one chunk of work. No result depends on it.
-pub(crate) fn episodes_at_once(task: &Task) -> usize {
+pub fn episodes_at_once(task: &Task) -> usize {
     let by_steps = (STEPS_AT_ONCE / task.steps as usize).max(LANES);
     (by_steps * rayon::current_num_threads()).min(EPISODES_AT_ONCE)
 }

@@ -6,6 +6,7 @@ use dungbeetle_evolve::statistics::finite_mean;
 use dungbeetle_evolve::{derive_seed, finite, seed_from_name};
 use serde::{Deserialize, Serialize};
 
+use crate::behaviour::Behaviour;
 use crate::controller::Genome;
 use crate::error::Result;
 use crate::instance::Split;
@@ -79,17 +80,24 @@ impl Evaluation {
 }
 
 /// Some genomes that are to be scored on some instances.
-pub(crate) struct Scoring<'a> {
+pub struct Scoring<'a> {
+    /// The task to score them in.
     pub task: &'a Task,
+    /// The genomes.
     pub genomes: Cow<'a, [Genome]>,
+    /// The indices of the instances.
     pub instances: Cow<'a, [usize]>,
+    /// The trials on each instance.
     pub trials: u32,
+    /// Decides the noise.
     pub seed: u64,
+    /// What [`Scores::measures`] holds.
+    pub behaviour: Behaviour,
 }
 
 /// How far a [`Scoring`] has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub struct Tally {
     sums: Scores,
     episodes: usize,
 }
@@ -126,13 +134,14 @@ impl Scoring<'_> {
         };
         let sums = Scores {
             fitness: vec![Some(0.0); self.pairs()],
-            measures: vec![Some(0.0); self.pairs() * self.task.measures.len()],
+            measures: vec![Some(0.0); self.pairs() * self.behaviour.names(self.task).len()],
             success: vec![0.0; successes],
             ..Scores::default()
         };
         Tally { sums, episodes: 0 }
     }
 
+    /// Returns whether the tally holds every episode.
     pub fn is_done(&self, tally: &Tally) -> bool {
         tally.episodes == self.episodes()
     }
@@ -147,8 +156,9 @@ impl Scoring<'_> {
         for (result, number) in results.into_iter().zip(numbers) {
             let pair = number / self.trials as usize;
             add(&mut sums.fitness[pair], result.outcome.fitness);
-            let measure_sums = &mut sums.measures[pair * self.task.measures.len()..];
-            for (sum, value) in measure_sums.iter_mut().zip(result.measures) {
+            let measures = self.behaviour.of(self.task, &result);
+            let measure_sums = &mut sums.measures[pair * measures.len()..];
+            for (sum, value) in measure_sums.iter_mut().zip(measures) {
                 add(sum, finite(value.into()));
             }
             if result.is_success {
@@ -222,6 +232,7 @@ pub fn score_unless_stopped(
         instances: instances.into(),
         trials,
         seed,
+        behaviour: Behaviour::Measures,
     };
     let mut tally = scoring.begin();
     while !scoring.is_done(&tally) {

@@ -37,7 +37,8 @@ pub struct Task {
     pub model: Arc<Model>,
     /// The training and test instances.
     pub instances: Vec<Instance>,
-    pub(crate) splits: [Vec<usize>; 2],
+    /// For each split, the indices of its instances.
+    pub splits: [Vec<usize>; 2],
     /// Whether the task has a goal position.
     pub has_goal: bool,
     /// Whether the controller or a formula reads the light sensors.
@@ -90,8 +91,9 @@ impl Task {
                 .collect(),
             steps_per_trial: self.steps.into(),
             noisy: self.noisy,
+            measures: Vec::new(),
             genomes: match &self.design {
-                Design::Network(design) => Genomes::Networks(design.topology),
+                Design::Network(design) => Genomes::Networks(design.topology.clone()),
                 Design::Plugin(design) => Genomes::Networks(Topology::flat(design.genes)),
                 Design::Program(design) => Genomes::Programs(design.language.clone()),
             },
@@ -105,7 +107,7 @@ impl Task {
     }
 
     /// Returns the same task for another controller.
-    pub(crate) fn with_design(self, design: Design) -> Self {
+    pub fn with_design(self, design: Design) -> Self {
         let task = Self { design, ..self };
         Self {
             needs_light: task.reads(Sense::Light),

@@ -1,10 +1,10 @@
 //! `hardness`.
 
+use dungbeetle_experiment::hardness::Hardness;
 use dungbeetle_report::picture::Row;
 use dungbeetle_report::{numbers, picture};
 use dungbeetle_study::files;
 use dungbeetle_task::error::Result;
-use dungbeetle_task::hardness::Hardness;
 use dungbeetle_task::instance::Split;
 
 use super::arguments;

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use dungbeetle_experiment::{Experiment, Layers, PRESETS, StartCheck};
 use dungbeetle_report::picture;
 use dungbeetle_study::files;
 use dungbeetle_task::controller::Design;
 use dungbeetle_task::error::{Error, Result, suggestion};
-use dungbeetle_task::experiment::{Experiment, Layers, PRESETS, StartCheck};
+use dungbeetle_task::host;
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::task::Task;
-use dungbeetle_task::{experiment, host};
 use serde_json::json;
 
 use super::arguments::Check;
@@ -56,7 +56,7 @@ pub fn schema(output: Output) -> Result<()> {
         json: true,
         ..output
     }
-    .print(&experiment::schema(), String::new)
+    .print(&dungbeetle_experiment::schema(), String::new)
 }
 
 /// Prints the experiment's notes on standard error, even when progress is not shown.
@@ -104,7 +104,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
             Design::Network(design) => {
                 format!(
                     "a network with {} inputs and {} weights",
-                    design.topology.inputs,
+                    design.topology.inputs(),
                     design.topology.genes()
                 )
             }

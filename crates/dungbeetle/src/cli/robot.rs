@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
+use dungbeetle_experiment::Experiment;
 use dungbeetle_link::SerialRobot;
 use dungbeetle_study::{Operator, RobotRun, Study, files};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Experiment;
 use dungbeetle_task::instance::Instance;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::rollout;

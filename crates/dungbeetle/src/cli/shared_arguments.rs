@@ -4,10 +4,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use dungbeetle_study::{Disk, open_controller};
+use dungbeetle_experiment::Layers;
+use dungbeetle_study::{Disk, open_controller, open_elite};
 use dungbeetle_task::controller::Genome;
 use dungbeetle_task::error::Result;
-use dungbeetle_task::experiment::Layers;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::task::Task;
 
@@ -49,6 +49,9 @@ impl ExperimentArguments {
 pub struct ControllerArguments {
     /// A champion.json, the folder of a study or a run, or a program in a .prog file
     pub controller: PathBuf,
+    /// Take this elite from the folder's archive.csv, and not the champion
+    #[arg(long, value_name = "NUMBER")]
+    pub elite: Option<usize>,
     /// The preset or file to run it in [default: the champion's own]
     #[arg(long, value_name = "EXPERIMENT")]
     pub experiment: Option<PathBuf>,
@@ -60,14 +63,17 @@ impl ControllerArguments {
     /// Opens the controller, and returns it with the task to run it in.
     pub fn load(&self) -> Result<(Task, Genome)> {
         let terminal = Terminal::without_progress();
-        let file = open_controller(&Disk::host(), &self.controller, &terminal)?;
+        let file = match self.elite {
+            Some(number) => open_elite(&Disk::host(), &self.controller, number, &terminal)?,
+            None => open_controller(&Disk::host(), &self.controller, &terminal)?,
+        };
         if let Some(champion) = file.champion().filter(|champion| champion.unfinished) {
             terminal.warn(&format!(
                 "this is the best controller so far of a run that is unfinished, after {} steps",
                 champion.steps
             ));
         }
-        dungbeetle_task::experiment::task_for(
+        dungbeetle_experiment::task_for(
             &file,
             Disk::host(),
             self.experiment.as_ref().map(Disk::open).transpose()?,

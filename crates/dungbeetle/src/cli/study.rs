@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use dungbeetle_experiment::run::{Best, Findings};
 use dungbeetle_report::{numbers, wording};
 use dungbeetle_study::{Disk, StartOptions, Study};
 use dungbeetle_task::controller::StoredController;
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::monitor::Monitor;
-use dungbeetle_task::run::{Best, Findings};
 
 use super::arguments::{Report, Run};
 use super::output::Output;
@@ -131,7 +131,10 @@ fn describe(study: &Study, findings: &Findings) -> String {
         text += "\n";
     }
     if !is_unfinished
-        && (summary.arms.len() > 1 || summary.arms[0].runs > 1 || summary.target.is_some())
+        && (summary.arms.len() > 1
+            || summary.arms[0].runs > 1
+            || summary.arms[0].archive.is_some()
+            || summary.target.is_some())
     {
         text += &tables::table(wording::arm_table(summary));
         text += &format!("\n{}\n\n", wording::table_note(summary));
@@ -144,6 +147,9 @@ fn describe(study: &Study, findings: &Findings) -> String {
         }
     }
     let file = |name: &str| study.store.folder().join(name).display().to_string();
+    if findings.best_with_archive(&study.experiment).is_some() {
+        text += &format!("Archive   {}\n", file("archive.csv"));
+    }
     text + &format!(
         "Report    {}\nPicture   {}\nChampion  {}",
         file("report.html"),

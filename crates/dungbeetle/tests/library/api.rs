@@ -2,9 +2,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dungbeetle::{Builder, Controller, Error, Search, Split};
+use dungbeetle_experiment::Layers;
+use dungbeetle_experiment::run::{Job, advance_together};
 use dungbeetle_study::Disk;
-use dungbeetle_task::experiment::Layers;
-use dungbeetle_task::run::{Job, advance_together};
 use dungbeetle_task::search::SearchFactory;
 
 /// Drives straight at the speed of its one gene, for the first ten steps of an episode.

@@ -4,7 +4,8 @@ use dungbeetle_task::replay;
 
 use crate::{program, random_genome, task};
 
-/// The paper's network as the paper has it: in `f64`, with its 14 inputs and its own mirror of the edges.
+/// The paper's network as the paper has it: in `f64`, with its 14 inputs and its own mirror of the
+/// edges.
 fn wheel(
     weights: &[f64],
     hidden: &mut [f64; 4],
@@ -99,11 +100,15 @@ fn a_network_adapts_to_its_robot() {
         else {
             panic!()
         };
-        (design.topology.inputs, design.topology.genes())
+        (design.topology.inputs(), design.topology.genes())
     });
     assert_eq!(
         sizes,
-        [(8 + 6, 81), (3 + 2 + 2, 8 * 8 + 2 * 9), (8 + 8, 4 * 21 + 5)]
+        [
+            (8 + 6, 81),
+            (3 + 2 + 2, 8 * 8 + 2 * 9),
+            (8 + 8 + 1, 4 * 22 + 5)
+        ]
     );
 }
 

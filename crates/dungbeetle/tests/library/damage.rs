@@ -1,11 +1,11 @@
 //! Seeded damage to the input of every parser that we wrote. Each must answer, and none may panic.
 
+use dungbeetle_experiment::champion::ControllerFile;
+use dungbeetle_experiment::diagnostic::Source;
+use dungbeetle_experiment::{Layers, PRESETS};
 #[cfg(unix)]
 use dungbeetle_link::Emulator;
 use dungbeetle_study::{Disk, maps};
-use dungbeetle_task::champion::ControllerFile;
-use dungbeetle_task::diagnostic::Source;
-use dungbeetle_task::experiment::{Layers, PRESETS};
 use dungbeetle_task::replay;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -118,7 +118,7 @@ fn programs() {
                 text: text.into(),
             });
             file.and_then(|file| {
-                dungbeetle_task::experiment::task_for(
+                dungbeetle_experiment::task_for(
                     &file,
                     Disk::host(),
                     Some(Disk::open("maze")?),

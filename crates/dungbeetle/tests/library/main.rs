@@ -1,4 +1,5 @@
-//! The library against independent references. The command line is tested from Python, in `python/tests`.
+//! The library against independent references. The command line is tested from Python, in
+//! `python/tests`.
 
 mod api;
 mod controllers;
@@ -7,6 +8,7 @@ mod formulas;
 #[cfg(unix)]
 mod link;
 mod map_notes;
+mod networks;
 mod regions;
 mod rollouts;
 

@@ -1,6 +1,6 @@
+use dungbeetle_experiment::run::Job;
 use dungbeetle_study::Disk;
 use dungbeetle_task::rollout::Episode;
-use dungbeetle_task::run::Job;
 use dungbeetle_task::task::Readings;
 use dungbeetle_task::{replay, rollout, scoring};
 

@@ -5,6 +5,6 @@ mod racing;
 mod settings;
 mod steady_state;
 
-pub use racing::{Ingredient, RacingGp, RacingGpSettings};
+pub use racing::{RacingGp, RacingGpSettings};
 pub use settings::GpSettings;
 pub use steady_state::Gp;

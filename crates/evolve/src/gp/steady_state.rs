@@ -14,8 +14,6 @@ use crate::program::{Language, Parent, Program};
 use crate::ranking::best_first;
 use crate::search::{Scope, Search, Standing};
 
-const TOURNAMENT_SIZE: usize = 4;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Member {
     program: Program,
@@ -35,12 +33,14 @@ impl Member {
     }
 }
 
-/// Steady-state genetic programming: four programs run, the best two breed, and their children
-/// replace the worst two. Before that each member runs once, so that generation 0 shows the first
-/// population. The problem must report [usage](crate::extras::OutcomeExtras::usage).
+/// Steady-state genetic programming: a tournament of programs runs, the best two breed, and their
+/// children replace the worst two. Before that each member runs once, so that generation 0 shows
+/// the first population. The problem must report [usage](crate::extras::OutcomeExtras::usage).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gp {
     settings: GpSettings,
+    /// The number of programs that run in a tournament.
+    tournament: usize,
     language: Language,
     instances: usize,
     random: ChaCha8Rng,
@@ -58,6 +58,9 @@ pub struct Gp {
 }
 
 impl Gp {
+    /// The paper's size of a tournament.
+    pub const TOURNAMENT: usize = 4;
+
     /// Starts a search with a population of random trees, made by ramped half-and-half.
     pub fn new(settings: GpSettings, language: Language, scope: Scope) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(scope.seed);
@@ -70,6 +73,7 @@ impl Gp {
         Self {
             population,
             settings,
+            tournament: Self::TOURNAMENT,
             language,
             instances: scope.instances,
             random,
@@ -82,6 +86,11 @@ impl Gp {
         }
     }
 
+    /// Changes the size of a tournament, which must be from 4 up to the population.
+    pub fn with_tournament(self, tournament: usize) -> Self {
+        Self { tournament, ..self }
+    }
+
     /// Returns every member.
     pub fn population(&self) -> impl Iterator<Item = &Program> {
         self.population.iter().map(|member| &member.program)
@@ -91,7 +100,7 @@ impl Gp {
         self.first_evaluations == self.population.len()
     }
 
-    /// Lets the children of the best two entrants replace the other two.
+    /// Lets the children of the best two entrants replace the worst two.
     fn breed(&mut self, outcomes: &[Outcome]) {
         let GpSettings {
             crossover,
@@ -101,7 +110,8 @@ impl Gp {
         } = self.settings;
         let scores: Vec<_> = outcomes.iter().map(Outcome::score).collect();
         let ranking = best_first(&scores);
-        let (winners, losers) = ranking.split_at(2);
+        let winners = &ranking[..2];
+        let losers = &ranking[ranking.len() - 2..];
 
         let parent = |entrant: usize| Parent {
             program: &self.population[self.entrants[entrant]].program,
@@ -135,10 +145,10 @@ impl Search for Gp {
 
     fn ask(&mut self) -> Batch<Program> {
         self.entrants = if self.is_breeding() {
-            index::sample(&mut self.random, self.population.len(), TOURNAMENT_SIZE).into_vec()
+            index::sample(&mut self.random, self.population.len(), self.tournament).into_vec()
         } else {
             (self.first_evaluations..self.population.len())
-                .take(TOURNAMENT_SIZE)
+                .take(self.tournament)
                 .collect()
         };
         let mut batch = Batch::default();
@@ -163,7 +173,7 @@ impl Search for Gp {
         self.generation_is_over = if self.is_breeding() {
             self.breed(outcomes);
             // A generation is half as many tournaments as there are members.
-            self.scores.len() >= TOURNAMENT_SIZE * (self.population.len() / 2)
+            self.scores.len() >= self.tournament * (self.population.len() / 2)
         } else {
             self.first_evaluations += outcomes.len();
             self.is_breeding()
@@ -199,5 +209,6 @@ impl Search for Gp {
 
     fn restarted(&self, scope: Scope) -> Self {
         Self::new(self.settings.clone(), self.language.clone(), scope)
+            .with_tournament(self.tournament)
     }
 }

@@ -5,11 +5,11 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::settings::StrategySettings;
-use super::vector::{displaced, standard_normal, to_point};
 use crate::evaluation::Evaluation;
 use crate::problem::{Batch, Outcome};
 use crate::ranking::index_of_best;
 use crate::search::{Scope, Search, Standing};
+use crate::vector::{mutated, to_point};
 
 /// The chance that a coordinate of a random start is not 0.
 const START_DENSITY: f64 = 0.5;
@@ -71,8 +71,7 @@ impl Search for HillClimb {
         let incumbent = to_point(&self.genomes[self.genomes.len() - 1]);
         let mut neighbours = Vec::new();
         for _ in 0..self.settings.population {
-            let direction = standard_normal(incumbent.len(), &mut self.random);
-            neighbours.push(displaced(&incumbent, self.settings.sigma, &direction));
+            neighbours.push(mutated(&incumbent, self.settings.sigma, &mut self.random));
         }
         // The neighbours go first, so that they win a tie and the search can cross a plateau.
         self.genomes.splice(..0, neighbours);

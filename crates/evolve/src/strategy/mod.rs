@@ -8,10 +8,10 @@ mod incumbent;
 mod open_es;
 mod settings;
 mod successive_halving;
-mod vector;
 mod warm_start;
 
 pub use cma_es::CmaEs;
+pub(crate) use cma_es::{Distribution, Sample};
 pub use hill_climb::HillClimb;
 pub use open_es::OpenEs;
 pub use settings::{MAX_WEIGHTS_AT_ONCE, StrategySettings};

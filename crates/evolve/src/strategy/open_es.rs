@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::incumbent::IncumbentTracker;
 use super::settings::StrategySettings;
-use super::vector::{displaced, standard_normal, to_genome, to_point};
 use super::warm_start::WarmStart;
 use crate::problem::{Batch, Outcome};
 use crate::ranking::utilities;
 use crate::search::{Scope, Search, Standing};
+use crate::vector::{displaced, standard_normal, to_genome, to_point};
 
 const WEIGHT_DECAY: f64 = 0.005;
 const ADAM_BETA_1: f64 = 0.9;

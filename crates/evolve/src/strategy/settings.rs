@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// its checkpoint within a few gigabytes.
 pub const MAX_WEIGHTS_AT_ONCE: usize = 20_000_000;
 
-/// The parameters of [`CmaEs`](crate::CmaEs), [`OpenEs`](crate::OpenEs) and
+/// The parameters of [`CmaEs`](crate::CmaEs), [`OpenEs`](crate::OpenEs), [`Neat`](crate::Neat) and
 /// [`HillClimb`](crate::HillClimb).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StrategySettings {

@@ -23,7 +23,7 @@ fn paper_ga(settings: GaSettings) -> Ga<NetworkVariation> {
             retest_above: Some(250.0),
             ..settings
         },
-        NetworkVariation(TOPOLOGY),
+        NetworkVariation::new(topology()),
         scope(9, 0, 0),
     )
 }
@@ -206,7 +206,7 @@ fn births_that_share_a_batch_come_out_as_they_do_one_by_one() {
         let [(alone, most), (together, fewest)] = [Some(0), None].map(|budget| {
             let ga = Ga::new(
                 settings.clone(),
-                NetworkVariation(TOPOLOGY),
+                NetworkVariation::new(topology()),
                 Scope {
                     budget,
                     ..scope(2, 0, seed as u64)

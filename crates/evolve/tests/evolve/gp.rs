@@ -106,24 +106,30 @@ fn racing_tries_no_behaviour_twice_and_sees_through_luck() {
     );
 }
 
-#[test]
-fn an_infused_program_survives_a_mishap_and_rivals_that_only_idle() {
-    let proven = language().parse("(if-a x (if-b y z))").unwrap();
+/// Infuses a program that scores 0 after a first mishap. Programs of one node score `of_one_move`.
+fn champion_after_a_mishap(proven: &Program, of_one_move: f64) -> Program {
     let mut learner = RacingGp::new(RacingGpSettings::default(), language(), scope(1, 4000, 0));
     learner.infuse(proven.clone());
     let mut episodes = 0;
-    let champion = Run::new(learner, limits(None, Some(4000))).solve(&mut Program::problem(
-        |program, _, _| {
-            episodes += 1;
-            match program.nodes().len() {
-                _ if episodes == 1 => -20.0,
-                _ if *program == proven => 0.0,
-                1 => 5.0,
-                _ => -10.0,
-            }
-        },
-    ));
-    assert_eq!(champion, Some(proven));
+    let mut problem = Program::problem(|program, _, _| {
+        episodes += 1;
+        match program.nodes().len() {
+            _ if episodes == 1 => -20.0,
+            _ if program == proven => 0.0,
+            1 => of_one_move,
+            _ => -10.0,
+        }
+    });
+    Run::new(learner, limits(None, Some(4000)))
+        .solve(&mut problem)
+        .unwrap()
+}
+
+#[test]
+fn an_infused_program_survives_a_mishap_but_gives_way_to_a_better_one_of_one_move() {
+    let proven = language().parse("(if-a x (if-b y z))").unwrap();
+    assert_eq!(champion_after_a_mishap(&proven, -5.0), proven);
+    assert_eq!(champion_after_a_mishap(&proven, 5.0).nodes().len(), 1);
 }
 
 #[test]

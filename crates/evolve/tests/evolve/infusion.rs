@@ -140,8 +140,9 @@ fn a_specialist_is_the_champion_when_the_main_search_cannot_start() {
             starters: 4,
             population: 8,
             sigma: 0.25,
+            without: Vec::new(),
         },
-        TOPOLOGY.genes(),
+        topology().genes(),
         scope,
     );
     let mut run = Run::new(

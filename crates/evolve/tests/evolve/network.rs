@@ -1,17 +1,25 @@
-use dungbeetle_evolve::network::{Gene, Network, Operator, Topology};
+use dungbeetle_evolve::Variation;
+use dungbeetle_evolve::network::{
+    Architecture, Conventions, Gene, Network, NetworkVariation, Operator, Topology,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const PAPER: Topology = Topology {
-    inputs: 14,
-    hidden: 4,
-    outputs: 1,
-    recurrent: true,
-    odd_activation: true,
-};
 const ROUNDS: usize = 2000;
 
-/// The node that a gene of `PAPER` leads into, and the hidden node that it comes from, if any.
+fn paper() -> Architecture {
+    Architecture {
+        inputs: 14,
+        hidden: vec![4],
+        outputs: 1,
+        recurrent: true,
+        odd_activation: true,
+        ..Architecture::default()
+    }
+}
+
+/// The node that a gene of the paper's network leads into, and the hidden node that it comes from,
+/// if any.
 fn ends(gene: usize) -> (usize, Option<usize>) {
     let node = gene / 19;
     let column = gene % 19;
@@ -29,9 +37,13 @@ fn ends(gene: usize) -> (usize, Option<usize>) {
 /// Parents, already in the canonical convention, and their children.
 fn families(operator: Operator) -> impl Iterator<Item = ([Network; 2], Vec<Network>)> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
+    let topology = Topology::new(&paper());
+    let variation = NetworkVariation::new(topology.clone());
     (0..ROUNDS).map(move |_| {
-        let parents = [0; 2].map(|_| Network::random(&PAPER, &mut random).canonical(&PAPER));
-        let children = operator.apply(&PAPER, [&parents[0], &parents[1]], &mut random);
+        let parents = [0; 2].map(|_| {
+            Network::random(&topology, &mut random).canonical(&topology, Conventions::Both)
+        });
+        let children = variation.apply(operator, [&parents[0], &parents[1]], &mut random);
         (parents, children)
     })
 }
@@ -170,13 +182,16 @@ fn connectivity_mutation_switches_one_connection_in_twenty() {
 }
 
 /// The outputs over a fixed sequence of inputs, reading the genes in their documented order.
-fn outputs(topology: &Topology, network: &Network, activation: fn(f64) -> f64) -> Vec<f64> {
+fn outputs(architecture: &Architecture, network: &Network, activation: fn(f64) -> f64) -> Vec<f64> {
     let mut random = ChaCha8Rng::seed_from_u64(2);
-    let mut hidden = vec![0.0; topology.hidden];
+    let mut layers: Vec<_> = architecture
+        .hidden
+        .iter()
+        .map(|&size| vec![0.0; size])
+        .collect();
     let mut outputs = Vec::new();
     for _ in 0..6 {
-        let mut sources: Vec<f64> = (0..topology.inputs).map(|_| random.random()).collect();
-        sources.extend(hidden.iter().filter(|_| topology.recurrent));
+        let mut sources: Vec<f64> = (0..architecture.inputs).map(|_| random.random()).collect();
         let mut weights = network.weights().map(f64::from);
         let mut node = |sources: &[f64]| {
             sources
@@ -185,10 +200,12 @@ fn outputs(topology: &Topology, network: &Network, activation: fn(f64) -> f64) -
                 .map(|value| value * weights.next().unwrap())
                 .sum::<f64>()
         };
-        hidden = (0..topology.hidden)
-            .map(|_| activation(node(&sources)))
-            .collect();
-        outputs.extend((0..topology.outputs).map(|_| node(&hidden)));
+        for layer in &mut layers {
+            sources.extend(layer.iter().filter(|_| architecture.recurrent));
+            layer.fill_with(|| activation(node(&sources)));
+            sources.clone_from(layer);
+        }
+        outputs.extend((0..architecture.outputs).map(|_| node(&sources)));
     }
     outputs
 }
@@ -197,48 +214,73 @@ fn outputs(topology: &Topology, network: &Network, activation: fn(f64) -> f64) -
 fn the_flip_and_sort_leave_the_outputs_unchanged() {
     let mut random = ChaCha8Rng::seed_from_u64(3);
     let cases = [
-        (PAPER, (|x| x) as fn(f64) -> f64),
+        (paper(), (|x| x) as fn(f64) -> f64),
         (
-            Topology {
+            Architecture {
                 outputs: 2,
                 recurrent: false,
-                ..PAPER
+                ..paper()
             },
             f64::tanh,
         ),
         (
-            Topology {
-                hidden: 7,
+            Architecture {
+                hidden: vec![7],
                 odd_activation: false,
-                ..PAPER
+                ..paper()
             },
             |x| x.max(0.0),
         ),
+        (
+            Architecture {
+                hidden: vec![5, 3, 4],
+                ..paper()
+            },
+            f64::tanh,
+        ),
     ];
-    for (topology, activation) in cases {
+    for (architecture, activation) in cases {
+        let topology = Topology::new(&architecture);
         let mut rearranged = 0;
         for _ in 0..200 {
             let network = Network::random(&topology, &mut random);
-            let canonical = network.canonical(&topology);
+            let canonical = network.canonical(&topology, Conventions::Both);
             rearranged += usize::from(canonical != network);
-            for (before, after) in outputs(&topology, &network, activation)
-                .iter()
-                .zip(outputs(&topology, &canonical, activation))
-            {
-                assert!((before - after).abs() < 1e-9);
-            }
+            let before = outputs(&architecture, &network, activation);
+            let after = outputs(&architecture, &canonical, activation);
+            assert!(
+                before
+                    .iter()
+                    .zip(after)
+                    .all(|(before, after)| (before - after).abs() < 1e-9)
+            );
         }
         assert!(rearranged > 180);
     }
 }
 
 #[test]
-fn crossing_a_network_with_its_renamed_self_changes_nothing() {
-    let topology = Topology {
-        inputs: 2,
-        hidden: 2,
-        ..PAPER
+fn operators_are_chosen_at_their_rates() {
+    let mut random = ChaCha8Rng::seed_from_u64(5);
+    let mut variation = NetworkVariation::new(Topology::new(&paper()));
+    let parents = [0; 2].map(|_| variation.random_genome(&mut random));
+    variation.settings.rates = [1.0, 0.0, 3.0, 0.0, 0.0, 0.0];
+    let is_crossover = |_: &usize| {
+        variation
+            .offspring([&parents[0], &parents[1]], &mut random)
+            .len()
+            == 2
     };
+    assert_share((0..ROUNDS).filter(is_crossover).count(), ROUNDS, 0.25);
+}
+
+#[test]
+fn crossing_a_network_with_its_renamed_self_changes_nothing_if_both_conventions_are_kept() {
+    let topology = Topology::new(&Architecture {
+        inputs: 2,
+        hidden: vec![2],
+        ..paper()
+    });
     let network = Network::from_weights([
         1., 2., 3., 4., 5., /**/ 6., -7., 8., 9., 10., /**/ 11., 12., 13.,
     ]);
@@ -246,12 +288,22 @@ fn crossing_a_network_with_its_renamed_self_changes_nothing() {
     let renamed = Network::from_weights([
         -6., 7., 9., -8., -10., /**/ 1., 2., -4., 3., 5., /**/ -12., 11., 13.,
     ]);
-    for operator in [Operator::UniformCrossover, Operator::NodeCrossover] {
-        let children = operator.apply(
-            &topology,
-            [&network, &renamed],
-            &mut ChaCha8Rng::seed_from_u64(4),
-        );
-        assert_eq!(children, vec![network.canonical(&topology); 2]);
+    let mut variation = NetworkVariation::new(topology.clone());
+    for conventions in [
+        Conventions::Both,
+        Conventions::Signs,
+        Conventions::Order,
+        Conventions::None,
+    ] {
+        variation.settings.conventions = conventions;
+        for operator in [Operator::UniformCrossover, Operator::NodeCrossover] {
+            let children = variation.apply(
+                operator,
+                [&network, &renamed],
+                &mut ChaCha8Rng::seed_from_u64(4),
+            );
+            let are_unchanged = children == vec![network.canonical(&topology, conventions); 2];
+            assert_eq!(are_unchanged, conventions == Conventions::Both);
+        }
     }
 }

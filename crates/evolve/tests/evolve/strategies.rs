@@ -9,7 +9,7 @@ const SETTINGS: StrategySettings = StrategySettings {
 };
 
 fn uniform(weight: f32) -> Vec<f32> {
-    vec![weight; TOPOLOGY.genes()]
+    vec![weight; topology().genes()]
 }
 
 #[test]
@@ -28,13 +28,13 @@ fn a_strategy_starts_from_the_best_of_the_infused_genomes_in_any_order() {
         let scope = scope(3, 100_000, 0);
         assert!(
             vector_bowl(
-                &champion(CmaEs::new(SETTINGS, TOPOLOGY.genes(), scope), weights),
+                &champion(CmaEs::new(SETTINGS, topology().genes(), scope), weights),
                 1
             ) > -0.1
         );
         assert!(
             vector_bowl(
-                &champion(OpenEs::new(SETTINGS, TOPOLOGY.genes(), scope), weights),
+                &champion(OpenEs::new(SETTINGS, topology().genes(), scope), weights),
                 1
             ) > -0.1
         );
@@ -43,14 +43,9 @@ fn a_strategy_starts_from_the_best_of_the_infused_genomes_in_any_order() {
 
 #[test]
 fn without_noise_successive_halving_always_offers_the_best_that_it_has_seen() {
-    let settings = SuccessiveHalvingSettings {
-        starters: 4,
-        population: 8,
-        sigma: 0.25,
-    };
     let search = SuccessiveHalving::new(
-        settings,
-        TOPOLOGY.genes(),
+        SuccessiveHalvingSettings::default(),
+        topology().genes(),
         Scope {
             noisy: false,
             ..scope(1, 50_000, 0)
@@ -81,7 +76,7 @@ fn a_long_history_is_thinned_but_keeps_its_start_and_its_end() {
             population: 1,
             ..SETTINGS
         },
-        TOPOLOGY.genes(),
+        topology().genes(),
         scope(1, 0, 0),
     );
     let mut run = Run::new(search, limits(Some(100_001), None));

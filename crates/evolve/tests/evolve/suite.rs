@@ -1,6 +1,7 @@
 //! What every algorithm must do. A new one needs one line at the bottom.
 
-use dungbeetle_evolve::network::{Network, NetworkVariation};
+use dungbeetle_evolve::diversity::*;
+use dungbeetle_evolve::network::{Architecture, Network, NetworkVariation, Topology};
 use dungbeetle_evolve::program::Program;
 use dungbeetle_evolve::*;
 use serde::Serialize;
@@ -67,7 +68,7 @@ impl<P: Problem<Genome = Program>> Problem for WithUsage<P> {
             .evaluate(batch)
             .into_iter()
             .zip(usage)
-            .map(|(outcome, usage)| outcome.with_usage(usage))
+            .map(|(outcome, usage)| outcome.with_usage(usage).with_measures(Vec::new()))
             .collect()
     }
 }
@@ -186,7 +187,7 @@ fn ga_with(selection: Selection, scope: Scope) -> Ga<NetworkVariation> {
             selection,
             ..GaSettings::default()
         },
-        NetworkVariation(TOPOLOGY),
+        NetworkVariation::new(topology()),
         scope,
     )
 }
@@ -197,6 +198,45 @@ const STRATEGY: StrategySettings = StrategySettings {
     learning_rate: 0.03,
 };
 
+fn diversity() -> DiversitySettings {
+    DiversitySettings {
+        grid: Grid(vec![Axis {
+            range: [-30.0, 0.0],
+            cells: 10,
+        }]),
+        population: 10,
+        sigma: 0.2,
+    }
+}
+
+fn start_cma_mae(scope: Scope) -> CmaMae {
+    let settings = CmaMaeSettings {
+        shared: diversity(),
+        emitters: 2,
+        learning_rate: 0.1,
+        min_fitness: None,
+    };
+    CmaMae::new(settings, topology().genes(), scope)
+}
+
+fn start_neat(scope: Scope) -> Neat {
+    let architecture = Architecture {
+        inputs: 2,
+        hidden: vec![1],
+        outputs: 1,
+        cascade: true,
+        ..Architecture::default()
+    };
+    Neat::new(
+        StrategySettings {
+            population: 50,
+            ..STRATEGY
+        },
+        Topology::new(&architecture),
+        scope,
+    )
+}
+
 suite! {
     ga: small_ga,
     infused_ga: |scope| Infusion::new(small_ga(scope), scope, Choice::These(vec![0, 2]), 10),
@@ -204,10 +244,14 @@ suite! {
     islands: |scope| Infusion::new(small_ga(scope), scope, Choice::Islands { population: 20 }, 10),
     lexicase: |scope| ga_with(Selection::Lexicase, scope),
     saw: |scope| ga_with(Selection::Saw, scope),
-    cma_es: |scope| CmaEs::new(STRATEGY, TOPOLOGY.genes(), scope),
-    open_es: |scope| OpenEs::new(STRATEGY, TOPOLOGY.genes(), scope),
-    hill_climb: |scope| HillClimb::new(STRATEGY, TOPOLOGY.genes(), scope),
-    successive_halving: |scope| SuccessiveHalving::new(SuccessiveHalvingSettings { starters: 4, population: 8, sigma: 0.25 }, TOPOLOGY.genes(), scope),
+    cma_es: |scope| CmaEs::new(STRATEGY, topology().genes(), scope),
+    open_es: |scope| OpenEs::new(STRATEGY, topology().genes(), scope),
+    hill_climb: |scope| HillClimb::new(STRATEGY, topology().genes(), scope),
+    successive_halving: |scope| SuccessiveHalving::new(SuccessiveHalvingSettings::default(), topology().genes(), scope),
+    map_elites: |scope| MapElites::new(diversity(), topology().genes(), scope),
+    novelty: |scope| NoveltySearch::new(diversity(), topology().genes(), scope),
+    cma_mae: start_cma_mae,
+    neat: start_neat,
     gp: |scope| Gp::new(GpSettings { population: 200, mutation: 0.3, ..GpSettings::default() }, language(), scope),
     racing_gp: |scope| RacingGp::new(RacingGpSettings::default(), language(), scope),
 }

@@ -1,12 +1,12 @@
 //! Small problems without robots.
 
-use dungbeetle_evolve::network::{Network, NetworkVariation, Topology};
+use dungbeetle_evolve::network::{Architecture, Network, NetworkVariation, Topology};
 use dungbeetle_evolve::program::{Language, Machine, Program};
 use dungbeetle_evolve::*;
 
 pub const STEPS_PER_TRIAL: u64 = 10;
 
-/// A function of the genome, the instance and the seed.
+/// A function of the genome, the instance and the seed. Its value is also the only measure.
 pub struct Toy<G, F>(F, std::marker::PhantomData<G>);
 
 pub fn toy<G, F: FnMut(&G, usize, u64) -> f64>(fitness: F) -> Toy<G, F> {
@@ -18,22 +18,22 @@ impl<G, F: FnMut(&G, usize, u64) -> f64> Problem for Toy<G, F> {
 
     fn evaluate(&mut self, batch: &Batch<G>) -> Vec<Outcome> {
         let outcome = |trial: &Trial| {
-            Outcome::new(
-                self.0(&batch.genomes[trial.genome], trial.instance, trial.seed),
-                STEPS_PER_TRIAL,
-            )
+            let fitness = self.0(&batch.genomes[trial.genome], trial.instance, trial.seed);
+            let measures = Vec::from_iter(batch.needs_measures.then_some(fitness as f32));
+            Outcome::new(fitness, STEPS_PER_TRIAL).with_measures(measures)
         };
         batch.trials.iter().map(outcome).collect()
     }
 }
 
-pub const TOPOLOGY: Topology = Topology {
-    inputs: 2,
-    hidden: 2,
-    outputs: 1,
-    recurrent: false,
-    odd_activation: false,
-};
+pub fn topology() -> Topology {
+    Topology::new(&Architecture {
+        inputs: 2,
+        hidden: vec![2],
+        outputs: 1,
+        ..Architecture::default()
+    })
+}
 
 /// Uniform between -0.5 and 0.5.
 pub fn noise(seed: u64) -> f64 {
@@ -76,7 +76,7 @@ pub fn small_ga(scope: Scope) -> Ga<NetworkVariation> {
             trials: [1, 2, 4],
             ..GaSettings::default()
         },
-        NetworkVariation(TOPOLOGY),
+        NetworkVariation::new(topology()),
         scope,
     )
 }

@@ -6,9 +6,9 @@ mod pseudo_terminal;
 
 use std::time::{Duration, Instant};
 
+use dungbeetle_experiment::Arm;
 use dungbeetle_sim::{Model, Robot, Sense, Simulator, Wheels};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Arm;
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::scoring::fresh_seed;
 

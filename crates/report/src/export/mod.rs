@@ -1,9 +1,9 @@
 //! A controller as C99. No text of the user's goes into it, only numbers.
 
-use dungbeetle_evolve::network::Network;
+use dungbeetle_evolve::network::{Layer, Network};
 use dungbeetle_evolve::program::{Machine, Program};
 use dungbeetle_sim::{Channel, Sense};
-use dungbeetle_task::controller::{Design, Genome, NetworkDesign, ProgramDesign};
+use dungbeetle_task::controller::{Design, Genome, Mirror, NetworkDesign, ProgramDesign};
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::replay::{self, Frame};
 use dungbeetle_task::task::{Task, evenly};
@@ -93,10 +93,19 @@ fn scaled_reading(task: &Task, sensor: &Channel, idle: f32, scale: f32) -> Strin
 fn network_values(task: &Task, design: &NetworkDesign, network: &Network) -> Value {
     let mut weights = Vec::new();
     design.fold(network, &mut weights);
-    let folded = design.folded;
-    let rows: Vec<_> = (0..folded.nodes())
+    let folded = &design.folded;
+    let rows: Vec<_> = folded
+        .nodes()
         .map(|node| floats(&weights[folded.incoming(node)]))
         .collect();
+    let describe = |layer: &Layer| {
+        json!({
+            "first_node": layer.nodes.start,
+            "nodes": layer.nodes.len(),
+            "first_source": layer.sources.start,
+            "sources": layer.sources.len(),
+        })
+    };
 
     let channels = task.robot.channel_list();
     let mut direct = Vec::new();
@@ -116,10 +125,29 @@ fn network_values(task: &Task, design: &NetworkDesign, network: &Network) -> Val
             twin_scale,
         ));
     }
+    if design.shape.reads_wheels {
+        let wheel = |side: usize| {
+            format!(
+                "times(state->wheels[{side}], {})",
+                float(1.0 / design.max_speed)
+            )
+        };
+        direct.extend([wheel(0), wheel(1)]);
+        mirrored.extend([wheel(1), wheel(0)]);
+    }
+    if design.shape.mirror == Mirror::WithSide {
+        direct.push(float(1.0));
+        mirrored.push(float(-1.0));
+    }
+    let passes = [direct, mirrored];
     json!({
-        "passes": if design.shape.mirror { vec![direct, mirrored] } else { vec![direct] },
+        "passes": passes[..design.shape.mirror.passes()],
         "rows": rows,
-        "shape": folded,
+        "inputs": folded.inputs(),
+        "hidden": folded.hidden().len(),
+        "layers": folded.layers().iter().map(describe).collect::<Vec<_>>(),
+        "is_leaky": design.shape.leaky,
+        "reads_wheels": design.shape.reads_wheels,
         "activation": design.shape.activation,
         "half_slope": float(design.shape.slope as f32 / 2.0),
     })

@@ -1,24 +1,29 @@
 //! A study's findings as charts.
 
 use dungbeetle_evolve::statistics::quantiles;
-use dungbeetle_task::experiment::{Arm, Experiment};
+use dungbeetle_experiment::run::{ArmResults, ArmSummary, Findings, Metric};
+use dungbeetle_experiment::{Arm, Experiment};
 use dungbeetle_task::instance::Split;
-use dungbeetle_task::run::{ArmResults, ArmSummary, Findings};
 use dungbeetle_task::task::evenly;
 
 use crate::picture;
 use crate::picture::{Curve, Row};
 
 const CURVE_POINTS: u32 = 120;
+/// The archives of at most this many arms are drawn.
+const DRAWN_ARCHIVES: usize = 8;
 const HEAT_MAP_INSTANCES: usize = 16;
 /// Comes before its number in the name of a figure of any task but the first.
 const TASK_SUFFIX: &str = "-task-";
-const NAMES: [&str; 8] = [
+const NAMES: [&str; 11] = [
     "learning-train",
     "learning-test",
     "runs-train",
     "runs-test",
     "instances",
+    "archive",
+    "coverage",
+    "qd-score",
     "generations",
     "trajectories",
     "controller",
@@ -126,6 +131,14 @@ fn of_task(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], seeds: u64)
             figures.push(runs_figure(group, summaries, split));
         }
     }
+    figures.extend(archive_figure(group));
+    if seeds > 1 {
+        figures.extend(
+            Metric::ALL
+                .into_iter()
+                .filter_map(|metric| metric_figure(summaries, metric)),
+        );
+    }
     figures.push(instances_figure(group));
     figures.push(generations_figure(group));
     figures
@@ -183,6 +196,56 @@ fn runs_figure(group: &[(&Arm, &ArmResults)], summaries: &[&ArmSummary], split: 
         caption,
         svg,
     )
+}
+
+fn archive_figure(group: &[(&Arm, &ArmResults)]) -> Option<Figure> {
+    let runs = group
+        .iter()
+        .filter_map(|&(arm, results)| Some((arm, results.best.as_ref()?)));
+    let runs: Vec<_> = runs
+        .filter(|(_, run)| run.archive.is_some())
+        .take(DRAWN_ARCHIVES)
+        .collect();
+    let caption = "The elites of the run with the best champion, scored and sorted into cells again on \
+                   fresh noise. White cells are empty. With more than two measures, a square shows \
+                   the fittest elite behind it. Point at one for its number, and watch it with \
+                   `dungbeetle replay RUN_FOLDER --elite NUMBER`.";
+    (!runs.is_empty())
+        .then(|| Figure::new("archive", "The archive", caption, picture::archives(&runs)))
+}
+
+fn metric_figure(summaries: &[&ArmSummary], metric: Metric) -> Option<Figure> {
+    let mut rows = Vec::new();
+    let mut means = Vec::new();
+    for arm in summaries {
+        // An arm without archives keeps an empty row, so that each arm keeps its colour.
+        let runs = arm
+            .archive
+            .iter()
+            .flat_map(|archive| &archive.runs[metric as usize]);
+        rows.push(Row {
+            name: &arm.name,
+            values: runs.copied().map(Some).collect(),
+        });
+        means.push(arm.archive.as_ref().map(|archive| {
+            let (mean, [low, high]) = match metric {
+                Metric::Coverage => (archive.coverage, archive.coverage_ci),
+                Metric::QdScore => (archive.qd_score, archive.qd_score_ci),
+            };
+            [low.unwrap_or(mean), mean, high.unwrap_or(mean)]
+        }));
+    }
+    let name = metric.words();
+    let caption = "A dot is one run's archive. The cross is the mean, with its 95% interval.";
+    means.iter().any(Option::is_some).then(|| {
+        let svg = picture::distribution(&rows, &means, name);
+        Figure::new(
+            name.to_lowercase().replace(' ', "-"),
+            format!("The {name} of every run"),
+            caption,
+            svg,
+        )
+    })
 }
 
 fn instances_figure(group: &[(&Arm, &ArmResults)]) -> Figure {

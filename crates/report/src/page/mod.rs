@@ -6,13 +6,13 @@ mod player;
 
 use std::path::{Path, PathBuf};
 
+use dungbeetle_experiment::Experiment;
+use dungbeetle_experiment::run::{Best, Findings};
 use dungbeetle_task::controller::{Genome, StoredController};
 use dungbeetle_task::error::{Error, Result};
-use dungbeetle_task::experiment::Experiment;
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::replay;
 use dungbeetle_task::replay::Replay;
-use dungbeetle_task::run::{Best, Findings};
 use dungbeetle_task::task::{Task, evenly};
 use figures::Figure;
 pub use figures::is_figure;

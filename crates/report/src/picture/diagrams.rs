@@ -1,14 +1,11 @@
 //! A controller, drawn: a network as a graph, and a program as a tree.
 
-use dungbeetle_evolve::network::Network;
 use dungbeetle_evolve::program::{Language, Program, Role};
-use dungbeetle_task::controller::{Design, Genome, NetworkDesign};
+use dungbeetle_task::controller::{Design, Genome};
 
 use super::canvas::{Canvas, INK, MUTED, shade};
-use super::scene::{BOX, ROBOT};
+use super::network::network;
 
-/// Of a large network, only the strongest connections are drawn.
-const CONNECTIONS: usize = 400;
 /// The middle of the picture that only names a plug-in, whose insides are unknown.
 const PLUGIN_LABEL: [f64; 2] = [300.0, 20.0];
 
@@ -25,128 +22,6 @@ pub fn controller(design: &Design, genome: &Genome, usage: &[u64]) -> String {
         }
         _ => panic!("a genome is drawn with its own design"),
     }
-}
-
-/// A connection of a network, between two points of the page.
-struct Link {
-    from: [f64; 2],
-    to: [f64; 2],
-    weight: f32,
-}
-
-impl Link {
-    /// Draws it the thicker, the nearer its weight is in size to `strongest`.
-    fn shape(&self, strongest: f32) -> String {
-        let [x0, y0] = self.from;
-        let [x1, y1] = self.to;
-        let way = match (x0 == x1, y0 == y1) {
-            (true, true) => "c-26 -36 26 -36 0 0".into(),
-            // Downward links bow to one side and upward links to the other.
-            (true, false) => format!(
-                "Q{:.0} {:.0} {x1:.0} {y1:.0}",
-                x0 + (y1 - y0).signum() * (24.0 + (y1 - y0).abs() * 0.25).min(140.0),
-                (y0 + y1) / 2.0
-            ),
-            _ => format!("L{x1:.0} {y1:.0}"),
-        };
-        let strength = f64::from(self.weight.abs() / strongest);
-        let colour = if self.weight > 0.0 { ROBOT } else { BOX };
-        let width = 0.5 + 3.5 * strength;
-        let opacity = 0.2 + 0.7 * strength;
-        format!(
-            r#"<path d="M{x0:.0} {y0:.0}{way}" fill="none" stroke="{colour}" stroke-width="{width:.1}" opacity="{opacity:.2}"/>"#
-        )
-    }
-}
-
-fn network(design: &NetworkDesign, genome: &Network) -> String {
-    let topology = design.topology;
-    let inputs: Vec<_> = design
-        .input_names
-        .iter()
-        .map(String::as_str)
-        .chain(["bias"])
-        .collect();
-    let outputs: &[&str] = if design.shape.mirror {
-        &["left wheel"]
-    } else {
-        &["left wheel", "right wheel"]
-    };
-    let height = (inputs.len().max(topology.hidden) as f64 * 24.0).max(200.0);
-    let place = |x: f64, index: usize, count: usize| {
-        [x, 10.0 + (index as f64 + 0.5) * height / count as f64]
-    };
-    let input = |index: usize| place(90.0, index, inputs.len());
-    let node = |index: usize| {
-        if index < topology.hidden {
-            place(380.0, index, topology.hidden)
-        } else {
-            place(620.0, index - topology.hidden, outputs.len())
-        }
-    };
-
-    let mut links = Vec::new();
-    for target in 0..topology.nodes() {
-        let reads_inputs = target < topology.hidden || topology.hidden == 0;
-        let mut sources = Vec::new();
-        if reads_inputs {
-            sources.extend((0..topology.inputs).map(input));
-        }
-        if topology.recurrent || !reads_inputs {
-            sources.extend((0..topology.hidden).map(node));
-        }
-        // The bias is drawn as the last input.
-        sources.push(input(topology.inputs));
-        for (from, gene) in sources
-            .into_iter()
-            .zip(&genome.genes[topology.incoming(target)])
-        {
-            links.push(Link {
-                from,
-                to: node(target),
-                weight: gene.effective(),
-            });
-        }
-    }
-    links.retain(|link| link.weight != 0.0);
-    links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
-    links.truncate(CONNECTIONS);
-
-    let mut canvas = Canvas::new([740.0, height + 44.0]);
-    for link in links.iter().rev() {
-        canvas.add(link.shape(links[0].weight.abs()));
-    }
-    for [x, y] in (0..inputs.len())
-        .map(input)
-        .chain((0..topology.nodes()).map(node))
-    {
-        canvas.add(format_args!(
-            r##"<circle cx="{x:.0}" cy="{y:.0}" r="8" fill="#fff" stroke="{INK}" stroke-width="1.5"/>"##
-        ));
-    }
-    for (index, name) in inputs.iter().enumerate() {
-        canvas.text([76.0, input(index)[1] + 4.0], "end", INK, name);
-    }
-    for (index, name) in outputs.iter().enumerate() {
-        canvas.text(
-            [636.0, node(topology.hidden + index)[1] + 4.0],
-            "start",
-            INK,
-            name,
-        );
-    }
-    let mirror = if design.shape.mirror {
-        " The right wheel runs the same network on mirrored inputs."
-    } else {
-        ""
-    };
-    canvas.text(
-        [370.0, height + 34.0],
-        "middle",
-        MUTED,
-        &format!("Blue is positive and orange negative; thicker is stronger.{mirror}"),
-    );
-    canvas.finish("The network")
 }
 
 fn tree(language: &Language, program: &Program, usage: &[u64]) -> String {

@@ -1,12 +1,15 @@
 //! Pictures. All are drawn as SVG, and PNG and GIF are rendered from that.
 
+mod archive;
 mod canvas;
 mod charts;
 mod diagrams;
+mod network;
 mod overview;
 mod raster;
 pub mod scene;
 
+pub use archive::archives;
 pub use canvas::Canvas;
 pub use charts::{Curve, Row, curves, distribution, heat_map};
 pub use diagrams::controller;

@@ -5,9 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{
-    DynamicImage, GenericImageView, GrayImage, ImageDecoder, ImageFormat, ImageReader, Rgba,
-};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::common::Fault;
 
@@ -73,18 +71,4 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
             .unwrap_or_default();
     }
     rest.windows(END.len()).any(|marker| marker == END)
-}
-
-/// Maps each pixel to one byte. A grey picture, as the largest maps are, is changed in place.
-pub(super) fn levels(picture: DynamicImage, level: impl Fn(Rgba<u8>) -> u8) -> GrayImage {
-    let DynamicImage::ImageLuma8(mut grey) = picture else {
-        return GrayImage::from_fn(picture.width(), picture.height(), |x, y| {
-            [level(picture.get_pixel(x, y))].into()
-        });
-    };
-    let table: [u8; 256] =
-        std::array::from_fn(|grey| level(Rgba([grey as u8, grey as u8, grey as u8, u8::MAX])));
-    grey.iter_mut()
-        .for_each(|pixel| *pixel = table[usize::from(*pixel)]);
-    grey
 }

@@ -5,7 +5,7 @@
 use dungbeetle_task::map::Map;
 
 use super::common::Fault;
-use super::outline::Raster;
+use dungbeetle_trace::Raster;
 
 const SIDE: usize = 500;
 const WORDS: usize = SIDE.div_ceil(32) * SIDE;

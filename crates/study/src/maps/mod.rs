@@ -2,16 +2,12 @@
 
 mod bitmap;
 mod common;
-mod ink;
 mod khepera;
 mod maze;
 mod micromouse;
 mod moving_ai;
-mod outline;
 mod ros;
 mod svg;
-mod tones;
-mod window;
 
 use std::path::Path;
 
@@ -71,6 +67,6 @@ fn load_bitmap(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
     let bitmap = Bitmap::open(path)?;
     Ok(Map {
         picture: Some(path.into()),
-        ..ink::trace(bitmap.pixels, bitmap.orientation, scale, options)?
+        ..dungbeetle_trace::trace(bitmap.pixels, bitmap.orientation, scale, options)?
     })
 }

@@ -4,7 +4,7 @@
 use dungbeetle_task::map::Map;
 
 use super::common::{Fault, lines};
-use super::outline::Raster;
+use dungbeetle_trace::Raster;
 
 /// Ground and swamp. Water cannot be entered from them.
 const PASSABLE: &str = ".GS";

@@ -8,9 +8,10 @@ use image::Rgba;
 use serde::Deserialize;
 use serde_saphyr::options::NonFiniteFloatPolicy;
 
-use super::bitmap::{Bitmap, levels};
+use super::bitmap::Bitmap;
 use super::common::Fault;
-use super::outline::Raster;
+use dungbeetle_trace::Raster;
+use dungbeetle_trace::levels;
 
 /// Mapping tools write unknown space as grey 205, which some thresholds would count as free.
 const UNKNOWN_DARKNESS: u8 = 255 - 205;

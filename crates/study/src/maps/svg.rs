@@ -8,7 +8,6 @@ use resvg::tiny_skia::{self, BlendMode, Color, Pixmap, PixmapPaint, Transform};
 use resvg::usvg::{self, Group, ImageHrefResolver, Node, Resolvers, Tree, roxmltree};
 
 use super::common::Fault;
-use super::ink;
 
 /// CSS has 96 pixels to the inch.
 const MM_PER_CSS_PIXEL: f64 = 25.4 / 96.0;
@@ -51,7 +50,7 @@ pub(super) fn parse(text: &str, options: &MapOptions) -> Result<Map, Fault> {
     )?;
     let mut map = Map {
         size,
-        ..ink::trace(
+        ..dungbeetle_trace::trace(
             pixels.into(),
             Orientation::NoTransforms,
             mm_per_pixel,

@@ -12,6 +12,6 @@ mod sensors;
 pub use design::Design;
 pub use genome::{Genome, StoredController};
 pub(crate) use lanes::LaneControllers;
-pub use network_design::{Activation, NetworkDesign, NetworkShape, mirror_images};
+pub use network_design::{Activation, Mirror, NetworkDesign, NetworkShape, mirror_images};
 pub use plugin::{Controller, PluginDesign};
 pub use program::{ProgramDesign, Thresholds, faces_front};

@@ -3,13 +3,14 @@
 //! Each sum starts at its bias and adds its terms in the order of the genes. Exported C does the
 //! same, which is what makes it exact.
 
+use dungbeetle_evolve::network::Layer;
 use dungbeetle_sim::lanes::{Floats, bound, lanes_in, splat, store_where};
 use dungbeetle_sim::{InstructionSet, LANES, Lanes, Span, State, Wheels, each_span};
 use fearless_simd_macros::simd;
 
 use super::genome::Genome;
 use super::lanes::LaneControllers;
-use super::network_design::{Activation, LIMIT, NetworkDesign};
+use super::network_design::{Activation, LIMIT, Mirror, NetworkDesign};
 
 /// Adding and subtracting this turns a value that decays step by step into 0, and not into a slow
 /// subnormal.
@@ -24,26 +25,63 @@ pub(super) struct NetworkController<'a> {
     /// The inputs and then the hidden nodes. A mirrored network has each twice in a row, once per
     /// wheel.
     values: Vec<Lanes>,
-    /// Takes the hidden nodes' new values while the old ones are still needed, and then the two
-    /// change places.
+    /// Takes a layer's new values while its old ones are still needed.
     next: Vec<Lanes>,
-    first_hidden: usize,
+    /// What each leaky node has integrated, laid out like `values`.
+    potentials: Vec<Lanes>,
+    /// Its last commands, if it reads them.
+    last_wheels: Wheels,
+    /// For each lane, how many of the values it uses. NEAT leaves most of a cascade unconnected,
+    /// and what no lane uses is skipped.
+    used_values: [usize; LANES],
     /// Room for the weights of the genome that is being loaded.
     folded: Vec<f32>,
 }
 
+/// Some rows of a layer's weights.
+#[derive(Clone, Copy)]
+struct Rows<'a> {
+    weights: &'a [Lanes],
+    length: usize,
+    /// The position of the bias in a row.
+    bias: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// Returns the layer's rows from that of `node` on.
+    #[inline(always)]
+    fn starting_at(node: usize, layer: &Layer, weights: &'a [Lanes]) -> Self {
+        Self {
+            weights: &weights[layer.row(node).start..],
+            length: layer.row_length(),
+            bias: layer.sources.len(),
+        }
+    }
+}
+
 impl<'a> NetworkController<'a> {
     pub fn new(design: &'a NetworkDesign, instruction_set: InstructionSet) -> Self {
-        let passes = if design.shape.mirror { 2 } else { 1 };
-        let values = vec![Lanes::default(); passes * (design.folded.inputs + design.folded.hidden)];
+        let NetworkDesign { folded, shape, .. } = design;
+        let passes = shape.mirror.passes();
+        let mut values = vec![Lanes::default(); passes * folded.hidden().end];
+        if shape.mirror == Mirror::WithSide {
+            let side = passes * (folded.inputs() - 1);
+            values[side..][..passes].copy_from_slice(&[1.0, -1.0].map(Lanes::splat));
+        }
         Self {
             design,
             instruction_set,
-            weights: vec![Lanes::default(); design.folded.genes()],
-            next: values.clone(),
+            weights: vec![Lanes::default(); folded.genes()],
+            next: vec![Lanes::default(); passes * folded.hidden().len()],
+            potentials: if shape.leaky {
+                values.clone()
+            } else {
+                Vec::new()
+            },
             values,
-            first_hidden: passes * design.folded.inputs,
-            folded: Vec::with_capacity(design.folded.genes()),
+            last_wheels: Wheels::default(),
+            used_values: [folded.inputs(); LANES],
+            folded: Vec::with_capacity(folded.genes()),
         }
     }
 
@@ -55,55 +93,30 @@ impl<'a> NetworkController<'a> {
         &mut self,
         span: S,
         readings: &[Lanes],
+        used_values: usize,
         wheels: &mut Wheels,
     ) {
-        let NetworkDesign {
-            folded,
-            inputs,
-            shape,
-            ..
-        } = self.design;
-        let (values, _) = self.values.as_chunks_mut::<PASSES>();
-        let (hidden, _) = self.next[self.first_hidden..].as_chunks_mut::<PASSES>();
-
-        // Scale the readings.
-        for (input, value) in inputs.iter().zip(values.iter_mut()) {
-            for (value, (channel, scale)) in value
-                .iter_mut()
-                .zip([(input.channel, input.scale), input.image])
-            {
-                value.store(span, (readings[channel].load(span) - input.idle) * scale);
+        let design = self.design;
+        self.read_inputs::<S, PASSES>(span, readings);
+        for layer in design.folded.hidden_layers() {
+            if layer.nodes.start < used_values {
+                self.compute_layer::<S, PASSES, NODES>(span, layer, used_values);
             }
         }
 
-        // Compute the hidden nodes.
-        let recurrent_sources = if folded.recurrent { folded.hidden } else { 0 };
-        let sources = &values[..folded.inputs + recurrent_sources];
-        let row = sources.len() + 1;
-        let mut weights = &self.weights[..];
-        let (groups, rest) = hidden.as_chunks_mut::<NODES>();
-        for nodes in groups {
-            let sums = weighted_sums(span, weights, sources);
-            activate(span, shape.activation, sums, nodes);
-            weights = &weights[NODES * row..];
-        }
-        for node in rest {
-            let sums = weighted_sums(span, weights, sources);
-            activate(span, shape.activation, sums, std::array::from_mut(node));
-            weights = &weights[row..];
-        }
-
-        // Compute the outputs.
-        let last_layer = if folded.hidden == 0 { values } else { hidden };
-        let sums = weighted_sums::<S, PASSES, OUTPUTS>(span, weights, last_layer);
+        let outputs = design.folded.output_layer();
+        let (values, _) = self.values.as_chunks::<PASSES>();
+        let rows = Rows::starting_at(outputs.nodes.start, outputs, &self.weights);
+        let sources = &values[outputs.sources.start..used_values];
+        let sums = weighted_sums::<S, PASSES, OUTPUTS>(span, rows, sources);
         for (sum, wheel) in sums
             .as_flattened()
             .iter()
             .zip([&mut wheels.left, &mut wheels.right])
         {
             // A logistic stretched to -max..max is max · tanh(x / 2).
-            let speed = tanh(span, *sum * (shape.slope as f32 / 2.0)) * self.design.max_speed;
-            let command = if self.design.whole_speeds {
+            let speed = tanh(span, *sum * (design.shape.slope as f32 / 2.0)) * design.max_speed;
+            let command = if design.whole_speeds {
                 speed.round_ties_even()
             } else {
                 speed
@@ -111,23 +124,114 @@ impl<'a> NetworkController<'a> {
             // Adding 0 turns -0 into 0.
             wheel.store(span, command + 0.0);
         }
+        if design.shape.reads_wheels {
+            self.last_wheels.left.store(span, wheels.left.load(span));
+            self.last_wheels.right.store(span, wheels.right.load(span));
+        }
+    }
+
+    #[inline(always)]
+    fn read_inputs<S: Span, const PASSES: usize>(&mut self, span: S, readings: &[Lanes]) {
+        let design = self.design;
+        let (values, _) = self.values.as_chunks_mut::<PASSES>();
+        for (input, value) in design.inputs.iter().zip(values.iter_mut()) {
+            for (value, (channel, scale)) in value
+                .iter_mut()
+                .zip([(input.channel, input.scale), input.image])
+            {
+                value.store(span, (readings[channel].load(span) - input.idle) * scale);
+            }
+        }
+        if design.shape.reads_wheels {
+            let Wheels { left, right } = &self.last_wheels;
+            // In the mirror image, the wheels change places.
+            for (value, wheels) in values[design.inputs.len()..]
+                .iter_mut()
+                .zip([[left, right], [right, left]])
+            {
+                for (value, wheel) in value.iter_mut().zip(wheels) {
+                    value.store(span, wheel.load(span) * (1.0 / design.max_speed));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn compute_layer<S: Span, const PASSES: usize, const NODES: usize>(
+        &mut self,
+        span: S,
+        layer: &Layer,
+        used_values: usize,
+    ) {
+        let mut node = layer.nodes.start;
+        while node + NODES <= layer.nodes.end {
+            self.compute_nodes::<S, PASSES, NODES>(span, layer, node, used_values);
+            node += NODES;
+        }
+        for node in node..layer.nodes.end {
+            self.compute_nodes::<S, PASSES, 1>(span, layer, node, used_values);
+        }
+        let values = &mut self.values[PASSES * layer.nodes.start..PASSES * layer.nodes.end];
+        for (value, next) in values.iter_mut().zip(&self.next) {
+            value.store(span, next.load(span));
+        }
+    }
+
+    /// Puts the new values of `NODES` nodes, from `first` on, into `next`.
+    #[inline(always)]
+    fn compute_nodes<S: Span, const PASSES: usize, const NODES: usize>(
+        &mut self,
+        span: S,
+        layer: &Layer,
+        first: usize,
+        used_values: usize,
+    ) {
+        let (values, _) = self.values.as_chunks::<PASSES>();
+        let rows = Rows::starting_at(first, layer, &self.weights);
+        let sources = &values[layer.sources.start..layer.sources.end.min(used_values)];
+        let mut sums = weighted_sums::<S, PASSES, NODES>(span, rows, sources);
+        if layer.is_leaky {
+            leak(
+                span,
+                rows,
+                &mut sums,
+                &mut self.potentials[PASSES * first..],
+            );
+        }
+        let next = &mut self.next[PASSES * (first - layer.nodes.start)..][..PASSES * NODES];
+        for (&sum, value) in sums.as_flattened().iter().zip(next) {
+            value.store(span, activate(span, self.design.shape.activation, sum));
+        }
+    }
+
+    /// Returns how many of the values the genome in `folded` uses.
+    fn count_used_values(&self) -> usize {
+        let topology = &self.design.folded;
+        let is_read = |&node: &usize| topology.outgoing(node).any(|gene| self.folded[gene] != 0.0);
+        topology
+            .hidden()
+            .rfind(is_read)
+            .map_or(topology.inputs(), |last| last + 1)
     }
 }
 
-/// Returns the sums of `NODES` nodes. `weights` holds one row per node, as `Topology::genes_of`
-/// lays them out: a weight for each source, then the bias.
+/// Returns the sums of the first `NODES` rows.
 #[inline(always)]
 fn weighted_sums<S: Span, const PASSES: usize, const NODES: usize>(
     span: S,
-    weights: &[Lanes],
+    Rows {
+        weights,
+        length,
+        bias,
+    }: Rows,
     sources: &[[Lanes; PASSES]],
 ) -> [[Floats<S>; PASSES]; NODES] {
     let count = sources.len();
     let mut rows = [&weights[..count]; NODES];
     let mut sums = [[splat(span, 0.0); PASSES]; NODES];
     for node in 0..NODES {
-        rows[node] = &weights[node * (count + 1)..][..count];
-        sums[node] = [weights[node * (count + 1) + count].load(span); PASSES];
+        rows[node] = &weights[node * length..][..count];
+        sums[node] = [weights[node * length + bias].load(span); PASSES];
     }
     for index in 0..count {
         for node in 0..NODES {
@@ -139,26 +243,36 @@ fn weighted_sums<S: Span, const PASSES: usize, const NODES: usize>(
     sums
 }
 
+/// One Euler step of τ dy/dt = sum - y. Each sum is replaced by its node's new potential y.
 #[inline(always)]
-fn activate<S: Span, const PASSES: usize, const NODES: usize>(
+fn leak<S: Span, const PASSES: usize, const NODES: usize>(
     span: S,
-    activation: Activation,
-    sums: [[Floats<S>; PASSES]; NODES],
-    nodes: &mut [[Lanes; PASSES]; NODES],
+    rows: Rows,
+    sums: &mut [[Floats<S>; PASSES]; NODES],
+    potentials: &mut [Lanes],
 ) {
-    let lowest = if activation == Activation::Relu {
-        0.0
-    } else {
-        -LIMIT
-    };
-    for (&sum, node) in sums.as_flattened().iter().zip(nodes.as_flattened_mut()) {
-        let value = if activation == Activation::Tanh {
-            tanh(span, sum)
-        } else {
-            sum.max(lowest).min(LIMIT)
-        };
-        node.store(span, (value + FLUSH_TO_ZERO) - FLUSH_TO_ZERO);
+    for (node, sums) in sums.iter_mut().enumerate() {
+        let rate = rows.weights[node * rows.length + rows.bias + 1].load(span);
+        for (sum, potential) in sums.iter_mut().zip(&mut potentials[PASSES * node..]) {
+            let last = potential.load(span);
+            *sum = flush_to_zero::<S>(last + rate * (*sum - last));
+            potential.store(span, *sum);
+        }
     }
+}
+
+#[inline(always)]
+fn activate<S: Span>(span: S, activation: Activation, sum: Floats<S>) -> Floats<S> {
+    flush_to_zero::<S>(match activation {
+        Activation::Tanh => tanh(span, sum),
+        Activation::Relu => sum.max(0.0).min(LIMIT),
+        Activation::Linear => sum.max(-LIMIT).min(LIMIT),
+    })
+}
+
+#[inline(always)]
+fn flush_to_zero<S: Span>(value: Floats<S>) -> Floats<S> {
+    (value + FLUSH_TO_ZERO) - FLUSH_TO_ZERO
 }
 
 /// Padé's [7/6] approximant, within 0.0001 everywhere and made of exactly rounded operations.
@@ -191,22 +305,40 @@ impl LaneControllers for NetworkController<'_> {
                 }
             });
         }
+        let NetworkDesign { folded, shape, .. } = self.design;
+        let first_hidden = shape.mirror.passes() * folded.inputs();
+        let used_values = if shape.cascade {
+            self.count_used_values()
+        } else {
+            folded.hidden().end
+        };
         for lane in lanes_in(lanes) {
-            for values in &mut self.values[self.first_hidden..] {
-                values[lane] = 0.0;
+            for value in self.values[first_hidden..]
+                .iter_mut()
+                .chain(&mut self.potentials)
+            {
+                value[lane] = 0.0;
             }
+            self.last_wheels.left[lane] = 0.0;
+            self.last_wheels.right[lane] = 0.0;
+            self.used_values[lane] = used_values;
         }
     }
 
     fn act(&mut self, state: &State, wheels: &mut Wheels) {
+        let NetworkDesign { folded, shape, .. } = self.design;
         let set = self.instruction_set;
         let live = state.live;
         let readings = &state.readings;
-        if self.design.shape.mirror {
-            each_span!(set, live, span => self.act_with::<_, 2, 1, 2>(span, readings, wheels));
+        let used = if shape.cascade {
+            self.used_values.into_iter().fold(0, usize::max)
         } else {
-            each_span!(set, live, span => self.act_with::<_, 1, 2, 4>(span, readings, wheels));
+            folded.hidden().end
+        };
+        if shape.mirror == Mirror::Off {
+            each_span!(set, live, span => self.act_with::<_, 1, 2, 4>(span, readings, used, wheels));
+        } else {
+            each_span!(set, live, span => self.act_with::<_, 2, 1, 2>(span, readings, used, wheels));
         }
-        std::mem::swap(&mut self.values, &mut self.next);
     }
 }

@@ -1,6 +1,6 @@
 //! How a network's genes connect one robot's sensors to its wheels.
 
-use dungbeetle_evolve::network::{Network, Topology};
+use dungbeetle_evolve::network::{Architecture, Network, Topology};
 use dungbeetle_sim::geometry::{direction, distance};
 use dungbeetle_sim::{Channel, Robot, Sense, Stimulus};
 use schemars::JsonSchema;
@@ -29,17 +29,42 @@ pub enum Activation {
     Relu,
 }
 
+/// How a network uses the robot's symmetry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mirror {
+    /// It runs once, and has an output for each wheel.
+    Off,
+    /// It runs once for each wheel, the right one on the mirror image of the inputs. What it learns
+    /// for one side then holds for the other, but it cannot prefer a side.
+    Strict,
+    /// The same, with one more input that is 1 for the left wheel and -1 for the right one.
+    WithSide,
+}
+
+impl Mirror {
+    /// Returns how many times the network runs in a step.
+    pub fn passes(self) -> usize {
+        if self == Self::Off { 1 } else { 2 }
+    }
+}
+
 /// The choices that an experiment makes about its network.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct NetworkShape {
-    /// The number of hidden nodes.
-    pub hidden: usize,
+    /// The size of each hidden layer.
+    pub hidden: Vec<usize>,
     /// The hidden nodes' activation function.
     pub activation: Activation,
-    /// Whether one network drives both wheels, the right one from the mirror image of the inputs.
-    pub mirror: bool,
-    /// Whether the hidden nodes also read their own values from the last step.
+    /// How it uses the robot's symmetry.
+    pub mirror: Mirror,
+    /// See [`Architecture::recurrent`].
     pub recurrent: bool,
+    /// See [`Architecture::leaky`].
+    pub leaky: bool,
+    /// See [`Architecture::cascade`].
+    pub cascade: bool,
+    /// Whether its own last wheel commands are inputs too.
+    pub reads_wheels: bool,
     /// Whether the differences between neighbouring infra-red sensors are inputs too.
     pub edges: bool,
     /// The slope of the outputs' logistic function.
@@ -61,7 +86,7 @@ pub struct Input {
 pub struct NetworkDesign {
     /// The choices that it was made from.
     pub shape: NetworkShape,
-    /// The genome's topology, whose inputs are `inputs` and then `edges`.
+    /// The genome's topology. Its inputs are `inputs`, the wheels, the side, and last `edges`.
     pub topology: Topology,
     /// The topology of the network that runs, in which each edge is folded into the weights of its
     /// two sensors.
@@ -149,25 +174,30 @@ impl NetworkDesign {
             Vec::new()
         };
 
-        let folded = Topology {
-            inputs: inputs.len(),
-            hidden: shape.hidden,
-            outputs: if shape.mirror { 1 } else { 2 },
+        let mut input_names: Vec<_> = channels.iter().map(|(_, channel)| channel.name()).collect();
+        if shape.reads_wheels {
+            input_names.extend(["left", "right"].map(String::from));
+        }
+        if shape.mirror == Mirror::WithSide {
+            input_names.push("side".into());
+        }
+        let mut architecture = Architecture {
+            inputs: input_names.len(),
+            hidden: shape.hidden.clone(),
+            outputs: 2 / shape.mirror.passes(),
             recurrent: shape.recurrent,
+            leaky: shape.leaky,
+            cascade: shape.cascade,
             odd_activation: shape.activation != Activation::Relu,
         };
+        let folded = Topology::new(&architecture);
+        architecture.inputs += edges.len();
+        input_names.extend(edges.iter().map(|[a, b]| format!("ir{a}-ir{b}")));
         Self {
             shape,
-            topology: Topology {
-                inputs: inputs.len() + edges.len(),
-                ..folded
-            },
+            topology: Topology::new(&architecture),
             folded,
-            input_names: channels
-                .iter()
-                .map(|(_, channel)| channel.name())
-                .chain(edges.iter().map(|[a, b]| format!("ir{a}-ir{b}")))
-                .collect(),
+            input_names,
             inputs,
             edges,
             max_speed: robot.max_speed as f32,
@@ -175,36 +205,49 @@ impl NetworkDesign {
         }
     }
 
-    /// Puts the weights of the [folded](Self::folded) network into `weights`.
+    /// Puts the weights of the [folded](Self::folded) network into `weights`. In place of a time
+    /// constant's gene, it has the share of the way to its sum that the node goes in a step.
     pub fn fold(&self, network: &Network, weights: &mut Vec<f32>) {
+        let bounded = |weight: f32| (weight.clamp(-LIMIT, LIMIT) + FLUSH_TO_ZERO) - FLUSH_TO_ZERO;
         weights.clear();
-
-        weights.extend(
-            network
-                .weights()
-                .map(|weight| (weight.clamp(-LIMIT, LIMIT) + FLUSH_TO_ZERO) - FLUSH_TO_ZERO),
-        );
-        if self.edges.is_empty() {
-            return;
+        weights.extend(network.weights().map(bounded));
+        if !self.edges.is_empty() {
+            self.fold_edges(weights);
         }
-        // The weights move down in place, over those of the edges. `kept` counts the finished ones.
-        let sensors = self.inputs.len();
-        let mut kept = 0;
-        for node in 0..self.topology.nodes() {
-            let genes = self.topology.genes_of(node);
-            if !genes.from_inputs.is_empty() {
-                let first_edge = genes.from_inputs.start + sensors;
-                weights.copy_within(genes.from_inputs.start..first_edge, kept);
-                for (&[a, b], gene) in self.edges.iter().zip(first_edge..) {
-                    weights[kept + a] += weights[gene];
-                    weights[kept + b] -= weights[gene];
-                }
-                kept += sensors;
+        for layer in self.folded.layers().iter().filter(|layer| layer.is_leaky) {
+            for node in layer.nodes.clone() {
+                let gene = &mut weights[layer.bias(node) + 1];
+                *gene = bounded(1.0 / Self::time_constant_in_steps(*gene));
             }
-            let others = genes.from_hidden.start..genes.bias + 1;
-            weights.copy_within(others.clone(), kept);
-            kept += others.len();
         }
-        weights.truncate(kept);
+    }
+
+    /// Returns the time constant that a leaky node's gene stands for.
+    pub fn time_constant_in_steps(gene: f32) -> f32 {
+        1.0 + libm::expf(gene)
+    }
+
+    /// Moves the weights down in place, over those of the edges.
+    fn fold_edges(&self, weights: &mut Vec<f32>) {
+        let other_inputs = self.folded.inputs();
+        let mut finished = 0;
+        for layer in self.topology.layers() {
+            for node in layer.nodes.clone() {
+                let mut rest = layer.row(node);
+                if layer.sources.start == 0 {
+                    let first_edge = rest.start + other_inputs;
+                    weights.copy_within(rest.start..first_edge, finished);
+                    for (&[a, b], gene) in self.edges.iter().zip(first_edge..) {
+                        weights[finished + a] += weights[gene];
+                        weights[finished + b] -= weights[gene];
+                    }
+                    finished += other_inputs;
+                    rest.start = first_edge + self.edges.len();
+                }
+                weights.copy_within(rest.clone(), finished);
+                finished += rest.len();
+            }
+        }
+        weights.truncate(finished);
     }
 }

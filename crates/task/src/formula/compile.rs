@@ -26,7 +26,7 @@ enum Phase {
 struct Value(Kind, Vec<usize>);
 
 /// Compiles the formulas of one task, one after another.
-pub(crate) struct Compiler<'a> {
+pub struct Compiler<'a> {
     names: Names<'a>,
     formulas: Formulas,
     /// The index of each operation so far, so that what is written twice is computed once.
@@ -34,6 +34,7 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    /// Starts with no formulas, for a task with this world and robot.
     pub fn new(world: &'a World, robot: &'a Robot, frame: LocalFrame) -> Self {
         Self {
             names: Names {
@@ -51,16 +52,19 @@ impl<'a> Compiler<'a> {
         self.output(Phase::End, text)
     }
 
+    /// Compiles the end condition.
     pub fn until(&mut self, text: &str) -> Compiled<()> {
         self.output(Phase::Until, text)
     }
 
+    /// Compiles one more measure.
     pub fn measure(&mut self, text: &str) -> Compiled<()> {
         let result = self.description(text)?;
         self.formulas.at_end.outputs.push(result);
         Ok(())
     }
 
+    /// Compiles the condition for success.
     pub fn success(&mut self, text: &str) -> Compiled<()> {
         self.formulas.success = Some(self.description(text)?);
         Ok(())
@@ -75,6 +79,7 @@ impl<'a> Compiler<'a> {
         Ok(result)
     }
 
+    /// Returns all that it has compiled.
     pub fn finish(self) -> Formulas {
         self.formulas
     }

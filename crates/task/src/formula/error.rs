@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+/// A fault in a formula.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FormulaError {
+pub struct FormulaError {
     /// The bytes of the formula that are at fault.
     pub span: Range<usize>,
+    /// What is wrong.
     pub message: String,
+    /// How to mend it.
     pub help: String,
 }
 

@@ -4,10 +4,12 @@ mod code;
 mod compile;
 mod error;
 mod evaluate;
+mod limits;
 mod names;
 mod parse;
 
 pub use code::Formulas;
-pub(crate) use compile::Compiler;
-pub(crate) use error::FormulaError;
+pub use compile::Compiler;
+pub use error::FormulaError;
 pub(crate) use evaluate::Evaluator;
+pub(crate) use limits::{Extent, Limits};

@@ -1,9 +1,12 @@
 //! Every search method, behind one type for its settings and one for its state.
 
-use dungbeetle_evolve::network::{NetworkVariation, Topology};
+use dungbeetle_evolve::diversity::{
+    Archive, CmaMae, CmaMaeSettings, DiversitySettings, Grid, MapElites, NoveltySearch,
+};
+use dungbeetle_evolve::network::{NetworkVariation, OperatorSettings, Scaled, Topology};
 use dungbeetle_evolve::program::Language;
 use dungbeetle_evolve::{
-    Batch, CmaEs, GaSettings, Gp, GpSettings, HillClimb, OpenEs, Outcome, RacingGp,
+    Batch, CmaEs, Ga, GaSettings, Gp, GpSettings, HillClimb, Neat, OpenEs, Outcome, RacingGp,
     RacingGpSettings, Scope, Search, Standing, StrategySettings, SuccessiveHalving,
     SuccessiveHalvingSettings,
 };
@@ -13,17 +16,29 @@ use super::plugin::{PluginSearch, SearchFactory};
 use crate::controller::Genome;
 
 /// The size of a search's first generation.
-pub(crate) struct Size {
+pub struct Size {
+    /// The weights of all its genomes together.
     pub weights: usize,
+    /// The episodes that it runs.
     pub episodes: usize,
 }
 
 impl Settings {
-    pub(crate) fn generation_size(&self, instances: usize) -> Size {
+    /// Returns the size of the first generation, on this many instances.
+    pub fn generation_size(&self, instances: usize) -> Size {
         let (members, topology, instances) = match self {
-            Self::Ga(settings, topology) => (settings.population, topology, instances),
+            Self::Ga((settings, _), topology) => (settings.population, topology, instances),
+            Self::Novelty(settings, topology) | Self::MapElites(settings, topology) => {
+                (settings.population, topology, instances)
+            }
+            Self::CmaMae(settings, topology) => (
+                settings.emitters * settings.shared.population,
+                topology,
+                instances,
+            ),
             Self::CmaEs(settings, topology)
             | Self::OpenEs(settings, topology)
+            | Self::Neat(settings, topology)
             | Self::HillClimb(settings, topology) => (settings.population, topology, instances),
             // It sees only a few instances at a time, and its last round has four times the
             // population.
@@ -43,19 +58,61 @@ impl Settings {
             episodes: members * instances,
         }
     }
+
+    /// Returns the grid of the search's archive, if it has one.
+    pub fn grid(&self) -> Option<&Grid> {
+        self.archive().map(|(settings, _)| &settings.grid)
+    }
+
+    /// Returns how many weights a full archive holds.
+    pub fn archive_weights(&self) -> usize {
+        self.archive().map_or(0, |(settings, topology)| {
+            settings.grid.cells().saturating_mul(topology.genes())
+        })
+    }
+
+    fn archive(&self) -> Option<(&DiversitySettings, &Topology)> {
+        match self {
+            Self::Novelty(settings, topology) | Self::MapElites(settings, topology) => {
+                Some((settings, topology))
+            }
+            Self::CmaMae(settings, topology) => Some((&settings.shared, topology)),
+            _ => None,
+        }
+    }
 }
 
-type Ga = dungbeetle_evolve::Ga<NetworkVariation>;
-
-fn dimension(topology: Topology) -> usize {
-    topology.genes()
+/// Turns the constructor of a search over vectors into one of a search over networks.
+fn scaled<Parameters, S: Search<Genome = Vec<f32>>>(
+    new: fn(Parameters, usize, Scope) -> S,
+) -> impl Fn(Parameters, Topology, Scope) -> Scaled<S> {
+    move |settings, topology, scope| Scaled::new(new(settings, topology.genes(), scope), &topology)
 }
 
-/// Each line gives a search's type, its settings, what describes its genomes, their variant of
-/// [`Genome`], and the function that turns that description into what the search's constructor
-/// takes.
+fn start_ga(
+    (settings, operators): (GaSettings, OperatorSettings),
+    topology: Topology,
+    scope: Scope,
+) -> Scaled<Ga<NetworkVariation>> {
+    let variation = NetworkVariation {
+        topology: topology.clone(),
+        settings: operators,
+    };
+    Scaled::new(Ga::new(settings, variation, scope), &topology)
+}
+
+fn start_plugin(factory: SearchFactory, topology: Topology, scope: Scope) -> PluginSearch {
+    PluginSearch::new(factory, topology.genes(), scope)
+}
+
+fn start_gp((settings, tournament): (GpSettings, usize), language: Language, scope: Scope) -> Gp {
+    Gp::new(settings, language, scope).with_tournament(tournament)
+}
+
+/// Each line gives a method's name, its settings, what describes its genomes, their variant of
+/// [`Genome`], the type of its search, and the function that starts one.
 macro_rules! methods {
-    ($($search:ident($settings:ty, $shape:ty) -> $genome:ident by $convert:expr,)*) => {
+    ($($search:ident($settings:ty, $shape:ty) -> $genome:ident: $state:ty = $start:expr,)*) => {
         /// A method with its settings, from which any number of searches can be started.
         #[derive(Clone, Debug)]
         pub enum Settings {
@@ -70,7 +127,7 @@ macro_rules! methods {
         pub enum AnySearch {
             $(
                 #[doc = concat!("A `", stringify!($search), "` under way.")]
-                $search(Box<$search>),
+                $search(Box<$state>),
             )*
         }
 
@@ -79,7 +136,7 @@ macro_rules! methods {
             pub fn start(&self, scope: Scope) -> AnySearch {
                 match self.clone() {
                     $(Self::$search(settings, shape) => {
-                        let search = $search::new(settings, $convert(shape), scope);
+                        let search = $start(settings, shape, scope);
                         AnySearch::$search(search.into())
                     })*
                 }
@@ -135,6 +192,14 @@ macro_rules! methods {
                 }
             }
 
+            fn archive(&self) -> Option<Archive<Genome>> {
+                match self {
+                    $(Self::$search(search) => {
+                        Some(search.archive()?.map(|genome| Genome::$genome(genome.into())))
+                    })*
+                }
+            }
+
             fn standing(&self) -> Standing {
                 match self {
                     $(Self::$search(search) => search.standing(),)*
@@ -151,12 +216,19 @@ macro_rules! methods {
 }
 
 methods! {
-    Ga(GaSettings, Topology) -> Network by NetworkVariation,
-    CmaEs(StrategySettings, Topology) -> Network by dimension,
-    OpenEs(StrategySettings, Topology) -> Network by dimension,
-    HillClimb(StrategySettings, Topology) -> Network by dimension,
-    SuccessiveHalving(SuccessiveHalvingSettings, Topology) -> Network by dimension,
-    PluginSearch(SearchFactory, Topology) -> Network by dimension,
-    Gp(GpSettings, Language) -> Program by std::convert::identity,
-    RacingGp(RacingGpSettings, Language) -> Program by std::convert::identity,
+    Ga((GaSettings, OperatorSettings), Topology) -> Network: Scaled<Ga<NetworkVariation>>
+        = start_ga,
+    CmaEs(StrategySettings, Topology) -> Network: Scaled<CmaEs> = scaled(CmaEs::new),
+    OpenEs(StrategySettings, Topology) -> Network: Scaled<OpenEs> = scaled(OpenEs::new),
+    HillClimb(StrategySettings, Topology) -> Network: Scaled<HillClimb> = scaled(HillClimb::new),
+    SuccessiveHalving(SuccessiveHalvingSettings, Topology) -> Network: Scaled<SuccessiveHalving>
+        = scaled(SuccessiveHalving::new),
+    Novelty(DiversitySettings, Topology) -> Network: Scaled<NoveltySearch>
+        = scaled(NoveltySearch::new),
+    MapElites(DiversitySettings, Topology) -> Network: Scaled<MapElites> = scaled(MapElites::new),
+    CmaMae(CmaMaeSettings, Topology) -> Network: Scaled<CmaMae> = scaled(CmaMae::new),
+    Neat(StrategySettings, Topology) -> Network: Neat = Neat::new,
+    PluginSearch(SearchFactory, Topology) -> Network: PluginSearch = start_plugin,
+    Gp((GpSettings, usize), Language) -> Program: Gp = start_gp,
+    RacingGp(RacingGpSettings, Language) -> Program: RacingGp = RacingGp::new,
 }

@@ -3,8 +3,10 @@
 mod methods;
 mod plan;
 mod plugin;
+mod problem;
 
-pub(crate) use methods::Size;
+pub use methods::Size;
 pub use methods::{AnySearch, Settings};
-pub use plan::{Genomes, Learner, Plan, SearchProblem};
+pub use plan::{Learner, Plan};
 pub use plugin::{PluginSearch, Search, SearchFactory};
+pub use problem::{Genomes, Measure, SearchProblem};

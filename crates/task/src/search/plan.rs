@@ -1,12 +1,11 @@
 //! A checked `[search]` section: its method, its limits and its specialists.
 
-use dungbeetle_evolve::network::Topology;
-use dungbeetle_evolve::program::Language;
 use dungbeetle_evolve::{
     Batch, Choice, Infusion, Limits, Objective, Run, Scope, Search, derive_seed, seed_from_name,
 };
 
 use super::methods::{AnySearch, Settings, Size};
+use crate::behaviour::Behaviour;
 use crate::controller::Genome;
 
 /// A generation is large if it has more weights, episodes or matrix entries than this.
@@ -21,28 +20,6 @@ const ON_LINE_RUNS_AT_ONCE: usize = 4 * dungbeetle_sim::LANES;
 /// A run of any method, with its specialists.
 pub type Learner = Run<Infusion<AnySearch>>;
 
-/// What a search must know of its problem, which need not be a robot's.
-#[derive(Clone, Debug)]
-pub struct SearchProblem {
-    /// The training instances' names.
-    pub instances: Vec<String>,
-    /// The greatest number of steps in a trial.
-    pub steps_per_trial: u64,
-    /// Whether a trial depends on its seed.
-    pub noisy: bool,
-    /// What is searched for.
-    pub genomes: Genomes,
-}
-
-/// The space of genomes that a search explores.
-#[derive(Clone, Debug)]
-pub enum Genomes {
-    /// The weights of networks with this topology.
-    Networks(Topology),
-    /// The programs of this language.
-    Programs(Language),
-}
-
 /// Everything that is needed to start a run, except its seed.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -50,8 +27,12 @@ pub struct Plan {
     pub settings: Settings,
     /// When the run ends.
     pub limits: Limits,
+    /// The fitness at which it ends sooner.
+    pub stop_at: Option<f64>,
+    /// What the search is told of each episode, if it asks.
+    pub behaviour: Behaviour,
     /// Its seed is a placeholder.
-    pub(crate) scope: Scope,
+    pub scope: Scope,
     /// Which training instances get a specialist, by their position in the training split.
     pub choice: Choice,
     /// The method of the specialists.
@@ -78,7 +59,11 @@ impl Plan {
         for genome in &self.infused {
             search.infuse(genome.clone());
         }
-        Run::new(search, self.limits)
+        let run = Run::new(search, self.limits);
+        match self.stop_at {
+            Some(fitness) => run.stopping_at(fitness, scope),
+            None => run,
+        }
     }
 
     /// Gives a search that was read from a checkpoint the one thing that cannot be stored: a
@@ -114,7 +99,7 @@ impl Plan {
             let batch = first_batch(&self.settings, self.scope, &infused);
             trials = trials.max(batch.trials.len());
         }
-        if let Settings::Ga(ga, _) = &self.settings
+        if let Settings::Ga((ga, _), _) = &self.settings
             && self.scope.noisy
         {
             trials = trials.max(ga.trials[2] as usize * self.scope.instances);
@@ -146,13 +131,19 @@ impl Plan {
     /// share the cost of setting up a simulator.
     pub fn runs_to_fill_lanes(&self) -> usize {
         let Size { weights, episodes } = self.settings.generation_size(self.scope.instances);
-        let covariances = match self.settings {
+        let covariances = match &self.settings {
             Settings::CmaEs(_, topology) => topology.genes().pow(2),
+            Settings::CmaMae(settings, topology) => settings.emitters * topology.genes().pow(2),
             _ => 0,
         };
         if self.is_on_line() {
             ON_LINE_RUNS_AT_ONCE
-        } else if weights.max(episodes).max(covariances) > LARGE_GENERATION {
+        } else if weights
+            .max(episodes)
+            .max(covariances)
+            .max(self.settings.archive_weights())
+            > LARGE_GENERATION
+        {
             // Large runs fill the lanes alone, and several of them would only take memory.
             1
         } else {

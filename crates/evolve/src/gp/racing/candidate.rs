@@ -56,15 +56,4 @@ impl Candidate {
         self.mean += deviation / f64::from(self.trials);
         self.squared_deviations += deviation * (outcome.score() - self.mean);
     }
-
-    /// Returns whether a trial did nothing but run a single terminal over and over.
-    pub fn repeated_one_action(&self, outcome: &Outcome) -> bool {
-        let mut terminal_counts = Vec::new();
-        for (node, &count) in self.program.nodes().iter().zip(&outcome.extras.usage) {
-            if node.arity == 0 && count > 0 {
-                terminal_counts.push(count);
-            }
-        }
-        matches!(terminal_counts[..], [count] if count > 1)
-    }
 }

@@ -1,17 +1,21 @@
 //! Genetic programming with racing, for on-line learning, where every trial costs real time.
 //!
-//! The search keeps a small elite, whose best member is the *incumbent*, and runs trials one by one:
+//! The search keeps a small elite, whose best member is the *incumbent*, and runs trials one by
+//! one:
 //!
 //! 1. Breed one new program from the elite. It is the *challenger*.
 //! 2. Race it: run it again for as long as its mean is above the incumbent's and it has had fewer
 //!    trials. Then it joins the elite, if it ranks high enough.
 //! 3. Now and then run the incumbent again, since its mean is what every challenger must beat.
+//! 4. When the incumbent has not improved for long, take half of the parents from the behaviours that
+//!    have been met least often. That needs a problem that reports measures.
 //!
 //! The end of the budget goes to a final race among the best few of the elite.
 
 mod candidate;
 mod early_stopping;
 mod settings;
+mod stagnation;
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -23,9 +27,12 @@ use serde::{Deserialize, Serialize};
 
 use self::candidate::Candidate;
 use self::early_stopping::EarlyStopping;
-pub use self::settings::{Ingredient, RacingGpSettings};
+pub use self::settings::RacingGpSettings;
+use self::stagnation::Stagnation;
 use super::cut_counts::CutCounts;
 use super::settings::GpSettings;
+use crate::frontier::Frontier;
+use crate::ingredient::Ingredient;
 use crate::problem::{Batch, Outcome, valid_score};
 use crate::program::{Language, Program};
 use crate::search::{Scope, Search, Standing};
@@ -36,6 +43,8 @@ const ELITE_SIZE: usize = 10;
 const NOVELTY_ATTEMPTS: usize = 30;
 /// The chance that a challenger is a random tree instead of a child.
 const RANDOM_IMMIGRANT_CHANCE: f64 = 0.05;
+/// The chance that a challenger explores, once the search is stuck.
+const EXPLORATION_CHANCE: f64 = 0.5;
 /// An infused program gets this many trials before it is ranked, so that one mishap cannot lose it.
 const INFUSED_TRIALS: u32 = 6;
 /// After n challengers, the incumbent should have had `BASE + GROWTH * sqrt(n)` trials.
@@ -72,6 +81,11 @@ pub struct RacingGp {
     last_to_run: Option<Program>,
     /// The hash of every behaviour that has been tried.
     behaviours: BTreeSet<u64>,
+    /// The best program for each place that episodes have ended in.
+    frontier: Frontier<Candidate>,
+    stagnation: Stagnation,
+    /// Whether the challenger has its parent from the frontier.
+    is_exploring: bool,
     early_stopping: EarlyStopping,
     steps: u64,
     generation_trials: usize,
@@ -96,6 +110,9 @@ impl RacingGp {
             retested: 0,
             last_to_run: None,
             behaviours: BTreeSet::new(),
+            frontier: Frontier::new(),
+            is_exploring: false,
+            stagnation: Stagnation::default(),
             early_stopping: EarlyStopping::default(),
             steps: 0,
             generation_trials: 0,
@@ -107,6 +124,9 @@ impl RacingGp {
     /// Step 1: takes an infused program or breeds one, until its behaviour is new.
     fn new_challenger(&mut self) -> Candidate {
         let mut attempts = 0;
+        self.is_exploring = self.stagnation.is_stuck(self.challengers)
+            && !self.frontier.is_empty()
+            && self.random.random_bool(EXPLORATION_CHANCE);
         loop {
             attempts += 1;
             let was_infused = !self.infused.is_empty();
@@ -140,7 +160,12 @@ impl RacingGp {
             return self.language.ramped_tree(initial_depth, limits, random);
         }
 
-        let first = binary_tournament(&self.elite, random);
+        let explored = if self.is_exploring {
+            self.frontier.parent(random)
+        } else {
+            None
+        };
+        let first = explored.unwrap_or_else(|| binary_tournament(&self.elite, random));
         let second = binary_tournament(&self.elite, random);
         if random.random_bool(mutation) {
             let by_usage = self.settings.uses(Ingredient::UsedMutation);
@@ -170,15 +195,13 @@ impl RacingGp {
 
     /// Step 2: takes a challenger's trial, and drops it, runs it again or adds it to the elite.
     fn race(&mut self, mut challenger: Candidate, outcome: &Outcome) {
-        // A robot that circles in the open scores well under any program, which is no reason to
-        // replace a proven one.
-        let proves_nothing = self.is_warm_started
-            && !challenger.was_infused
-            && challenger.repeated_one_action(outcome);
-        if outcome.extras.abandoned || proves_nothing {
+        if outcome.extras.abandoned {
             return;
         }
         challenger.record(outcome);
+        if challenger.trials == 1 && !outcome.measures.is_empty() {
+            self.frontier.add(challenger.clone(), outcome);
+        }
         let may_beat = |incumbent: &Candidate| {
             challenger.trials < incumbent.trials && challenger.mean > incumbent.mean
         };
@@ -186,6 +209,9 @@ impl RacingGp {
         if self.elite.first().is_some_and(may_beat) || is_owed_trials {
             self.challenger = Some(challenger);
         } else {
+            let incumbent = self.elite.first().map(|incumbent| incumbent.mean);
+            self.stagnation
+                .record(self.challengers, challenger.mean, incumbent);
             self.elite.push(challenger);
         }
     }
@@ -251,9 +277,10 @@ impl RacingGp {
     /// Returns the score that the next trial must be able to reach if it is to run to its end.
     ///
     /// Only the first trial of a bred challenger can be stopped, when it could not enter the elite.
+    /// One that explores is not meant to.
     fn early_stopping_target(&self) -> Option<f64> {
         let challenger = self.challenger.as_ref()?;
-        if challenger.trials > 0 || challenger.was_infused {
+        if challenger.trials > 0 || challenger.was_infused || self.is_exploring {
             return None;
         }
         valid_score(self.elite.get(ELITE_SIZE - 1)?.mean)
@@ -289,7 +316,10 @@ impl Search for RacingGp {
         let seed = self.random.next_u64();
         self.last_to_run = Some(candidate.program.clone());
 
-        let mut batch = Batch::default();
+        let mut batch = Batch {
+            needs_measures: self.settings.uses(Ingredient::Exploration),
+            ..Batch::default()
+        };
         batch.push(candidate.program.clone(), [(instance, seed)]);
         if self.settings.uses(Ingredient::EarlyStopping) {
             batch.extras.stop_below = self.early_stopping.thresholds(self.early_stopping_target());

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::strategy::vector::add_scaled;
+use crate::vector::add_scaled;
 
 /// The lower half of a square matrix. Column `k` starts at the diagonal, in row `k`.
 type Triangle = Vec<Vec<f64>>;

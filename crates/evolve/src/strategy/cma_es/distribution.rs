@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::covariance::Covariance;
 use super::parameters::Parameters;
-use crate::strategy::vector::{add_scaled, displaced, length_squared, standard_normal, to_genome};
+use crate::vector::{add_scaled, displaced, length_squared, standard_normal, to_genome};
 
 /// A distribution that has widened by this factor is drifting, not searching.
 const LARGEST_GROWTH: f64 = 1e3;
@@ -15,7 +15,7 @@ const SMALLEST_DEVIATION: f64 = 1e-7;
 const LARGEST_AXIS_RATIO: f64 = 1e7;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     /// A standard normal draw.
     z: Vec<f64>,
     /// The step y = A z from the mean, in units of sigma, where C = A Aᵀ.
@@ -23,7 +23,7 @@ pub(super) struct Sample {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Distribution {
+pub(crate) struct Distribution {
     parameters: Parameters,
     mean: Vec<f64>,
     sigma: f64,

@@ -10,15 +10,15 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use self::distribution::{Distribution, Sample};
+pub(crate) use self::distribution::{Distribution, Sample};
 use self::stagnation::Stagnation;
 use super::incumbent::IncumbentTracker;
 use super::settings::StrategySettings;
-use super::vector::to_point;
 use super::warm_start::WarmStart;
 use crate::problem::{Batch, Outcome};
 use crate::ranking::best_first;
 use crate::search::{Scope, Search, Standing};
+use crate::vector::to_point;
 
 /// Restarts double the population up to this size.
 const LARGEST_POPULATION: usize = 1024;

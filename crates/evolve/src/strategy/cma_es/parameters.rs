@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::strategy::vector::length_squared;
+use crate::vector::length_squared;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Parameters {

@@ -1,79 +1,62 @@
-//! Successive halving of natural evolution strategies.
+//! Successive halving of natural evolution strategies, which explores by behaviour when it is
+//! stuck.
 //!
 //! Which basin a strategy ends in is settled early and cheaply, while refining it is expensive. So
-//! the budget goes first to many strategies, and then to the best of them alone:
+//! the budget goes first to many strategies, and then to the best of them alone. But on a deceptive
+//! problem every strategy ends in the wrong basin, and only behaviour can show the way out.
 //!
 //! 1. Start several small strategies ([`snes`]), and one more for each infused genome.
 //! 2. Run them for a round, each generation on a few instances ([`instance_sampler`]).
 //! 3. Compare them on many instances. The best genome of the comparison becomes the incumbent.
-//! 4. Drop the worse strategies, double the samples of the others, and go back to step 2.
+//! 4. Drop the worse strategies, and give the others more samples.
+//! 5. If the round gained next to nothing, explore behaviours on the incumbent's hardest instance
+//!    ([`explorer`]). Start a new strategy from the best discovery. Then go back to step 2.
 //!
 //! [`schedule`] decides all the sizes. Every comparison uses common random numbers.
 
+mod candidate;
+mod explorer;
 mod instance_sampler;
 mod schedule;
+mod settings;
 mod snes;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use self::candidate::Candidate;
+use self::explorer::Explorer;
 use self::instance_sampler::InstanceSampler;
 use self::schedule::Schedule;
-pub use self::schedule::SuccessiveHalvingSettings;
-use self::snes::Snes;
-use super::incumbent::{Scored, keep_if_better, moving_average};
-use super::vector::to_point;
+pub use self::settings::SuccessiveHalvingSettings;
+use super::incumbent::{Scored, keep_if_better};
 use crate::evaluation::Evaluation;
+use crate::ingredient::Ingredient;
 use crate::objective::Objective;
-use crate::problem::{Batch, Outcome, WORST, valid_score};
+use crate::problem::{Batch, Outcome, valid_score};
 use crate::ranking::{best_first, index_of_best};
 use crate::search::{Scope, Search, Standing};
-use crate::statistics::mean;
+use crate::vector::to_point;
 
-/// The factors on sigma of the strategies that start, in turn. The few large ones are for problems
-/// whose solutions lie far from the origin.
-const SIGMA_FACTORS: [f64; 8] = [1.0, 1.0, 1.0, 3.0, 1.0, 2.0, 1.0, 6.0];
 /// This share of a sample's score comes from the worst of its generation's instances, so that
 /// hard instances are not given up. Comparisons use the objective alone.
 const WORST_INSTANCE_WEIGHT: f64 = 0.25;
-
-/// A strategy that has not been dropped yet.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Candidate {
-    strategy: Snes,
-    /// Its best sample of this round, which can beat the centre where peaks are very narrow.
-    best_sample: Option<Scored>,
-    /// A moving average of its samples' scores.
-    average_score: f64,
-}
-
-impl Candidate {
-    fn new(centre: Vec<f64>, sigma: f64) -> Self {
-        Self {
-            strategy: Snes::new(centre, sigma),
-            best_sample: None,
-            average_score: WORST,
-        }
-    }
-
-    fn has_run_this_round(&self) -> bool {
-        self.best_sample.is_some()
-    }
-
-    fn update(&mut self, samples: &[Vec<f32>], scores: &[f64]) {
-        let best = index_of_best(scores);
-        keep_if_better(&mut self.best_sample, scores[best], &samples[best]);
-        self.average_score = moving_average(valid_score(self.average_score), mean(scores));
-        self.strategy.update(scores);
-    }
-}
+/// The search is stuck if a round adds no more than this share to all that it has gained.
+const SMALLEST_GAIN: f64 = 0.003;
+/// The share of a round that exploration takes the first time, which may be a false alarm.
+const FIRST_EXPLORATION_SHARE: f64 = 0.5;
+/// The share that it takes from then on.
+const EXPLORATION_SHARE: f64 = 0.85;
+/// Exploration moves to another instance if that is harder by this share of all gain.
+const HARDER_BY: f64 = 0.1;
 
 /// What the last batch was for.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Phase {
     Generation,
     Comparison,
+    Exploration,
 }
 
 /// Successive halving of separable natural evolution strategies: several small strategies start,
@@ -88,13 +71,21 @@ pub struct SuccessiveHalving {
     random: ChaCha8Rng,
     schedule: Schedule,
     instance_sampler: InstanceSampler,
-    /// The infused genomes, until the first comparison.
-    infused: Vec<Vec<f32>>,
+    /// The infused or discovered genomes, until the next comparison.
+    newcomers: Vec<Vec<f32>>,
     candidates: Vec<Candidate>,
     /// The winner of the last comparison, or a later sample that is known to be better.
     incumbent: Option<Scored>,
     /// Whether the incumbent is a strategy's centre, which that strategy has since been improving.
     incumbent_is_a_centre: bool,
+    /// The winner of the last comparison, against which the round's gain is measured.
+    last_winner: Option<Vec<f32>>,
+    /// The mean score of the first generation that had one, from which all gain is counted.
+    first_score: Option<f64>,
+    /// There is none until the search is first stuck.
+    explorer: Option<Explorer>,
+    /// The share of this round that goes to exploration, until that is over.
+    exploration_share: Option<f64>,
     phase: Phase,
     /// The genomes of the last batch.
     asked: Vec<Vec<f32>>,
@@ -108,16 +99,20 @@ impl SuccessiveHalving {
     /// Starts a search over vectors of length `dimension`, with its strategies at the origin.
     pub fn new(settings: SuccessiveHalvingSettings, dimension: usize, scope: Scope) -> Self {
         Self {
+            schedule: Schedule::new(settings.clone(), dimension, scope),
             settings,
             dimension,
             scope,
             random: ChaCha8Rng::seed_from_u64(scope.seed),
-            schedule: Schedule::new(settings, dimension, scope),
             instance_sampler: InstanceSampler::new(scope.instances),
-            infused: Vec::new(),
+            newcomers: Vec::new(),
             candidates: Vec::new(),
             incumbent: None,
             incumbent_is_a_centre: false,
+            last_winner: None,
+            first_score: None,
+            explorer: None,
+            exploration_share: None,
             phase: Phase::Generation,
             asked: Vec::new(),
             evaluation: Evaluation::default(),
@@ -127,16 +122,10 @@ impl SuccessiveHalving {
 
     /// Step 1.
     fn start_candidates(&mut self) {
-        for genome in &self.infused {
-            self.candidates
-                .push(Candidate::new(to_point(genome), self.settings.sigma));
-        }
-        for factor in SIGMA_FACTORS.iter().cycle().take(self.schedule.starters()) {
-            self.candidates.push(Candidate::new(
-                vec![0.0; self.dimension],
-                factor * self.settings.sigma,
-            ));
-        }
+        let infused = self.newcomers.iter().map(|genome| to_point(genome));
+        let at_origin = std::iter::repeat_n(vec![0.0; self.dimension], self.schedule.starters());
+        let start = |centre| Candidate::new(centre, self.settings.sigma);
+        self.candidates = infused.chain(at_origin).map(start).collect();
     }
 
     /// Step 2, first half: draws the instances, and equally many samples from every strategy.
@@ -154,27 +143,38 @@ impl SuccessiveHalving {
 
     /// Step 2, second half: lets each strategy learn from its samples.
     fn finish_generation(&mut self, rows: &[Vec<f64>]) {
-        self.scores = self.blended_scores(rows, WORST_INSTANCE_WEIGHT);
-        self.instance_sampler
-            .record(&self.evaluation.instances, rows);
+        if self.settings.uses(Ingredient::HardInstances) {
+            self.scores = self.blended_scores(rows, WORST_INSTANCE_WEIGHT);
+            self.instance_sampler
+                .record(&self.evaluation.instances, rows);
+        } else {
+            self.scores = self.blended_scores(rows, 0.0);
+        }
+        self.first_score = self.first_score.or(self.standing().mean);
         let samples_each = self.scores.len() / self.candidates.len();
         for (index, candidate) in self.candidates.iter_mut().enumerate() {
             let own = index * samples_each..(index + 1) * samples_each;
-            candidate.update(&self.asked[own.clone()], &self.scores[own]);
+            candidate.update(
+                &self.asked[own.clone()],
+                &self.scores[own],
+                self.schedule.pace(),
+            );
         }
+        self.keep_exact_scores(rows);
+    }
 
-        // Without noise, a sample that has run on every instance needs no further comparison.
-        let scores_are_exact =
-            !self.scope.noisy && self.evaluation.instances.len() == self.scope.instances;
-        if scores_are_exact {
+    /// Without noise, a genome that has run on every instance needs no further comparison.
+    fn keep_exact_scores(&mut self, rows: &[Vec<f64>]) {
+        if !self.scope.noisy && self.evaluation.instances.len() == self.scope.instances {
             self.incumbent_is_a_centre = false;
-            for (row, sample) in rows.iter().zip(&self.asked) {
-                keep_if_better(&mut self.incumbent, self.scope.objective.of(row), sample);
+            for (row, genome) in rows.iter().zip(&self.asked) {
+                keep_if_better(&mut self.incumbent, self.scope.objective.of(row), genome);
             }
         }
     }
 
-    /// Step 3, first half: lists the strategies' centres, then their best samples, then the rest.
+    /// Step 3, first half: lists the strategies' centres, then their best samples, then the rest,
+    /// and last the last winner.
     fn prepare_comparison(&mut self) {
         self.phase = Phase::Comparison;
         self.asked = self
@@ -189,7 +189,8 @@ impl SuccessiveHalving {
         for scored in best_samples.chain(&self.incumbent) {
             self.asked.push(scored.genome.clone());
         }
-        self.asked.append(&mut self.infused);
+        self.asked.append(&mut self.newcomers);
+        self.asked.extend(self.last_winner.clone());
         self.evaluation = self.schedule.comparison(self.asked.len());
     }
 
@@ -202,12 +203,19 @@ impl SuccessiveHalving {
             genome: self.asked[best].clone(),
         });
         self.incumbent_is_a_centre = best < self.candidates.len();
+        let was_fair = self.schedule.is_fair(&self.evaluation);
         self.drop_worse_candidates();
 
-        if self.schedule.bracket_is_over() && self.scope.budget.is_none() {
+        let winner = self.asked[best].clone();
+        let has_last_winner = self.last_winner.replace(winner.clone()).is_some();
+        if !self.schedule.bracket_is_over() {
+            if has_last_winner && was_fair && self.settings.uses(Ingredient::Exploration) {
+                self.explore_if_stuck(winner, self.scores[best], &rows[best]);
+            }
+        } else if self.scope.budget.is_none() {
             self.schedule.start_next_bracket();
             self.candidates.clear();
-            self.infused = vec![self.asked[best].clone()];
+            self.newcomers = vec![winner];
         }
     }
 
@@ -223,7 +231,7 @@ impl SuccessiveHalving {
         let mut survivors = Vec::new();
         for index in best_first(&scores)
             .into_iter()
-            .take(self.schedule.end_round(count))
+            .take(self.schedule.end_round())
         {
             survivors.push(Candidate {
                 best_sample: None,
@@ -231,6 +239,69 @@ impl SuccessiveHalving {
             });
         }
         self.candidates = survivors;
+    }
+
+    /// Step 5, first part: takes a comparison's winner, with its score and that on each instance.
+    fn explore_if_stuck(&mut self, winner: Vec<f32>, score: f64, row: &[f64]) {
+        let gain = score - self.scores[self.scores.len() - 1];
+        let whole_gain = valid_score(score)
+            .zip(self.first_score)
+            .map_or(0.0, |(score, first)| (score - first).max(0.0));
+        if gain > SMALLEST_GAIN * whole_gain {
+            return;
+        }
+        let is_first_time = self.explorer.is_none();
+        self.exploration_share = Some(if is_first_time {
+            FIRST_EXPLORATION_SHARE
+        } else {
+            EXPLORATION_SHARE
+        });
+        let instances = &self.evaluation.instances;
+        let hardest = best_first(row)[row.len() - 1];
+        self.explorer.take_if(|explorer| {
+            let position = instances
+                .iter()
+                .position(|&instance| instance == explorer.instance);
+            position.is_some_and(|position| row[position] - row[hardest] > HARDER_BY * whole_gain)
+        });
+        let explorer = self
+            .explorer
+            .get_or_insert_with(|| Explorer::new(instances[hardest], self.dimension));
+        explorer.guest = Some(winner);
+    }
+
+    /// Step 5, second part: returns the explorer's next batch. Once exploration has had its share
+    /// of the round, it starts a strategy from the best discovery instead.
+    fn explore(&mut self) -> Option<Batch<Vec<f32>>> {
+        let size = self.schedule.exploration_size(self.exploration_share?);
+        let explorer = self.explorer.as_mut()?;
+        if size > 0 {
+            let batch = explorer.ask(size, &mut self.random);
+            self.phase = Phase::Exploration;
+            self.asked.clone_from(&batch.genomes);
+            self.evaluation = Evaluation::once([explorer.instance]);
+            return Some(Batch {
+                needs_measures: self.settings.uses(Ingredient::Behaviour),
+                ..batch
+            });
+        }
+        self.exploration_share = None;
+        let discovery = explorer.best()?;
+        self.newcomers.push(discovery.into());
+        if self.settings.uses(Ingredient::Newcomers) {
+            self.candidates
+                .push(Candidate::new(to_point(discovery), self.settings.sigma));
+        }
+        None
+    }
+
+    /// Step 5, third part: takes what the explorer's batch did.
+    fn finish_exploration(&mut self, rows: &[Vec<f64>], outcomes: &[Outcome]) {
+        self.scores = self.blended_scores(rows, 0.0);
+        self.keep_exact_scores(rows);
+        if let Some(explorer) = &mut self.explorer {
+            explorer.tell(std::mem::take(&mut self.asked), outcomes);
+        }
     }
 
     /// Scores each row of instance scores by a weighted mean of its objective and its worst score.
@@ -259,8 +330,11 @@ impl Search for SuccessiveHalving {
         if self.candidates.is_empty() {
             self.start_candidates();
         }
+        if let Some(batch) = self.explore() {
+            return batch;
+        }
         let all_have_run = self.candidates.iter().all(Candidate::has_run_this_round);
-        if all_have_run && self.schedule.round_is_over(self.candidates.len()) {
+        if all_have_run && self.schedule.comparison_is_due(self.candidates.len()) {
             self.prepare_comparison();
         } else {
             self.prepare_generation();
@@ -275,12 +349,13 @@ impl Search for SuccessiveHalving {
         match self.phase {
             Phase::Generation => self.finish_generation(&rows),
             Phase::Comparison => self.finish_comparison(&rows),
+            Phase::Exploration => self.finish_exploration(&rows, outcomes),
         }
         true
     }
 
     fn infuse(&mut self, genome: Vec<f32>) {
-        self.infused.push(genome);
+        self.newcomers.push(genome);
     }
 
     fn champion(&self) -> Option<Vec<f32>> {
@@ -303,6 +378,6 @@ impl Search for SuccessiveHalving {
     }
 
     fn restarted(&self, scope: Scope) -> Self {
-        Self::new(self.settings, self.dimension, scope)
+        Self::new(self.settings.clone(), self.dimension, scope)
     }
 }

@@ -5,11 +5,13 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::ranking::utilities;
-use crate::strategy::vector::{standard_normal, to_gene, to_genome};
+use crate::vector::{standard_normal, to_gene, to_genome};
 
 /// The paper's rate is 1. With few samples on few instances a step is mostly noise, and a smaller
 /// one does better.
-const CENTRE_LEARNING_RATE: f64 = 0.4;
+const CENTRE_LEARNING_RATE: f64 = 0.7;
+/// The standard deviations adapt this many times as fast as in the paper, since runs are short.
+const SIGMA_RATE_FACTOR: f64 = 2.0;
 /// The weight of the newest centre in the averaged centre.
 const AVERAGING_RATE: f64 = 0.1;
 const SMALLEST_SIGMA: f64 = 1e-7;
@@ -57,8 +59,9 @@ impl Snes {
         samples
     }
 
-    /// Takes the scores of the last samples, and follows the natural gradient.
-    pub fn update(&mut self, scores: &[f64]) {
+    /// Takes the scores of the last samples, and follows the natural gradient. `pace` scales both
+    /// learning rates.
+    pub fn update(&mut self, scores: &[f64], pace: f64) {
         let dimension = self.centre.len();
         let utilities = utilities(scores, &utilities_by_rank(scores.len()));
         let mut centre_gradient = vec![0.0; dimension];
@@ -70,12 +73,12 @@ impl Snes {
             }
         }
 
-        let sigma_learning_rate =
-            (3.0 + libm::log(dimension as f64)) / (5.0 * (dimension as f64).sqrt());
+        let sigma_learning_rate = pace * SIGMA_RATE_FACTOR * (3.0 + libm::log(dimension as f64))
+            / (5.0 * (dimension as f64).sqrt());
         for index in 0..dimension {
             let sigma = self.sigmas[index];
             let growth = libm::exp(sigma_learning_rate / 2.0 * sigma_gradient[index]);
-            self.centre[index] += CENTRE_LEARNING_RATE * sigma * centre_gradient[index];
+            self.centre[index] += pace * CENTRE_LEARNING_RATE * sigma * centre_gradient[index];
             self.sigmas[index] = (sigma * growth).clamp(SMALLEST_SIGMA, LARGEST_SIGMA);
             self.averaged_centre[index] +=
                 AVERAGING_RATE * (self.centre[index] - self.averaged_centre[index]);
