@@ -1,6 +1,6 @@
 """Runs the searches on the tasks of examples/suite, and prints the tables of docs/searches.md.
 
-Usage: python benchmarks/search_suite.py [rivals] [ablation] [infusion] [sizes]
+Usage: python benchmarks/search_suite.py [rivals] [ablation] [small_effects] [infusion] [sizes]
 It keeps its studies in runs/suite, and resumes them. It needs SciPy.
 """
 
@@ -16,8 +16,8 @@ from scipy.stats import mannwhitneyu
 
 SUITE = Path(__file__).parents[1] / "examples/suite"
 TASKS = [*sorted(SUITE.glob("tuning/*.toml")), *sorted(SUITE.glob("reporting/*.toml"))]
-SEEDS = 20
-FIRST_SEED = 100
+SEEDS = range(100, 120)
+MORE_SEEDS = range(200, 300)
 SIGNIFICANCE = 0.05
 # What did best on the tuning tasks, where that is not the default.
 RIVALS: dict[str, dict[str, Any]] = {
@@ -54,9 +54,9 @@ class Runs:
         return "better" if test.statistic > len(self.fitness) * len(other.fitness) / 2 else "worse"
 
 
-def runs(task: Path, name: str, settings: dict[str, Any]) -> Runs:
+def runs(task: Path, name: str, settings: dict[str, Any], seeds: range = SEEDS) -> Runs:
     folder = Path("runs/suite", task.stem, name)
-    result = dungbeetle.run(task, {**settings, "study.trials": 20}, seed=FIRST_SEED, seeds=SEEDS, out=folder)
+    result = dungbeetle.run(task, {**settings, "study.trials": 20}, seed=seeds.start, seeds=len(seeds), out=folder)
     in_training = result["split"] == "train"
     fitness = [result["fitness"][in_training & (result["seed"] == seed)].mean() for seed in np.unique(result["seed"])]
     arm = result.summary["arms"][0]
@@ -100,6 +100,16 @@ def ablation() -> None:
         row(task.stem, auto, *cells)
 
 
+def small_effects() -> None:
+    """The ingredients that 20 seeds cannot judge, each on new seeds of the task where it seemed to matter most."""
+    heading("Task", "Ingredient", "`auto`", "Without it")
+    for name, task in [("several strategies", "box-pushing"), ("hard-instances", "box-pushing"), ("behaviour", "cup")]:
+        path = SUITE / f"tuning/{task}.toml"
+        auto = runs(path, "auto on more seeds", {}, MORE_SEEDS)
+        ablated = runs(path, f"without {name} on more seeds", ABLATIONS[name], MORE_SEEDS)
+        row(task, name, auto, f"{ablated}, {ablated.against(auto)}")
+
+
 def infusion() -> None:
     heading("Method", "Alone", "With a specialist for start 5")
     task = SUITE / "tuning/box-pushing.toml"
@@ -122,6 +132,6 @@ def sizes() -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in [rivals, ablation, infusion, sizes]}
+    sections = {section.__name__: section for section in [rivals, ablation, small_effects, infusion, sizes]}
     for name in sys.argv[1:] or sections:
         sections[name]()
