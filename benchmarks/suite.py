@@ -126,6 +126,23 @@ def rooms(count: int) -> Settings:
     }
 
 
+def tracks() -> list[tuple[str, str, Settings]]:
+    """Line following on a track of 1,000 segments, and on a picture of it with 2,000 x 2,000 pixels."""
+    angles = np.linspace(0, 2 * np.pi, 1001)
+    radii = 250 + 60 * np.cos(3 * angles) + 25 * np.sin(2 * angles)
+    line = np.stack([500 + 1.25 * radii * np.cos(angles), 400 + radii * np.sin(angles)], axis=1)
+    picture = Image.new("L", (2000, 2000), 255)
+    ImageDraw.Draw(picture).line([(2 * x, 2000 - 2 * y) for x, y in line], fill=0, width=40, joint="curve")
+    picture.save(SCRATCH / "track.png")
+    ground = {"file": str(SCRATCH / "track.png"), "mm_per_unit": 0.5}
+    patches = [{"line": line.tolist(), "width": 20}]
+    starts = {"instances": [{"count": 16, "robot": {"x": [880, 895], "y": 400, "heading": [75, 105]}}]}
+    return [
+        ("A track of 1,000 segments", "line-following", {**starts, "world.patches": patches}),
+        ("A track in a picture", "line-following", {**starts, "world.patches": [], "world.ground": ground}),
+    ]
+
+
 def features() -> None:
     lasers = [{"direction": direction, "range": 300} for direction in range(-160, 180, 40)]
     many = {"count": 10_000, "robot": {"x": [480, 520], "y": 200, "heading": 90}, "box": {"x": [480, 520], "y": 277}}
@@ -157,6 +174,8 @@ def features() -> None:
         ("10,000 instances", "box-pushing", {"instances": [many]}),
         ("100 segments in 1 m²", "obstacle-avoidance", rooms(1)),
         ("10,000 segments in 100 m²", "obstacle-avoidance", rooms(10)),
+        *tracks(),
+        *((f"`{preset}`", preset, {}) for preset in ["looping-maze", "homing", "t-maze"]),
     ]
     print("| | `eval` | Rust | Python | Python, one genome | Cost |")
     base = 0.0

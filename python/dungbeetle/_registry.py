@@ -9,6 +9,11 @@ PRESETS = {
     "ObstacleAvoidance": "obstacle-avoidance",
     "LightPushing": "light-pushing",
     "Maze": "maze",
+    "HardMaze": "hard-maze",
+    "LoopingMaze": "looping-maze",
+    "Homing": "homing",
+    "TMaze": "t-maze",
+    "LineFollowing": "line-following",
 }
 
 

@@ -32,7 +32,8 @@ class Robots:
         self.count = _inputs.whole("num_envs", count, 1, 1_000_000)
         self.arena = _native.Arena(task._native, self.count, task._indices(split))
         self.names = np.array([name for name, _ in task._instances], dtype=object)
-        self.observation_space = Box(-1, 1, (len(self.arena.observation_names()),), np.float32)
+        limits = np.array(self.arena.observation_limits(), dtype=np.float32)
+        self.observation_space = Box(-limits, limits)
         self.action_space = Box(-1, 1, (2,), np.float32)
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": 1000 / task._native.episode()[1]}
         self.started = np.zeros(self.count, dtype=np.bool_)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -36,6 +37,15 @@ def cli_json(*arguments, **options):
 def rows(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def episode(experiment, program, *arguments):
+    """Replays a program. Returns each column of its CSV as an array."""
+    write("episode.toml", experiment)
+    common = [write("episode.prog", program), "--experiment", "episode.toml"]
+    cli("replay", *common, "--out", "episode.csv", *arguments)
+    table = rows("episode.csv")
+    return {name: np.array([float(row[name] or "nan") for row in table]) for name in table[0]}
 
 
 def outputs(folder):

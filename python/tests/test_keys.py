@@ -16,15 +16,17 @@ NETWORK_METHODS = ["auto", "ga", "lexicase", "saw", "islands", "cma-es", "open-e
 NETWORK_METHODS += ["novelty", "map-elites", "cma-mae", "neat"]
 METHODS = [("network", method) for method in NETWORK_METHODS] + [("program", "auto"), ("program", "gp")]
 
+PATCHES = [{"at": [60, 40], "radius": 50, "shade": 0.3}, {"line": [[0, 200], [330, 100]], "width": 40, "shade": 0.3}]
 # Every sensor and every noise term matters to this task.
 TASK = {
-    "world": {"size": [330, 300], "lights": [{"at": [100, 250]}], "box": {"radius": 15}},
+    "world": {"size": [330, 300], "lights": [{"at": [100, 250]}], "box": {"radius": 15}, "patches": PATCHES},
     "robot": {
         "model": "khepera",
         "max_speed": 9,
         "lasers": [{"direction": 0, "range": 250}],
         "bumpers": [{"direction": 0, "width": 180}],
         "compass": True,
+        "ground": [{"at": [20, 0]}],
     },
     "instances": [
         {"name": "a", "robot": [60, 40, 60], "box": [110, 110], "goal": [250, 250]},
@@ -33,7 +35,9 @@ TASK = {
     "episode": {
         "steps": 12,
         "step_ms": 250,
-        "fitness": "sum(left + right + ir[0] / 99 + max(ir) / 99 + lux[1] / 99 + laser[0] / 99 + bumper[0]) + x(robot)",
+        "fitness": "sum(left + right + ir[0] / 99 + max(ir) / 99 + lux[1] / 99 + laser[0] / 99 + bumper[0]) + x(robot)"
+        " + sum(ground[0]) + wear",
+        "variables": {"wear": {"next": "wear + abs(left) / 99"}},
     },
     "study": {"trials": 1},
 }
@@ -49,6 +53,8 @@ OTHER_VALUES = {
     "world.lights": [{"at": [250, 50]}],
     "world.floor": [[[0, 0], [330, 0], [330, 300], [50, 300]]],
     "world.map": {"file": "room.png", "mm_per_unit": 10},
+    "world.patches": [{"at": [200, 200], "radius": 90}],
+    "world.ground": {"file": "floor.png", "mm_per_unit": 10},
     "world.box": {"side": 30},
     "robot.model": "khepera-sim2",
     "robot.noise": 2,
@@ -75,6 +81,9 @@ OTHER_VALUES = {
     "robot.laser_noise": 0.1,
     "robot.bumpers": [{"direction": 180, "width": 20}],
     "robot.compass": False,
+    "robot.lag_ms": 300,
+    "robot.ground": [{"at": [-20, 20]}, {"at": [-20, -20]}],
+    "robot.ground_noise": 0.3,
     "variation.wheel_bias": 0.2,
     "variation.ir_gain": 0.2,
     "variation.ir_gains": [0.1] * 8,
@@ -88,6 +97,7 @@ OTHER_VALUES = {
     "episode.until": "bumped",
     "episode.success": "not bumped",
     "episode.measures": ["step"],
+    "episode.variables": {"wear": {"start": 3}},
     "controller.kind": None,
     "controller.inputs": ["ir"],
     "controller.hidden": 2,
@@ -101,6 +111,7 @@ OTHER_VALUES = {
     "controller.near": 0.9,
     "controller.near_mm": 150,
     "controller.bright": 0.8,
+    "controller.dark": 0.2,
     "search.method": None,
     "search.budget": 30_000,
     "search.generations": 1,
@@ -164,6 +175,7 @@ def test_under_every_method_every_key_takes_effect_or_is_refused(kind, method):
         return (result.folder / "history.csv").read_text(), result.summary["arms"]
 
     Image.new("L", (31, 29), 255).save("room.png")
+    Image.new("L", (31, 29), 99).save("floor.png")
     plain = outcome({})
     Path("infused.json").write_text(Path("0/champion.json").read_text())
     controller = json.loads(Path("infused.json").read_text())["controller"]

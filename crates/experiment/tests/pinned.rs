@@ -24,7 +24,7 @@ const PINS: [&str; NUMERICS as usize] = [
 ];
 
 /// What no preset uses. Settings are separated by semicolons.
-const OTHER_CASES: [&str; 8] = [
+const OTHER_CASES: [&str; 9] = [
     "box-pushing; search.method=ga; search.infuse=hardest",
     "box-pushing; search.objective=worst; controller.activation=tanh; controller.hidden=7",
     "box-pushing; variation.wheel_bias=[-0.1, 0.1]; variation.ir_gain=[0.7, 1.3]; variation.delay_chance=0.5",
@@ -33,7 +33,11 @@ const OTHER_CASES: [&str; 8] = [
     "obstacle-avoidance; variation.dead_ir=[2]; variation.dead_ir_chance=0.5",
     "obstacle-avoidance; world.origin=[300000, -200000]; world.blocks=[]",
     "maze; robot.compass=true; robot.laser_noise=0.05; episode.fitness=-mean(distance(robot, goal) ^ 1.5)",
+    "homing; world.posts=[{ at = {}, radius = 20 }]; episode.fitness=coverage(40) + mean(sin(heading(robot)) * exp(cos(step)) + log(1 + distance(robot, previous(robot))) + tanh(distance(robot, post) / 99))",
 ];
+
+/// Their episodes are long, and the other presets already pin every method.
+const ONLY_UNDER_AUTO: [&str; 4] = ["looping-maze", "homing", "t-maze", "line-following"];
 
 fn cases() -> Vec<String> {
     let schema = schema();
@@ -47,6 +51,7 @@ fn cases() -> Vec<String> {
         for method in methods.iter().map(|method| method.as_str().unwrap()) {
             let kinds: &[_] = match method {
                 "auto" => &["network", "program"],
+                _ if ONLY_UNDER_AUTO.contains(&preset.name) => &[],
                 "gp" => &["program"],
                 _ => &["network"],
             };

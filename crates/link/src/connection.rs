@@ -26,13 +26,23 @@ impl Connection {
         let dialect = self.dialect_for(task);
         let robot = &task.robot;
         let baud = self.baud.unwrap_or(dialect.bauds[dialect.bauds.len() - 1]);
-        let unread = [Sense::Laser, Sense::Bumper, Sense::Compass]
+        let unread = [Sense::Laser, Sense::Bumper, Sense::Compass, Sense::Ground]
             .into_iter()
             .find(|&sense| task.reads(sense));
         if let Some(sense) = unread {
             return Err(Error::Input(format!(
                 "this task reads `{}` sensors, and the serial protocol has only `ir` and `lux`",
                 sense.name()
+            )));
+        }
+        let reads_variables = task.design.reads_any(robot.channels(Sense::Variable));
+        if let Some(term) = task
+            .formulas
+            .simulated_term_in_variables()
+            .filter(|_| reads_variables)
+        {
+            return Err(Error::Input(format!(
+                "the controller reads variables, and one of them needs `{term}`, which only a simulator knows"
             )));
         }
         if !dialect.bauds.contains(&baud) {

@@ -115,7 +115,7 @@ impl<'a> SerialRobot<'a> {
         let sensors = self
             .senses()
             .flat_map(|(sense, _)| self.task.robot.sensors(sense))
-            .map(|sensor| sensor.name());
+            .map(|sensor| sensor.name(&self.task.robot));
         let heading: Vec<_> = ["unix_time", "step", "left", "right"]
             .map(String::from)
             .into_iter()
@@ -294,6 +294,10 @@ impl Body for SerialRobot<'_> {
 
     fn state(&self) -> &State {
         &self.state
+    }
+
+    fn readings_mut(&mut self) -> &mut [Lanes] {
+        &mut self.state.readings
     }
 }
 

@@ -175,6 +175,10 @@ impl Arena {
         self.arena.observation_names()
     }
 
+    fn observation_limits(&self) -> Vec<f32> {
+        self.arena.observation_limits()
+    }
+
     fn reset(&mut self, robots: Vec<(usize, Option<u64>)>, instance: Option<usize>) {
         self.arena.reset(&robots, instance);
     }

@@ -4,7 +4,7 @@
 //! therefore simulated around its own centre. If it is too large even then, each step also makes up
 //! for the last one's rounding.
 
-use crate::geometry::Point;
+use crate::geometry::{Point, bounds};
 use crate::robot::Robot;
 use crate::world::World;
 
@@ -22,10 +22,11 @@ pub struct LocalFrame {
 }
 
 impl LocalFrame {
-    /// Chooses the frame: the world's own if that is precise enough, or else one at its centre.
-    pub fn new(world: &World, robot: &Robot, step_ms: f64) -> Self {
+    /// Chooses one frame for all the worlds: their own if that is precise enough, or else one at
+    /// their centre.
+    pub fn new(worlds: &[World], robot: &Robot, step_ms: f64) -> Self {
         let tolerance = (ROUNDING_SHARE * robot.max_travel_mm(step_ms)).min(ROUNDING_MM);
-        let [low, high] = world.free_bounds();
+        let [low, high] = bounds(worlds.iter().flat_map(World::free_bounds));
         let is_coarse_around = |origin: Point| {
             let farthest = |axis: usize| (origin[axis] - low[axis]).max(high[axis] - origin[axis]);
             farthest(0).max(farthest(1)) * f64::from(f32::EPSILON) > tolerance

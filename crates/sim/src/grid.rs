@@ -78,10 +78,12 @@ impl Grid {
         }
     }
 
+    #[inline]
     fn members(&self, cell: usize) -> &[u32] {
         &self.members[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 
+    #[inline]
     fn cell_at(&self, point: Point) -> usize {
         let index = |axis: usize, count: usize| {
             (((point[axis] - self.origin[axis]) * self.cells_per_mm) as u32 as usize).min(count - 1)
@@ -90,6 +92,7 @@ impl Grid {
     }
 
     /// Returns the list of the cell that holds a point.
+    #[inline]
     pub fn near(&self, point: Point) -> &[u32] {
         self.members(self.cell_at(point))
     }
@@ -179,7 +182,7 @@ impl Regions {
 
 /// Returns the cells within `reach` of a segment, with all lengths in cells. It goes row by row, so
 /// that a long diagonal costs its length and not the area of its bounding box.
-fn cells_near(
+pub(crate) fn cells_near(
     segment: Segment,
     reach: f64,
     [columns, rows]: [usize; 2],

@@ -1,19 +1,15 @@
 //! A world and a robot, compiled once into the constants that a step reads.
 
 use crate::frame::LocalFrame;
-use crate::gates;
-use crate::geometry::{Capsule, Point, Segment};
-use crate::lanes::InstructionSet;
+use crate::geometry::Point;
+use crate::lanes::{InstructionSet, Lanes, Points, Span};
 use crate::motion::{Contact, DifferentialDrive};
-use crate::neighbours::CapsuleIndex;
 use crate::robot::Robot;
+use crate::scenes::{Reach, Scenes};
 use crate::sense::Sensors;
+use crate::state::State;
 use crate::variation::RobotVariation;
 use crate::world::{BoxShape, World};
-
-/// A grid cell is at least this many steps wide. Smaller cells have shorter lists, but a robot
-/// leaves them sooner.
-const STEPS_PER_CELL: f64 = 8.0;
 
 /// A world and a robot in the form that a step reads. It never changes, so simulators can share it.
 #[derive(Debug)]
@@ -22,11 +18,7 @@ pub struct Model {
     pub(crate) frame: LocalFrame,
     /// The middle of the world, where lanes wait until they are first placed.
     pub(crate) centre: Point,
-    pub(crate) walls: CapsuleIndex,
-    pub(crate) posts: CapsuleIndex,
-    pub(crate) lights: CapsuleIndex,
-    pub(crate) robot_gates: CapsuleIndex,
-    pub(crate) box_gates: CapsuleIndex,
+    pub(crate) scenes: Scenes,
     pub(crate) box_shape: Option<BoxShape>,
     pub(crate) sensors: Sensors,
     pub(crate) channel_count: usize,
@@ -47,58 +39,43 @@ impl Model {
         step_ms: f64,
         instruction_set: InstructionSet,
     ) -> Self {
+        let worlds = std::slice::from_ref(world);
+        Self::of_scenes(
+            worlds,
+            robot,
+            LocalFrame::new(worlds, robot, step_ms),
+            step_ms,
+            instruction_set,
+        )
+    }
+
+    /// Does the same for several worlds, of which each episode has the one that its
+    /// [placement](crate::Placement::scene) names. They must all have the same box.
+    pub fn of_scenes(
+        worlds: &[World],
+        robot: &Robot,
+        frame: LocalFrame,
+        step_ms: f64,
+        instruction_set: InstructionSet,
+    ) -> Self {
+        let first = &worlds[0];
         let max_travel = robot.max_travel_mm(step_ms);
-        let frame = LocalFrame::new(world, robot, step_ms);
         let sensors = Sensors::new(robot);
-        let contact = Contact::new(robot, world.box_shape, max_travel, frame);
-
-        let in_frame = |mut capsules: Vec<Capsule>| {
-            for Capsule { segment, .. } in &mut capsules {
-                *segment = Segment {
-                    from: frame.local(segment.from),
-                    to: frame.local(segment.to),
-                };
-            }
-            capsules
-        };
-        let walls = in_frame(world.wall_capsules());
-        let posts = in_frame(world.post_capsules());
-        let lights = in_frame(world.light_capsules());
-
-        let area = [frame.local(world.origin), world.size];
-        let obstacles = [&walls[..], &posts].concat();
-        let gates_for = |radius: f64| {
-            gates::find(
-                &obstacles,
-                area,
-                contact.narrowest_jump(radius),
-                2.0 * radius,
-            )
-        };
-        let robot_gates = gates_for(robot.radius);
-        let box_gates = world
-            .box_shape
-            .map(BoxShape::inner_radius)
-            .map(gates_for)
-            .unwrap_or_default();
-
-        let index = |capsules: &[Capsule], reach: f32| {
-            let reach = f64::from(reach);
-            let cell = (STEPS_PER_CELL * max_travel).max(reach / 2.0);
-            CapsuleIndex::new(capsules, area, reach, cell)
-        };
+        let contact = Contact::new(robot, first.box_shape, max_travel, frame);
         let ray_reach = sensors.ray_reach();
-        let obstacle_reach = ray_reach.max(contact.reach);
+        let reach = Reach {
+            contact: &contact,
+            robot_radius: robot.radius,
+            max_travel,
+            of_rays: ray_reach,
+            of_light_sensors: sensors.light.reach,
+        };
         Self {
             instruction_set,
             frame,
-            centre: [0, 1].map(|axis| world.origin[axis] + world.size[axis] / 2.0),
-            walls: index(&walls, obstacle_reach),
-            posts: index(&posts, obstacle_reach),
-            lights: index(&lights, sensors.light.reach),
-            robot_gates: index(&robot_gates, contact.reach),
-            box_gates: index(&box_gates, contact.reach),
-            box_shape: world.box_shape,
+            centre: [0, 1].map(|axis| first.origin[axis] + first.size[axis] / 2.0),
+            scenes: Scenes::new(worlds, frame, reach),
+            box_shape: first.box_shape,
             sensors,
             channel_count: robot.channel_list().len(),
             ray_reach,
@@ -115,6 +92,18 @@ impl Model {
                 .filter(|variation| *variation != RobotVariation::default()),
             ..self
         }
+    }
+
+    /// Returns the frame of the positions in its simulators' states.
+    pub fn frame(&self) -> LocalFrame {
+        self.frame
+    }
+
+    /// Returns the floor's shade at a point of that frame, for each of the lanes in its own
+    /// scene.
+    #[inline(always)]
+    pub fn shades<S: Span>(&self, span: S, state: &State, points: &Points) -> Lanes {
+        self.scenes.grounds.shades(span, &state.scenes, points)
     }
 
     /// Returns the instruction set that this model's simulators run on.

@@ -4,11 +4,14 @@
 //! `k`th capsule of every lane's list. A lane's list is copied from the index only when its robot
 //! enters another region.
 
+use std::sync::Arc;
+
 use crate::geometry::{Capsule, Point, narrow};
 use crate::grid::{Grid, Regions};
 use crate::lanes::{
     LANES, Lanes, Mask, Points, Span, VECTOR, VECTORS, Vec2, bound, lanes_in, splat,
 };
+use crate::state::State;
 
 /// Walls are longer at each end by this share of their coordinates, so that rounding opens no crack
 /// where two meet.
@@ -106,6 +109,23 @@ impl CapsuleIndex {
         Self {
             capsules: capsules.iter().map(Packed::new).collect(),
             regions: Regions::new(grid),
+        }
+    }
+}
+
+/// The index of one kind of capsule in each scene.
+#[derive(Debug)]
+pub(crate) struct SceneIndexes {
+    by_scene: Vec<Arc<CapsuleIndex>>,
+    /// Whether no scene has any capsule.
+    is_empty: bool,
+}
+
+impl From<Vec<Arc<CapsuleIndex>>> for SceneIndexes {
+    fn from(by_scene: Vec<Arc<CapsuleIndex>>) -> Self {
+        Self {
+            is_empty: by_scene.iter().all(|index| index.capsules.is_empty()),
+            by_scene,
         }
     }
 }
@@ -229,13 +249,13 @@ impl NeighbourList {
     pub fn update<S: Span>(
         &mut self,
         span: S,
-        index: &CapsuleIndex,
-        robots: &Points,
+        indexes: &SceneIndexes,
+        state: &State,
     ) -> &mut [Slot] {
-        if index.capsules.is_empty() {
+        if indexes.is_empty {
             return &mut [];
         }
-        let at = robots.load(span);
+        let at = state.position.load(span);
         let low = self.low.load(span);
         let high = self.high.load(span);
         let outside = (at.x.simd_lt(low.x)
@@ -244,7 +264,7 @@ impl NeighbourList {
             | at.y.simd_ge(high.y))
         .to_bitmask(span);
         if outside != 0 {
-            self.enter(index, outside, robots);
+            self.enter(indexes, outside, state);
         }
         let length = self.length(span);
         &mut self.slots[..length]
@@ -252,9 +272,10 @@ impl NeighbourList {
 
     /// Copies the lists for the lanes whose bits are set.
     #[inline(never)]
-    fn enter(&mut self, index: &CapsuleIndex, lanes: u64, robots: &Points) {
+    fn enter(&mut self, indexes: &SceneIndexes, lanes: u64, state: &State) {
         for lane in lanes_in(lanes).map(|lane| lane % LANES) {
-            let ([low, high], members) = index.regions.around(robots.get(lane));
+            let index = &indexes.by_scene[state.scenes[lane] as usize];
+            let ([low, high], members) = index.regions.around(state.position.get(lane));
             self.low.set(lane, low);
             self.high.set(lane, high);
             while self.slots.len() < members.len() {
@@ -296,19 +317,33 @@ pub(crate) struct Neighbours {
 }
 
 impl Neighbours {
+    /// Makes a lane fetch all its lists anew, since it has moved to another scene.
+    pub fn forget(&mut self, lane: usize) {
+        let Self {
+            walls,
+            posts,
+            lights,
+            robot_gates,
+            box_gates,
+        } = self;
+        for list in [walls, posts, lights, robot_gates, box_gates] {
+            list.high.set(lane, [f32::MIN; 2]);
+        }
+    }
+
     /// Updates the lists of walls and posts, bounds the distance to each, and marks as close those
     /// within `reach` of a robot.
     #[inline(always)]
     pub fn broad_phase<S: Span>(
         &mut self,
         span: S,
-        walls: &CapsuleIndex,
-        posts: &CapsuleIndex,
-        robots: &Points,
+        walls: &SceneIndexes,
+        posts: &SceneIndexes,
+        state: &State,
         reach: f32,
     ) {
-        let position = robots.load(span);
-        for wall in self.walls.update(span, walls, robots) {
+        let position = state.position.load(span);
+        for wall in self.walls.update(span, walls, state) {
             let toward = wall.centre.load(span) - position;
             let inverse_half = wall.inverse_half.load(span);
             let across = toward.cross(inverse_half);
@@ -320,7 +355,7 @@ impl Neighbours {
                 across.abs().max(along.abs() - 1.0) * wall.size.load(span),
             );
         }
-        for post in self.posts.update(span, posts, robots) {
+        for post in self.posts.update(span, posts, state) {
             let toward = post.centre.load(span) - position;
             post.distance.store(
                 span,

@@ -26,6 +26,7 @@ pub(crate) mod stream {
     pub const INFRARED: u32 = 256;
     pub const LIGHT: u32 = 512;
     pub const LASER: u32 = 1024;
+    pub const GROUND: u32 = 2048;
 }
 
 /// The `index`th number, uniform from 0 to 1, that is drawn once for a whole episode.

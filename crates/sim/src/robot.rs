@@ -43,6 +43,10 @@ pub struct Robot {
     /// Whether wheel commands are rounded to whole numbers.
     #[serde(default)]
     pub whole_speeds: bool,
+    #[doc = "The motors' time constant in ms, in which a wheel gets 63% of the way to a new command. \
+             By default they follow at once."]
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub lag_ms: f64,
     /// Whether a robot that touches a wall never moves again in that episode.
     #[serde(default)]
     pub halts_on_contact: bool,
@@ -103,6 +107,20 @@ pub struct Robot {
     /// Whether the robot senses the goal's direction, as the cosine and the sine of its bearing.
     #[serde(default)]
     pub compass: bool,
+    /// Sensors that read the floor's shade, from 0 for black to 1 for white.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ground: Vec<GroundSensor>,
+    /// Uniform noise on a ground reading, in shades.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub ground_noise: f64,
+
+    /// The names of further readings, which no sensor makes. Whoever runs the simulator sets them.
+    #[serde(skip)]
+    pub variables: Vec<String>,
+}
+
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
 }
 
 fn one() -> f64 {
@@ -166,6 +184,14 @@ pub struct Bumper {
     pub width: f64,
 }
 
+/// A sensor that looks down at one point of the floor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GroundSensor {
+    /// In mm from the robot's centre. It may stick out, to three times the robot's radius.
+    pub at: Point,
+}
+
 impl Robot {
     /// Returns the robot of this name in [`ROBOT_MODELS`].
     pub fn model(name: &str) -> Option<Self> {
@@ -180,6 +206,7 @@ impl Robot {
         within("robot.wheel_base", self.wheel_base, 1.0..=10_000.0)?;
         within("robot.speed_unit", self.speed_unit, 1e-4..=1e5)?;
         within("robot.max_speed", self.max_speed, least_max_speed..=1e6)?;
+        within("robot.lag_ms", self.lag_ms, 0.0..=1e6)?;
         within("robot.noise", self.noise, 0.0..=100.0)?;
         within("robot.wheel_noise", self.wheel_noise, 0.0..=1.0)?;
         within("robot.travel_noise", self.travel_noise, 0.0..=1.0)?;

@@ -76,8 +76,17 @@ impl Simulator {
         &self.state
     }
 
+    /// Returns the readings, so that those of [`Robot::variables`](crate::Robot::variables) can be
+    /// set.
+    pub fn readings_mut(&mut self) -> &mut [Lanes] {
+        &mut self.state.readings
+    }
+
     /// Starts an episode in one lane. The placement should pass [`crate::Clearance`].
     pub fn place(&mut self, lane: usize, placement: &Placement, seed: u64) {
+        if self.state.scenes[lane] != placement.scene {
+            self.near.forget(lane);
+        }
         self.state.place(lane, placement);
         self.noise.seed(lane, seed);
         if let Some(variation) = &self.model.variation {
@@ -136,9 +145,9 @@ impl Simulator {
             } = self;
             near.broad_phase(
                 span,
-                &model.walls,
-                &model.posts,
-                &state.position,
+                &model.scenes.walls,
+                &model.scenes.posts,
+                state,
                 model.contact.reach,
             );
         }
@@ -149,7 +158,7 @@ impl Simulator {
         if self.senses_light {
             self.near
                 .lights
-                .update(span, &self.model.lights, &self.state.position);
+                .update(span, &self.model.scenes.lights, &self.state);
         }
     }
 
@@ -171,6 +180,7 @@ impl Simulator {
             view: &self.view,
             near: &self.near,
             box_shape: self.model.box_shape,
+            grounds: &self.model.scenes.grounds,
             noise: &self.noise,
             drawn: &self.drawn,
             senses_light: self.senses_light,
@@ -193,9 +203,8 @@ impl Simulator {
             model, state, near, ..
         } = self;
         near.robot_gates
-            .update(span, &model.robot_gates, &state.position);
-        near.box_gates
-            .update(span, &model.box_gates, &state.position);
+            .update(span, &model.scenes.robot_gates, state);
+        near.box_gates.update(span, &model.scenes.box_gates, state);
     }
 
     /// Moves each robot and its box as far as the world lets them.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::frame::LocalFrame;
 use crate::geometry::{Point, direction, narrow};
-use crate::lanes::{Lanes, Points};
+use crate::lanes::{LANES, Lanes, Points};
 
 /// The position and the heading of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,15 +41,19 @@ pub struct Placement {
     pub box_pose: Pose,
     /// The point that the compass senses.
     pub goal: [f32; 2],
+    /// The world that the episode takes place in, by its position among the model's.
+    #[serde(default)]
+    pub scene: u32,
 }
 
 impl Placement {
-    /// Places the robot, and leaves the box and the goal at (0, 0).
+    /// Places the robot in the first scene, and leaves the box and the goal at (0, 0).
     pub fn of_robot(robot: Pose) -> Self {
         Self {
             robot,
             box_pose: Pose::new([0.0, 0.0], 0.0),
             goal: [0.0, 0.0],
+            scene: 0,
         }
     }
 }
@@ -90,6 +94,8 @@ pub struct State {
     pub box_heading: Points,
     /// The point that the compass senses.
     pub goal: Points,
+    /// Each lane's scene.
+    pub scenes: [u32; LANES],
     /// The raw sensor readings, in the order of [`crate::Robot::channel_list`].
     pub readings: Vec<Lanes>,
     /// What the infra-red sensors would read without their variation. It is empty unless
@@ -97,6 +103,10 @@ pub struct State {
     pub intact_ir: Vec<Lanes>,
     /// The last commands, as the motors took them: limited, and rounded if the robot rounds.
     pub wheels: Wheels,
+    /// If the motors lag, their speeds at the end of the last step.
+    pub motors: Wheels,
+    /// If the motors lag, their mean speeds over the last step.
+    pub mean_speeds: Wheels,
     /// This is 1 where the robot touched a wall, block or post in the last step, and otherwise 0.
     pub bumped: Lanes,
     /// This is 1 where the box moved in the last step, and otherwise 0.
@@ -121,6 +131,7 @@ impl State {
                 heading: self.box_heading.get(lane),
             },
             goal: global(&self.goal),
+            scene: self.scenes[lane],
         }
     }
 
@@ -132,10 +143,15 @@ impl State {
         self.heading.set(lane, placement.robot.heading);
         self.box_position.set(lane, local(placement.box_pose.at));
         self.box_heading.set(lane, placement.box_pose.heading);
+        self.scenes[lane] = placement.scene;
         self.goal.set(lane, local(placement.goal));
         for lanes in [
             &mut self.wheels.left,
             &mut self.wheels.right,
+            &mut self.motors.left,
+            &mut self.motors.right,
+            &mut self.mean_speeds.left,
+            &mut self.mean_speeds.right,
             &mut self.bumped,
             &mut self.pushing,
             &mut self.steps,

@@ -1,6 +1,9 @@
-//! The description of a world: its walls, blocks, posts, lights and box.
+//! The description of a world: its walls, blocks, posts, lights, floor and box.
+
+use std::sync::Arc;
 
 use crate::geometry::{Capsule, Point, Segment, bounds, polygon_edges};
+use crate::ground::{GroundPicture, Patch};
 
 /// A rectangle enclosed by walls, and what stands in it.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +25,10 @@ pub struct World {
     pub posts: Vec<Post>,
     /// Lights hang above the world: nothing collides with them and nothing shades them.
     pub lights: Vec<Point>,
+    /// Paint on the floor. A later patch covers an earlier one.
+    pub patches: Vec<Patch>,
+    /// The picture that lies under the patches. Without one, the floor is white.
+    pub ground: Option<Arc<GroundPicture>>,
     /// The shape of the box that the robot can push, if there is one.
     pub box_shape: Option<BoxShape>,
 }
@@ -93,6 +100,8 @@ impl World {
             free_space: Vec::new(),
             posts: Vec::new(),
             lights: Vec::new(),
+            patches: Vec::new(),
+            ground: None,
             box_shape: None,
         }
     }
@@ -122,6 +131,31 @@ impl World {
         (0..2).all(|axis| {
             (self.origin[axis]..=self.origin[axis] + self.size[axis]).contains(&point[axis])
         })
+    }
+
+    /// Whether anything is on its floor, which is otherwise white.
+    pub fn is_painted(&self) -> bool {
+        !self.patches.is_empty() || self.ground.is_some()
+    }
+
+    /// Whether both have the same border, walls, blocks and free space.
+    pub fn has_walls_of(&self, other: &Self) -> bool {
+        (self.origin, self.size, self.border_friction)
+            == (other.origin, other.size, other.border_friction)
+            && self.walls == other.walls
+            && self.blocks == other.blocks
+            && self.free_space == other.free_space
+    }
+
+    /// Whether the same things stop a robot in both.
+    pub fn has_obstacles_of(&self, other: &Self) -> bool {
+        self.posts == other.posts && self.has_walls_of(other)
+    }
+
+    /// Whether both have the same patches, and share their picture.
+    pub fn has_ground_of(&self, other: &Self) -> bool {
+        let picture = |world: &Self| world.ground.as_ref().map(Arc::as_ptr);
+        self.patches == other.patches && picture(self) == picture(other)
     }
 
     pub(crate) fn wall_capsules(&self) -> Vec<Capsule> {

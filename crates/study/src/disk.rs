@@ -67,6 +67,10 @@ impl Host for Disk {
         maps::load(path, options)
     }
 
+    fn load_greys(&self, path: &Path) -> Result<(usize, Vec<u8>), String> {
+        maps::load_greys(path)
+    }
+
     fn controller(&self, name: &str) -> Option<Arc<dyn Controller>> {
         self.controllers.get(name).cloned()
     }

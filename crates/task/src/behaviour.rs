@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dungbeetle_evolve::{Batch, Outcome};
 use dungbeetle_sim::geometry::{Point, bounds};
-use dungbeetle_sim::{LocalFrame, Placement};
+use dungbeetle_sim::{Placement, World};
 
 use crate::formula::{Extent, Limits};
 use crate::regions::Regions;
@@ -84,7 +84,7 @@ impl Behaviour {
 }
 
 fn end_positions(task: &Task) -> usize {
-    if task.world.box_shape.is_some() { 4 } else { 2 }
+    if task.box_shape().is_some() { 4 } else { 2 }
 }
 
 fn extent(task: &Task, reach: [Point; 2]) -> Extent<'_> {
@@ -97,7 +97,7 @@ fn extent(task: &Task, reach: [Point; 2]) -> Extent<'_> {
     };
     Extent {
         robot: &task.robot,
-        frame: LocalFrame::new(&task.world, &task.robot, task.step_ms),
+        frame: task.model.frame(),
         steps: task.steps,
         reach,
         robot_starts: of_starts(|start| start.robot.at),
@@ -108,9 +108,16 @@ fn extent(task: &Task, reach: [Point; 2]) -> Extent<'_> {
 
 /// Returns the corners of a rectangle that holds everywhere that the robot's body can get to.
 fn reach(task: &Task) -> [Point; 2] {
-    let whole = task.world.free_bounds();
+    match &task.worlds[..] {
+        [world] => reach_in(world, task),
+        worlds => bounds(worlds.iter().flat_map(World::free_bounds)),
+    }
+}
+
+fn reach_in(world: &World, task: &Task) -> [Point; 2] {
+    let whole = world.free_bounds();
     let radius = task.robot.radius;
-    let Ok(regions) = Regions::new(&task.world, radius) else {
+    let Ok(regions) = Regions::new(world, radius) else {
         return whole;
     };
     let starts = task

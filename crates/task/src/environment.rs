@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use dungbeetle_evolve::derive_seed;
 use dungbeetle_sim::lanes::lanes_in;
-use dungbeetle_sim::{Channel, LANES, Placement, Simulator, Wheels};
+use dungbeetle_sim::{Channel, LANES, Placement, Sense, Simulator, Wheels};
 
-use crate::formula::Evaluator;
+use crate::formula::{Evaluator, LARGEST_VARIABLE_READING};
 use crate::rollout;
 use crate::scoring::fresh_seed;
 use crate::task::{Readings, Task};
@@ -60,7 +60,7 @@ impl Environments {
     pub fn new(task: Arc<Task>, robots: usize, pool: Vec<usize>) -> Self {
         let block = |first: usize| Block {
             simulator: task.lean_simulator(Readings::Intact),
-            evaluator: Evaluator::new(&task.formulas, task.model.instruction_set()),
+            evaluator: Evaluator::new(&task.formulas, task.model.clone()),
             lanes: vec![LaneEpisode::default(); LANES.min(robots - first)],
             ended: 0,
         };
@@ -82,7 +82,15 @@ impl Environments {
     pub fn observation_names(&self) -> Vec<String> {
         self.observed
             .iter()
-            .map(|(_, channel)| channel.name())
+            .map(|(_, channel)| channel.name(&self.task.robot))
+            .collect()
+    }
+
+    /// Returns the largest size that each of those can have.
+    pub fn observation_limits(&self) -> Vec<f32> {
+        self.observed
+            .iter()
+            .map(|(_, channel)| observation_limit(channel))
             .collect()
     }
 
@@ -125,7 +133,7 @@ impl Environments {
     }
 
     /// Returns a row of readings for each robot. Each is scaled to 0 for nothing and 1 for the
-    /// strongest signal, and clamped between -1 and 1.
+    /// strongest signal, and clamped to its [limit](Self::observation_limits).
     pub fn observations(&self) -> Vec<f32> {
         let width = self.observed.len();
         let mut rows = vec![0.0; self.instances().count() * width];
@@ -137,8 +145,9 @@ impl Environments {
             for (column, (index, channel)) in self.observed.iter().enumerate() {
                 let idle = channel.idle as f32;
                 let scale = channel.scale();
+                let limit = observation_limit(channel);
                 let scaled = block.simulator.state().readings[*index]
-                    .map(|raw| ((raw - idle) * scale).clamp(-1.0, 1.0));
+                    .map(|raw| ((raw - idle) * scale).clamp(-limit, limit));
                 for (row, &value) in rows.chunks_exact_mut(width).zip(&scaled) {
                     row[column] = value;
                 }
@@ -161,6 +170,14 @@ impl Environments {
             .simulator
             .state()
             .placement(robot % LANES)
+    }
+}
+
+fn observation_limit(channel: &Channel) -> f32 {
+    if channel.sense == Sense::Variable {
+        LARGEST_VARIABLE_READING
+    } else {
+        1.0
     }
 }
 
@@ -241,7 +258,11 @@ impl Block {
             };
         }
         self.simulator.sense();
-        self.evaluator
-            .begin(&task.formulas, self.simulator.state(), lanes);
+        rollout::begin(
+            &mut self.simulator,
+            &task.formulas,
+            &mut self.evaluator,
+            lanes,
+        );
     }
 }

@@ -13,6 +13,8 @@ use crate::search::SearchFactory;
 
 /// The largest text file that is read.
 pub const MAX_TEXT_BYTES: u64 = 12 << 20;
+/// The most pixels that a picture of the floor may have.
+pub const MAX_GROUND_PIXELS: usize = 16_000_000;
 
 const NO_FILES: &str = "there are no files here";
 
@@ -35,6 +37,12 @@ pub trait Host: Debug + Send + Sync {
 
     /// Reads a map file, or says why it cannot be used.
     fn load_map(&self, _path: &Path, _options: &MapOptions) -> Result<Map, String> {
+        Err(NO_FILES.into())
+    }
+
+    /// Reads a picture in shades of grey, or says why it cannot be used. It returns the number of
+    /// pixels in a row, and the pixels row by row from the top.
+    fn load_greys(&self, _path: &Path) -> Result<(usize, Vec<u8>), String> {
         Err(NO_FILES.into())
     }
 

@@ -75,14 +75,14 @@ impl Replay {
 
     /// Writes one row for each frame. The box's columns are empty in a world without one.
     pub fn write_csv(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
-        let has_box = task.world.box_shape.is_some();
-        let is_square = matches!(task.world.box_shape, Some(BoxShape::Square { .. }));
+        let has_box = task.box_shape().is_some();
+        let is_square = matches!(task.box_shape(), Some(BoxShape::Square { .. }));
         let mut table = csv::Writer::from_writer(out);
 
         let mut heading =
             Vec::from(["step", "x", "y", "heading", "left", "right"].map(String::from));
         for channel in task.robot.channel_list() {
-            heading.push(channel.name());
+            heading.push(channel.name(&task.robot));
         }
         heading.extend(["box_x", "box_y"].map(String::from));
         if is_square {

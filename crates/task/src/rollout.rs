@@ -17,7 +17,7 @@ use crate::monitor::Monitor;
 use crate::task::{Readings, Task};
 
 pub use body::Body;
-pub(crate) use step::step;
+pub(crate) use step::{begin, step};
 
 /// Below this many control steps, waking another thread costs more than it saves.
 const STEPS_WORTH_A_THREAD: usize = 8000;
@@ -145,12 +145,12 @@ pub fn drive<B: Body>(
     steps: u64,
 ) -> Result<(), B::Error> {
     let mut controller = task.design.controller(task.model.instruction_set());
-    let mut evaluator = Evaluator::new(&task.formulas, task.model.instruction_set());
+    let mut evaluator = Evaluator::new(&task.formulas, task.model.clone());
     let mut wheels = Wheels::default();
     controller.load(FIRST_LANE, genome);
     body.rest(!FIRST_LANE);
     body.sense()?;
-    evaluator.begin(&task.formulas, body.state(), FIRST_LANE);
+    begin(body, &task.formulas, &mut evaluator, FIRST_LANE);
     for _ in 0..steps {
         controller.act(body.state(), &mut wheels);
         step(body, &wheels, &task.formulas, &mut evaluator, true)?;
@@ -208,7 +208,7 @@ impl<'a, B: Body> Rollout<'a, B> {
             body,
             episodes,
             controller: task.design.controller(instruction_set),
-            evaluator: Evaluator::new(&task.formulas, instruction_set),
+            evaluator: Evaluator::new(&task.formulas, task.model.clone()),
             wheels: Wheels::default(),
             senses_last: is_observed || is_real_robot || task.formulas.reads_any(0..usize::MAX),
             results: Vec::with_capacity(episodes.len()),
@@ -267,8 +267,7 @@ impl<'a, B: Body> Rollout<'a, B> {
         if started != 0 || !self.senses_last {
             self.body.sense()?;
         }
-        self.evaluator
-            .begin(&self.task.formulas, self.body.state(), started);
+        begin(self.body, &self.task.formulas, &mut self.evaluator, started);
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use dungbeetle_evolve::network::Topology;
-use dungbeetle_sim::{Model, Robot, Sense, Simulator, World};
+use dungbeetle_sim::{BoxShape, Model, Placement, Robot, Sense, Simulator, World};
 
 use crate::controller::Design;
 use crate::error::{Error, Result, suggestion};
@@ -25,10 +25,10 @@ pub enum Readings {
 /// A world, a robot, the instances, the formulas and the controller's design.
 #[derive(Clone, Debug)]
 pub struct Task {
-    /// The world that the robot moves in.
-    pub world: World,
-    /// The image file that the world was read from.
-    pub map_picture: Option<std::path::PathBuf>,
+    /// The world of each scene. Instances that have nothing of their own share one.
+    pub worlds: Vec<World>,
+    /// The image files that the worlds were read from.
+    pub pictures: Vec<std::path::PathBuf>,
     /// What the user should know of how the map was read and where starts were drawn.
     pub notes: Vec<String>,
     /// The robot's body and sensors.
@@ -60,6 +60,16 @@ pub struct Task {
 }
 
 impl Task {
+    /// Returns the world in which an episode with this placement takes place.
+    pub fn world_of(&self, placement: &Placement) -> &World {
+        &self.worlds[placement.scene as usize]
+    }
+
+    /// Returns the shape of the box, which is the same in every scene.
+    pub fn box_shape(&self) -> Option<BoxShape> {
+        self.worlds[0].box_shape
+    }
+
     /// Returns the indices of a split's instances.
     pub fn split(&self, split: Split) -> &[usize] {
         &self.splits[split as usize]

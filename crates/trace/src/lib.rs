@@ -14,4 +14,4 @@ mod window;
 pub use common::{Fault, to_micrometres};
 pub use ink::trace;
 pub use outline::Raster;
-pub use tones::levels;
+pub use tones::{greys, levels};

@@ -1,6 +1,6 @@
 //! How light a picture's pixels are, and how light its floor is.
 
-use image::{DynamicImage, GenericImageView, GrayImage, Rgba};
+use image::{DynamicImage, GenericImageView, GrayImage, Pixel, Rgb, Rgba};
 
 /// Floor is at least this light, as a share of the paper. Unexplored grey, 205 beside 254, falls
 /// below it.
@@ -17,15 +17,23 @@ const EVEN: u8 = 24;
 const STEP: usize = 8;
 const SHADOW_SHARES: [f64; 2] = [0.004, 0.1];
 
+/// Returns a pixel's colour when it lies on white paper.
+fn on_paper(Rgba([red, green, blue, alpha]): Rgba<u8>, negate: bool) -> [u8; 3] {
+    [red, green, blue].map(|level| {
+        let ink = if negate { level } else { u8::MAX - level };
+        u8::MAX - (u16::from(ink) * u16::from(alpha) / 255) as u8
+    })
+}
+
+/// Returns each pixel's brightness on white paper, row by row from the top.
+pub fn greys(picture: DynamicImage) -> Vec<u8> {
+    levels(picture, |pixel| Rgb(on_paper(pixel, false)).to_luma()[0]).into_raw()
+}
+
 /// Returns each pixel's weakest colour, so that yellow is as dark as black. What is transparent
 /// counts as paper.
 pub(crate) fn of(picture: DynamicImage, negate: bool) -> GrayImage {
-    let on_paper = |Rgba([red, green, blue, alpha]): Rgba<u8>| {
-        [red, green, blue].map(|level| {
-            let ink = if negate { level } else { u8::MAX - level };
-            u8::MAX - (u16::from(ink) * u16::from(alpha) / 255) as u8
-        })
-    };
+    let on_paper = |pixel| on_paper(pixel, negate);
     let weakest = |pixel| on_paper(pixel).into_iter().fold(u8::MAX, u8::min);
     if picture.color().has_color() && picture.pixels().all(|(_, _, pixel)| weakest(pixel) < VIVID) {
         return levels(picture, |pixel| {

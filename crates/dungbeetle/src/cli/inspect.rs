@@ -81,7 +81,8 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     let experiment = experiment?;
     print_notes(&experiment);
     let task = &experiment.arms[0].task;
-    let world = &task.world;
+    let world = task.world_of(&task.instances[0].placement);
+    let scenes = task.worlds.len();
     let arms = experiment.arms.len();
     let seeds = experiment.study.seeds;
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
@@ -92,6 +93,7 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
         "origin": world.origin,
         "segments": segments,
         "lights": world.lights.len(),
+        "scenes": scenes,
         "instances": task.instances.len(),
         "train": train,
         "test": test,
@@ -111,10 +113,15 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
             Design::Program(_) => "a program".into(),
             Design::Plugin(design) => format!("the plug-in `{}`", design.name),
         };
+        let others = if scenes > 1 {
+            format!(" (the first of {scenes} that differ)")
+        } else {
+            String::new()
+        };
         let lines = [
             format!("{} is valid.", arguments.experiment.experiment.display()),
             format!(
-                "  world       {} x {} mm, {segments} wall segments",
+                "  world       {} x {} mm, {segments} wall segments{others}",
                 world.size[0], world.size[1]
             ),
             format!(
@@ -145,14 +152,14 @@ fn write_preview(path: &Path, layers: &Layers, experiment: &Result<Experiment>) 
         }
     };
     let is_map_of = |task: &Task| {
-        task.map_picture
-            .as_ref()
-            .is_some_and(|map| map.canonicalize().ok() == path.canonicalize().ok())
+        task.pictures
+            .iter()
+            .any(|map| map.canonicalize().ok() == path.canonicalize().ok())
     };
     let mut arms = experiment.iter().flat_map(|experiment| &experiment.arms);
     if is_map_of(task) || arms.any(|arm| is_map_of(&arm.task)) {
         return Err(Error::Input(format!(
-            "{} is the experiment's own map: give the preview another name",
+            "{} is the experiment's own map or floor: give the preview another name",
             path.display()
         )));
     }

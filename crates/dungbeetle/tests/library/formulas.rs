@@ -108,7 +108,7 @@ fn a_broken_formula_is_refused_with_a_remedy() {
         ("laser[0]", "no `laser` sensors"),
         ("x(light)", "no light"),
         ("x(goal)", "has no `goal`"),
-        ("sum(mean(left))", "cannot stand inside"),
+        ("start(mean(left))", "cannot stand inside"),
         ("1 < left < 3", "cannot be chained"),
         ("max(left)", "does not run over the steps"),
         (&nested, "limit is 64"),

@@ -54,6 +54,7 @@ pub struct Layer {
 
 impl Layer {
     /// Returns the number of genes in a row.
+    #[inline]
     pub fn row_length(&self) -> usize {
         self.sources.len() + 1 + usize::from(self.is_leaky)
     }
@@ -64,6 +65,7 @@ impl Layer {
     }
 
     /// Returns the row of one of its nodes.
+    #[inline]
     pub fn row(&self, node: usize) -> Range<usize> {
         let start = self.first_gene + (node - self.nodes.start) * self.row_length();
         start..start + self.row_length()

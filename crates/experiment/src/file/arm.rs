@@ -55,7 +55,7 @@ impl Arm {
         let task = &baseline.task;
         let mut controller = self.spec.controller.clone();
         let design = controller
-            .resolve(host, &task.world, &task.robot, task.step_ms)
+            .resolve(host, &task.worlds, &task.robot, task.step_ms)
             .map_err(|invalid| invalid.message)?;
         // A weight belongs to one sensor, while a program's conditions ask only about a side.
         let has_other_edges = matches!((&design, &self.task.design),
@@ -80,7 +80,10 @@ fn sensors(task: &Task, design: &Design) -> Vec<(String, f64)> {
     let mut sensors = Vec::new();
     for (index, channel) in task.robot.channel_list().into_iter().enumerate() {
         if design.reads_any(index..index + 1) {
-            sensors.push((channel.name(), channel.direction.rem_euclid(360.0)));
+            sensors.push((
+                channel.name(&task.robot),
+                channel.direction.rem_euclid(360.0),
+            ));
         }
     }
     sensors

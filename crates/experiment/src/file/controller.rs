@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::invalid::{Checked, Invalid, at_most, take, within};
 use super::values::OrFalse;
 use dungbeetle_task::controller::{
-    Activation, Design, Mirror, NetworkDesign, NetworkShape, PluginDesign, ProgramDesign,
-    Thresholds, mirror_images,
+    Activation, Design, MAX_PROGRAM_VARIABLES, Mirror, NetworkDesign, NetworkShape, PluginDesign,
+    ProgramDesign, Thresholds, mirror_images,
 };
 use dungbeetle_task::error::suggestion;
 use dungbeetle_task::host::Host;
@@ -24,6 +24,7 @@ const MAX_LAYERS: usize = 16;
 const WHEELS: &str = "wheels";
 /// By default a sensor detects something above this share of its strongest signal.
 const DEFAULT_THRESHOLD: f64 = 0.1;
+const DEFAULT_DARK: f64 = 0.5;
 const MAX_PLUGIN_GENES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -65,8 +66,9 @@ pub struct ControllerSpec {
     /// `network` by default, `ctrnn` or `program`. A `ctrnn` is a network whose hidden nodes each
     /// change at an evolved pace of their own, and it takes all the keys for networks.
     pub kind: Kind,
-    /// The kinds of sensor that it reads: `ir`, `lux`, `laser`, `bumper`, `compass`. By default all
-    /// that the robot has, but `lux` only in a world with lights. A network can also read `wheels`,
+    /// The kinds of sensor that it reads: `ir`, `lux`, `laser`, `bumper`, `compass`, `ground`. By
+    /// default all that the robot has, but `lux` only in a world with lights, and `ground` only on
+    /// a floor that is not all white. The list may also name variables, and for a network `wheels`,
     /// its own last commands.
     pub inputs: Option<Vec<String>>,
     /// Networks: the number of hidden nodes, {default} by default, or a list with one number for
@@ -104,6 +106,8 @@ pub struct ControllerSpec {
     /// Programs: the share of its strongest signal above which a sensor detects light; {program} by
     /// default.
     pub bright: Option<f64>,
+    /// Programs: the shade below which a ground sensor detects a dark floor; 0.5 by default.
+    pub dark: Option<f64>,
     /// The name of a controller that a Rust program has plugged in. It takes the network's place.
     #[schemars(skip)]
     pub plugin: Option<String>,
@@ -116,21 +120,21 @@ impl ControllerSpec {
     pub(super) fn resolve(
         &mut self,
         host: &dyn Host,
-        world: &World,
+        worlds: &[World],
         robot: &Robot,
         step_ms: f64,
     ) -> Checked<Design> {
-        let names = self
+        let inputs = self
             .inputs
             .clone()
-            .unwrap_or_else(|| default_inputs(world, robot));
+            .unwrap_or_else(|| default_inputs(worlds, robot));
         let is_network = self.kind != Kind::Program && self.plugin.is_none();
-        let inputs = senses_named(&names, robot, is_network)?;
+        check_inputs(&inputs, robot, is_network)?;
         let given = std::mem::replace(
             self,
             Self {
                 kind: self.kind,
-                inputs: Some(names),
+                inputs: Some(inputs.clone()),
                 ..Self::default()
             },
         );
@@ -152,7 +156,7 @@ impl ControllerSpec {
         host: &dyn Host,
         name: &str,
         robot: &Robot,
-        inputs: &[Sense],
+        inputs: &[String],
     ) -> Checked<PluginDesign> {
         let controller = host
             .controller(name)
@@ -170,7 +174,12 @@ impl ControllerSpec {
         Ok(design)
     }
 
-    fn network(&mut self, given: &Self, robot: &Robot, inputs: &[Sense]) -> Checked<NetworkDesign> {
+    fn network(
+        &mut self,
+        given: &Self,
+        robot: &Robot,
+        inputs: &[String],
+    ) -> Checked<NetworkDesign> {
         let cascade = given.cascade == Some(true);
         self.cascade = cascade.then_some(true);
         let hidden = self.hidden(given, cascade)?;
@@ -230,7 +239,7 @@ impl ControllerSpec {
         &mut self,
         given: &Self,
         robot: &Robot,
-        inputs: &[Sense],
+        inputs: &[String],
         hidden: &[usize],
     ) -> Checked<Mirror> {
         let images = mirror_images(robot, inputs);
@@ -248,7 +257,7 @@ impl ControllerSpec {
                 "controller.mirror",
                 format!(
                     "a mirrored network needs a symmetric robot, and sensor {} has no mirror image",
-                    unpaired.name()
+                    unpaired.name(robot)
                 ),
                 "set `controller.mirror = false`, or add a like sensor on the other side",
             )),
@@ -259,13 +268,25 @@ impl ControllerSpec {
         &mut self,
         given: Self,
         robot: &Robot,
-        inputs: &[Sense],
+        inputs: &[String],
         step_ms: f64,
     ) -> Checked<ProgramDesign> {
         let near = take!(self, given.near, DEFAULT_THRESHOLD, 0.0..=1.0);
         let bright = take!(self, given.bright, DEFAULT_THRESHOLD, 0.0..=1.0);
+        let reads = |name: &str| inputs.iter().any(|input| input == name);
+        let variables = robot.variables.iter().filter(|name| reads(name)).count();
+        at_most(
+            "controller.inputs",
+            variables,
+            MAX_PROGRAM_VARIABLES,
+            "variables for a program",
+        )?;
+        let mut dark = DEFAULT_DARK;
+        if reads(Sense::Ground.name()) {
+            dark = take!(self, given.dark, DEFAULT_DARK, 0.0..=1.0);
+        }
         let mut near_mm = None;
-        if inputs.contains(&Sense::Laser) {
+        if reads(Sense::Laser.name()) {
             let default = given
                 .near
                 .is_none()
@@ -279,6 +300,7 @@ impl ControllerSpec {
             near,
             near_mm,
             bright,
+            dark,
         };
         let mut design = ProgramDesign::new(robot, inputs, thresholds);
         choose_primitives(&mut design, given.primitives.as_deref())?;
@@ -287,26 +309,24 @@ impl ControllerSpec {
     }
 }
 
-fn default_inputs(world: &World, robot: &Robot) -> Vec<String> {
-    let is_useful = |&sense: &Sense| {
-        !robot.sensors(sense).is_empty() && (sense != Sense::Light || !world.lights.is_empty())
+fn default_inputs(worlds: &[World], robot: &Robot) -> Vec<String> {
+    let has_signal = |sense: Sense| match sense {
+        Sense::Light => worlds.iter().any(|world| !world.lights.is_empty()),
+        Sense::Ground => worlds.iter().any(World::is_painted),
+        _ => true,
     };
-    Sense::ALL
-        .into_iter()
-        .filter(is_useful)
+    Sense::physical()
+        .filter(|&sense| !robot.sensors(sense).is_empty() && has_signal(sense))
         .map(|sense| sense.name().into())
         .collect()
 }
 
-/// Checks the names of a controller's inputs, and returns the kinds of sensor among them.
-fn senses_named(names: &[String], robot: &Robot, is_network: bool) -> Checked<Vec<Sense>> {
-    let mut senses = Vec::new();
+/// Checks the names of a controller's inputs.
+fn check_inputs(names: &[String], robot: &Robot, is_network: bool) -> Checked {
     for (index, name) in names.iter().enumerate() {
-        let (message, help) = match Sense::ALL.into_iter().find(|sense| sense.name() == name) {
-            Some(sense) if !robot.sensors(sense).is_empty() => {
-                senses.push(sense);
-                continue;
-            }
+        let (message, help) = match Sense::physical().find(|sense| sense.name() == name) {
+            Some(sense) if !robot.sensors(sense).is_empty() => continue,
+            None if robot.variables.contains(name) => continue,
             None if name == WHEELS && is_network => continue,
             Some(_) => (
                 format!("the controller reads `{name}` sensors, and this robot has none"),
@@ -316,13 +336,12 @@ fn senses_named(names: &[String], robot: &Robot, is_network: bool) -> Checked<Ve
                 format!("only a network can read `{WHEELS}`"),
                 "take it out of `controller.inputs`".into(),
             ),
-            None => (
-                format!("unknown input `{name}`"),
-                suggestion(
-                    name,
-                    Sense::ALL.map(Sense::name).into_iter().chain([WHEELS]),
-                ),
-            ),
+            None => {
+                let mut known: Vec<&str> =
+                    Sense::physical().map(Sense::name).chain([WHEELS]).collect();
+                known.extend(robot.variables.iter().map(String::as_str));
+                (format!("unknown input `{name}`"), suggestion(name, known))
+            }
         };
         return Err(Invalid::new(
             &format!("controller.inputs.{index}"),
@@ -330,7 +349,7 @@ fn senses_named(names: &[String], robot: &Robot, is_network: bool) -> Checked<Ve
             help,
         ));
     }
-    Ok(senses)
+    Ok(())
 }
 
 /// Lets evolution use only the `chosen` primitives, if the user chose any, and checks that a

@@ -1,7 +1,7 @@
 //! The checks that every key the user gave has an effect, and that no two arms are the same.
 
 use dungbeetle_evolve::Objective;
-use dungbeetle_sim::Placement;
+use dungbeetle_sim::{Placement, World};
 use toml::Table;
 
 use super::arm::Arm;
@@ -145,9 +145,15 @@ fn training(arm: &Arm, unused: &Unused) -> Table {
     table
 }
 
-fn starts(arm: &Arm) -> impl Iterator<Item = Placement> {
-    arm.task
-        .split(Split::Train)
-        .iter()
-        .map(|&index| arm.task.instances[index].placement)
+fn starts(arm: &Arm) -> impl Iterator<Item = (Placement, &World)> {
+    arm.task.split(Split::Train).iter().map(|&index| {
+        let placement = arm.task.instances[index].placement;
+        (
+            Placement {
+                scene: 0,
+                ..placement
+            },
+            arm.task.world_of(&placement),
+        )
+    })
 }

@@ -22,6 +22,7 @@ const NOISE_TERMS: &[&str] = &[
     "robot.ir_background",
     "robot.lux_noise",
     "robot.laser_noise",
+    "robot.ground_noise",
 ];
 
 /// Keys of the GA, and the operators that use them.

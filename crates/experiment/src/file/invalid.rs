@@ -128,7 +128,12 @@ fn reword(place: &str, complaint: &str) -> Invalid {
     match quoted[..] {
         [name, ref known @ ..] if complaint.starts_with("unknown field") => {
             let help = suggestion(name, known.iter().copied());
-            Invalid::new(place, format!("unknown key `{place}`"), help)
+            // Within a value that can take several forms, the path stops short of the key.
+            let key = match place.strip_suffix(name) {
+                Some(path) if path.is_empty() || path.ends_with('.') => place.into(),
+                _ => format!("{place}.{name}"),
+            };
+            Invalid::new(place, format!("unknown key `{key}`"), help)
         }
         [name, ref known @ ..] if complaint.starts_with("unknown variant") => {
             let help = suggestion(name, known.iter().copied());

@@ -1,6 +1,7 @@
 //! The limits on a whole experiment. `check` and `run` refuse the same, and a folder that is
 //! already stored is exempt.
 
+use dungbeetle_sim::World;
 use toml::{Table, Value};
 
 use super::arm::Arm;
@@ -40,7 +41,11 @@ pub(super) fn check_lists(experiment: &Table) -> Checked {
 }
 
 pub(super) fn check_arm(arm: &Arm) -> Checked {
-    let world = &arm.task.world;
+    arm.task.worlds.iter().try_for_each(check_world)?;
+    check_cost(&arm.plan)
+}
+
+fn check_world(world: &World) -> Checked {
     check_outlines("walls", world.walls.len())?;
     let farthest = (world.origin[0] + world.size[0]).max(world.origin[1] + world.size[1]);
     if farthest > MAX_COORDINATE_MM {
@@ -51,7 +56,7 @@ pub(super) fn check_arm(arm: &Arm) -> Checked {
             format!("the limit is {MAX_COORDINATE_MM} mm"),
         ));
     }
-    check_cost(&arm.plan)
+    Ok(())
 }
 
 impl Experiment {
@@ -72,7 +77,7 @@ pub(super) fn check_stored_size(experiment: &Experiment) -> Result<()> {
     if bytes > MAX_TEXT_BYTES {
         return Err(Error::Input(format!(
             "written out in full, the experiment takes {} MB, and the limit is {} MB. Use a \
-             simpler `world`, fewer listed `instances`, or fewer arms with a world or a \
+             simpler `world` or a smaller picture of the floor, fewer listed `instances`, or fewer arms with a world or a \
              controller to infuse of their own",
             bytes.div_ceil(1 << 20),
             MAX_TEXT_BYTES >> 20

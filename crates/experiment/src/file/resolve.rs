@@ -77,7 +77,7 @@ impl Layers {
             let mut spec: Spec = typed("", variant.table.clone().into())?;
             let task = spec.resolve_task(
                 &*self.host,
-                self.folder(&variant.key("world.map")),
+                &|key| self.folder(&variant.key(key)),
                 start_check,
                 instruction_set,
             )?;
@@ -164,15 +164,12 @@ impl Layers {
                 };
                 twin.task.clone()
             }
-            None => {
-                let map_folder = self.folder(&variant.key("world.map"));
-                Arc::new(spec.resolve_task(
-                    &*self.host,
-                    map_folder,
-                    StartCheck::Checked,
-                    instruction_set,
-                )?)
-            }
+            None => Arc::new(spec.resolve_task(
+                &*self.host,
+                &|key| self.folder(&variant.key(key)),
+                StartCheck::Checked,
+                instruction_set,
+            )?),
         };
         let given_search = spec.search.clone();
         let plan = spec.search.resolve(

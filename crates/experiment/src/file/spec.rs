@@ -9,8 +9,8 @@ use toml::Table;
 
 use super::controller::ControllerSpec;
 use super::episode::EpisodeSpec;
-use super::instances::{InstanceSpec, Place, Placer, StartCheck};
-use super::invalid::Checked;
+use super::instances::{Importer, InstanceSpec, Layouts, Rules, StartCheck};
+use super::invalid::{Checked, at_most};
 use super::robot;
 use super::search::SearchSpec;
 use super::values::{Name, OrFalse};
@@ -18,8 +18,9 @@ use super::world::WorldSpec;
 use crate::robot_model::COPIED;
 use dungbeetle_task::host::Host;
 use dungbeetle_task::instance::Split;
-use dungbeetle_task::map::Map;
 use dungbeetle_task::task::Task;
+
+const MAX_SURVEYED_CELLS: usize = 20_000_000;
 
 /// A dungbeetle experiment. Lengths are in millimetres and angles in degrees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -108,11 +109,12 @@ pub struct ArmSpec {
 }
 
 impl Spec {
-    /// Checks everything but the search, and fills in its defaults.
-    pub(super) fn resolve_task(
+    /// Checks everything but the search, and fills in its defaults. `folder_of` gives the folder
+    /// that a key's relative path starts from.
+    pub(super) fn resolve_task<'a>(
         &mut self,
-        host: &dyn Host,
-        map_folder: &Path,
+        host: &'a dyn Host,
+        folder_of: &'a dyn Fn(&str) -> &'a Path,
         start_check: StartCheck,
         instruction_set: InstructionSet,
     ) -> Checked<Task> {
@@ -122,32 +124,49 @@ impl Spec {
                 instance.box_start = None;
             }
         }
-        let robot = robot::resolve(&mut self.robot)?;
+        let mut robot = robot::resolve(&mut self.robot)?;
         robot::check_variation(&self.variation, &robot)?;
-        let map = self.world.import_map(host, map_folder, robot.radius)?;
-        if let Some(map) = &map {
-            self.adopt_start_of(map);
-        }
-        let world = self.world.resolve()?;
-        let formulas = self.episode.resolve(&world, &robot)?;
+        robot.variables = self.episode.variable_names()?;
+        self.world.fill_in();
+        let importer = Importer {
+            host,
+            folder_of,
+            robot_radius: robot.radius,
+        };
+        let imported = importer.import(&mut self.world, &mut self.instances)?;
+        let layouts = Layouts::new(&self.world, &self.instances, &imported)?;
+        let samples = layouts.samples();
+        let (mut formulas, frame) = self.episode.resolve(&samples, &robot)?;
         let design = self
             .controller
-            .resolve(host, &world, &robot, self.episode.step_ms)?;
+            .resolve(host, &samples, &robot, self.episode.step_ms)?;
         let goal_reader = if robot.compass {
             Some("the compass")
         } else {
             formulas.reads_goal().then_some("a formula")
         };
-        let placer = Placer::new(
-            &world,
-            self.world.inside,
-            robot.radius,
-            goal_reader,
+        let placed = layouts.place(Rules {
             start_check,
-        );
-        let (instances, start_notes) = placer.resolve(&self.instances)?;
-        let model = Model::new(&world, &robot, self.episode.step_ms, instruction_set)
-            .with_variation(&self.variation);
+            robot_radius: robot.radius,
+            goal_reader,
+        })?;
+        let (worlds, instances) = (placed.worlds, placed.instances);
+        let cells = formulas.cells_to_survey(&worlds);
+        at_most(
+            "episode",
+            cells,
+            MAX_SURVEYED_CELLS,
+            "cells for `coverage` in the worlds of all instances",
+        )?;
+        formulas.fill_in_scenes(&worlds, &instances, frame, robot.radius);
+        let model = Model::of_scenes(
+            &worlds,
+            &robot,
+            frame,
+            self.episode.step_ms,
+            instruction_set,
+        )
+        .with_variation(&self.variation);
         let light = robot.channels(Sense::Light);
         let splits = Split::ALL.map(|split| {
             (0..instances.len())
@@ -158,16 +177,15 @@ impl Spec {
             .instances
             .iter()
             .any(|instance| instance.goal.is_some());
-        let map = map.unwrap_or_default();
         Ok(Task {
             model: model.into(),
             splits,
             has_goal: goal_reader.is_some() || gives_goal,
             needs_light: formulas.reads_any(light.clone()) || design.reads_any(light),
             noisy: robot.is_noisy() || self.variation != RobotVariation::default(),
-            world,
-            notes: [map.notes, start_notes].concat(),
-            map_picture: map.picture,
+            worlds,
+            notes: [imported.notes, placed.notes].concat(),
+            pictures: imported.pictures,
             robot,
             instances,
             steps: self.episode.steps,
@@ -177,25 +195,6 @@ impl Spec {
             formulas,
             design,
         })
-    }
-
-    /// Gives a map's start and goal to the instances that lack their own, if the map has a start.
-    fn adopt_start_of(&mut self, map: &Map) {
-        let Some(start) = map.start else { return };
-        if self.instances.is_empty() {
-            self.instances.push(InstanceSpec {
-                name: Some(Name("start".into())),
-                ..InstanceSpec::default()
-            });
-        }
-        for instance in &mut self.instances {
-            if instance.robot.is_none() && instance.count.is_none() {
-                instance.robot = Some(Place::At(start.into()));
-            }
-            if instance.goal.is_none() {
-                instance.goal = map.goal.map(|goal| Place::At(goal.into()));
-            }
-        }
     }
 
     /// Whether a controller would score the same in both.

@@ -37,6 +37,10 @@ const FOREIGN: &[Usage] = &[
         users: "by programs, and this controller is none",
     },
     Usage {
+        keys: &["controller.dark"],
+        users: "by programs that read `ground` sensors",
+    },
+    Usage {
         keys: &["controller.near_mm"],
         users: "by programs that read lasers",
     },

@@ -25,6 +25,27 @@ impl From<NameForm> for Name {
     }
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number, or a formula in \"quotes\"")]
+enum FormulaForm {
+    Text(String),
+    Number(f64),
+}
+
+/// A formula. One that is just a number needs no quotes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "FormulaForm")]
+pub struct Formula(pub String);
+
+impl From<FormulaForm> for Formula {
+    fn from(form: FormulaForm) -> Self {
+        Self(match form {
+            FormulaForm::Text(text) => text,
+            FormulaForm::Number(number) => number.to_string(),
+        })
+    }
+}
+
 /// A whole number, which may be written like 3e7.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]

@@ -7,7 +7,7 @@ mod pseudo_terminal;
 use std::time::{Duration, Instant};
 
 use dungbeetle_experiment::Arm;
-use dungbeetle_sim::{Model, Robot, Sense, Simulator, Wheels};
+use dungbeetle_sim::{Model, Placement, Robot, Sense, Simulator, Wheels};
 use dungbeetle_task::error::{Error, Result};
 use dungbeetle_task::monitor::Monitor;
 use dungbeetle_task::scoring::fresh_seed;
@@ -56,12 +56,18 @@ impl Emulator {
         } else {
             REAL_TIME_STEP_MS
         };
-        let model = Model::new(&task.world, &robot, step_ms, task.model.instruction_set())
-            .with_variation(&arm.spec.variation);
+        let start = &task.instances[instance].placement;
+        let model = Model::new(
+            task.world_of(start),
+            &robot,
+            step_ms,
+            task.model.instruction_set(),
+        )
+        .with_variation(&arm.spec.variation);
         let mut simulator = Simulator::new(model.into());
         simulator.place(
             0,
-            &task.instances[instance].placement,
+            &Placement { scene: 0, ..*start },
             fresh_seed(seed, instance, 0),
         );
         Self {

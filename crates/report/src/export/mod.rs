@@ -33,6 +33,7 @@ pub fn to_c(task: &Task, genome: &Genome) -> [(&'static str, String); 3] {
     let describe =
         |sense: Sense| json!({ "name": sense.name(), "count": robot.channels(sense).len() });
     values["senses"] = senses(task).map(describe).collect();
+    values["variables"] = robot.variables.clone().into();
     values["steps"] = tested_steps(task, genome).into();
     values["speed"] = Value::from(if robot.whole_speeds { "int" } else { "float" });
     values["max_speed"] = float(robot.max_speed as f32).into();

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::numbers;
-use crate::picture::scene::{BOX, ROBOT, View};
-use crate::picture::{Canvas, scene, sensor_shape};
+use crate::picture::scene::{BOX, ROBOT};
+use crate::picture::{Canvas, View, scene, sceneries, sensor_shape};
 
 /// Bounds the page's size. Longer episodes show every so many steps.
 const MAX_NUMBERS: usize = 200_000;
@@ -56,8 +56,13 @@ impl Player {
             &view,
         );
         let shapes = format!(
-            r#"{}<path id="robot-trail" stroke="{ROBOT}"/><path id="box-trail" stroke="{BOX}"/><g id="goal">{goal}</g><g id="box">{}</g><g id="robot">{}{sensors}</g>"#,
-            scene::scenery(&task.world, &view),
+            r#"{}<use id="scenery"/><path id="robot-trail" stroke="{ROBOT}"/><path id="box-trail" stroke="{BOX}"/><g id="goal">{goal}</g><g id="box">{}</g><g id="robot">{}{sensors}</g>"#,
+            sceneries(
+                "stage",
+                task,
+                replays.iter().map(|replay| replay.frames[0].placement),
+                &view
+            ),
             scene::box_shape(task),
             scene::robot_shape(task),
         );
@@ -71,12 +76,21 @@ impl Player {
             .map(|replay| episode(task, replay, &shown, frames));
         let wheels = ["left", "right"]
             .map(|name| json!({ "name": name, "idle": 0, "full": task.robot.max_speed }));
-        let meters = channels.iter().map(
-            |channel| json!({ "name": channel.name(), "idle": channel.idle, "full": channel.full }),
-        );
+        let meters = shown.iter().zip(&channels).map(|(&index, channel)| {
+            // A variable has no scale of its own, so its bar is full at the largest size that it
+            // had.
+            let frames = replays.iter().flat_map(|replay| &replay.frames);
+            let full = match channel.sense {
+                Sense::Variable => frames
+                    .map(|frame| f64::from(frame.readings[index].abs()))
+                    .fold(f64::MIN_POSITIVE, f64::max),
+                _ => channel.full,
+            };
+            json!({ "name": channel.name(&task.robot), "idle": channel.idle, "full": full })
+        });
         let data = json!({
             "stepMs": task.step_ms,
-            "hasBox": task.world.box_shape.is_some(),
+            "hasBox": task.box_shape().is_some(),
             "meters": wheels.into_iter().chain(meters).collect::<Vec<_>>(),
             "episodes": episodes.collect::<Vec<_>>(),
         });
@@ -107,6 +121,7 @@ fn episode(task: &Task, replay: &Replay, channels: &[usize], frames: usize) -> V
     json!({
         "name": instance.name,
         "fitness": numbers::fitness(replay.fitness),
+        "scene": instance.placement.scene,
         "goal": instance.placement.goal,
         "frames": rows,
     })

@@ -7,7 +7,9 @@ use dungbeetle_experiment::Arm;
 use dungbeetle_experiment::run::RunRecord;
 
 use super::canvas::{Canvas, INK, MUTED, escape, shade, shortened};
+use super::scenery::common_world;
 use crate::numbers;
+use dungbeetle_task::instance::Split;
 
 /// The side of one grid in pixels.
 const SIDE: f64 = 330.0;
@@ -146,7 +148,7 @@ fn panel(canvas: &mut Canvas, arm: &Arm, run: &RunRecord, colour: &dyn Fn(f64) -
 /// Draws the world's walls over a grid of the robot's positions.
 fn draw_walls(canvas: &mut Canvas, arm: &Arm, [x, y]: [&Axis; 2]) {
     let mut way = String::new();
-    for wall in arm.task.world.segments() {
+    for wall in common_world(&arm.task, arm.task.split(Split::Train)).segments() {
         for (command, end) in ["M", "L"].into_iter().zip([wall.from, wall.to]) {
             way += &format!(
                 "{command}{:.1} {:.1}",

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use dungbeetle_sim::geometry::{Point, direction, distance};
-use dungbeetle_sim::{Channel, Robot, Sense};
+use dungbeetle_sim::{Channel, Robot, Sense, World};
 use dungbeetle_task::instance::Split;
 use dungbeetle_task::regions::Regions;
 use dungbeetle_task::task::{Task, evenly};
 
 use super::canvas::{Canvas, INK, MUTED, escape, shortened};
-use super::scene::{GOAL, View, bodies, robot_shape, scenery, stage, whole};
+use super::scene::{GOAL, bodies, robot_shape, stage};
+use super::scenery::{common_world, scenery, whole};
+use super::view::View;
 
 const DRAWN_STARTS: usize = 250;
 /// A robot with more sensors than this has no room for their labels.
@@ -17,6 +19,10 @@ const LABELLED_SENSORS: usize = 40;
 const REACH: &str = "#dcf0dc";
 /// The side of the squares that show where the robot can go.
 const REACH_PIXELS: f64 = 2.0;
+const OTHER_SCENES: usize = 8;
+const GALLERY_COLUMNS: usize = 4;
+const GALLERY_PICTURE: [f64; 2] = [240.0, 200.0];
+const GALLERY_PITCH: [f64; 2] = [256.0, 230.0];
 const MARGIN: [f64; 2] = [64.0, 14.0];
 
 /// Returns how far a sensor sees, or for one without a range a length that shows its direction.
@@ -72,7 +78,9 @@ pub fn sensor_shape(robot: &Robot, channel: &Channel, mm_per_pixel: f64) -> Stri
                 4.0,
             )
         }
-        Sense::Compass => return String::new(),
+        // A line without length has round ends, and so is a dot.
+        Sense::Ground => (line(channel.direction), "#d6336c", 6.0),
+        Sense::Compass | Sense::Variable => return String::new(),
     };
     format!(
         r#"<path d="{way}" stroke="{colour}" stroke-width="{:.2}"/>"#,
@@ -109,8 +117,8 @@ fn rulers(canvas: &mut Canvas, view: &View) {
 }
 
 /// Tints the places that the robot's centre can reach from these instances.
-fn reach(task: &Task, instances: &[usize], view: &View) -> String {
-    let Ok(regions) = Regions::new(&task.world, task.robot.radius) else {
+fn reach(task: &Task, world: &World, instances: &[usize], view: &View) -> String {
+    let Ok(regions) = Regions::new(world, task.robot.radius) else {
         return String::new();
     };
     let start =
@@ -142,23 +150,79 @@ fn reach(task: &Task, instances: &[usize], view: &View) -> String {
     format!(r#"<path d="{strips}" fill="{REACH}" style="mix-blend-mode:multiply"/>"#)
 }
 
-/// Draws the world to scale with its coordinates and starts, and beside it the robot's sensors.
-pub fn preview(task: &Task) -> String {
-    const INSET: f64 = 300.0;
-    let view = View::fit(whole(&task.world), [760.0, 720.0]);
-    let [width, height] = view.pixels();
-    let mut canvas = Canvas::new([
-        MARGIN[0] + width + INSET + 50.0,
-        height.max(INSET + 100.0) + 50.0,
-    ]);
-    let drawn = Split::ALL.map(|split| evenly(task.split(split), DRAWN_STARTS));
-    let mut shapes = scenery(&task.world, &view) + &reach(task, &drawn.concat(), &view);
+/// Draws one scene with its starts, and where the robot can go from them.
+fn scene_with_starts(task: &Task, scene: u32, view: &View) -> String {
+    let world = &task.worlds[scene as usize];
+    let drawn = Split::ALL.map(|split| {
+        let mut instances = task.split(split).to_vec();
+        instances.retain(|&index| task.instances[index].placement.scene == scene);
+        evenly(&instances, DRAWN_STARTS)
+    });
+    let mut shapes = scenery(world, view) + &reach(task, world, &drawn.concat(), view);
     for (split, opacity) in [(Split::Test, 0.25), (Split::Train, 1.0)] {
         let starts = drawn[split as usize]
             .iter()
             .map(|&index| &task.instances[index].placement);
-        shapes.extend(starts.map(|placement| bodies(task, placement, opacity, &view)));
+        shapes.extend(starts.map(|placement| bodies(task, placement, opacity, view)));
     }
+    shapes
+}
+
+/// Returns the first instance of each of a few scenes besides the first, from both splits.
+fn other_scenes(task: &Task) -> Vec<usize> {
+    let mut seen = BTreeSet::from([task.instances[0].placement.scene]);
+    let [train, test] = Split::ALL.map(|split| {
+        let mut instances = task.split(split).to_vec();
+        instances.retain(|&index| seen.insert(task.instances[index].placement.scene));
+        instances
+    });
+    let shown_test = test
+        .len()
+        .min(OTHER_SCENES - train.len().min(OTHER_SCENES / 2));
+    [
+        evenly(&train, OTHER_SCENES - shown_test),
+        evenly(&test, shown_test),
+    ]
+    .concat()
+}
+
+/// Draws the scenes of these instances small, in rows that start at the height `top`.
+fn gallery(canvas: &mut Canvas, task: &Task, instances: &[usize], top: f64) {
+    for (position, &index) in instances.iter().enumerate() {
+        let instance = &task.instances[index];
+        let view = View::fit(whole(task.world_of(&instance.placement)), GALLERY_PICTURE);
+        let x = MARGIN[0] + (position % GALLERY_COLUMNS) as f64 * GALLERY_PITCH[0];
+        let y = top + (position / GALLERY_COLUMNS) as f64 * GALLERY_PITCH[1];
+        canvas.text(
+            [x, y + 12.0],
+            "start",
+            MUTED,
+            &shortened(&instance.name, 24),
+        );
+        canvas.add(view.frame(
+            [x, y + 18.0],
+            &scene_with_starts(task, instance.placement.scene, &view),
+        ));
+    }
+}
+
+/// Draws the world to scale with its coordinates and starts, and beside it the robot's sensors.
+/// Where instances have worlds of their own, some more of those follow below.
+pub fn preview(task: &Task) -> String {
+    const INSET: f64 = 300.0;
+    let first = &task.instances[0];
+    let world = task.world_of(&first.placement);
+    let view = View::fit(whole(world), [760.0, 720.0]);
+    let [width, height] = view.pixels();
+    let others = other_scenes(task);
+    let gallery_top = height.max(INSET + 120.0) + 50.0;
+    let gallery_width = others.len().min(GALLERY_COLUMNS) as f64 * GALLERY_PITCH[0];
+    let mut canvas = Canvas::new([
+        MARGIN[0] + gallery_width.max(width + INSET + 50.0),
+        gallery_top + others.len().div_ceil(GALLERY_COLUMNS) as f64 * GALLERY_PITCH[1],
+    ]);
+    gallery(&mut canvas, task, &others, gallery_top);
+    let shapes = scene_with_starts(task, first.placement.scene, &view);
     canvas.add(view.frame(MARGIN, &shapes));
     rulers(&mut canvas, &view);
 
@@ -198,25 +262,31 @@ pub fn preview(task: &Task) -> String {
             &if channel.sense == Sense::Infrared {
                 channel.index.to_string()
             } else {
-                channel.name()
+                channel.name(robot)
             },
         );
     }
     let [train, test] = Split::ALL.map(|split| task.split(split).len());
-    let counts = Sense::ALL
+    let counts = Sense::physical()
         .map(|sense| (robot.sensors(sense).len(), sense.name()))
-        .into_iter()
         .filter(|(count, _)| *count > 0);
-    let notes = [
+    let mut notes = vec![
         format!("The robot, facing up: {} mm across", 2.0 * robot.radius),
         counts
             .map(|(count, name)| format!("{count} {name}"))
             .collect::<Vec<_>>()
             .join(", "),
-        format!("World: {} x {} mm", task.world.size[0], task.world.size[1]),
+        format!("World: {} x {} mm", world.size[0], world.size[1]),
         format!("Starts: {train} train, {test} test (faint)"),
         "Green: where it can go from them".into(),
     ];
+    if task.worlds.len() > 1 {
+        notes.push(format!(
+            "{} worlds; this is {}'s",
+            task.worlds.len(),
+            shortened(&first.name, 16)
+        ));
+    }
     for (line, note) in notes.iter().enumerate() {
         canvas.text(
             [
@@ -241,12 +311,15 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
     let ghosts: String = placements()
         .map(|placement| bodies(task, &placement, 0.2, &view))
         .collect();
-    canvas.add(view.frame(MARGIN, &(scenery(&task.world, &view) + &ghosts)));
+    canvas.add(view.frame(
+        MARGIN,
+        &(scenery(&common_world(task, ranked), &view) + &ghosts),
+    ));
     rulers(&mut canvas, &view);
     let mut labels = Vec::new();
     for (rank, placement) in placements().enumerate().rev() {
         let at = placement.robot.at.map(f64::from);
-        let toward = task.world.box_shape.map_or(
+        let toward = task.box_shape().map_or(
             ahead(
                 at,
                 placement.robot.degrees().into(),
@@ -267,7 +340,7 @@ pub fn hardness_map(task: &Task, ranked: &[usize]) -> String {
         canvas.add(format_args!(
             r#"<path d="M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}" stroke="{colour}" stroke-width="3" stroke-linecap="round"/>"#
         ));
-        let along = if task.world.box_shape.is_some() {
+        let along = if task.box_shape().is_some() {
             0.75
         } else {
             0.0

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use dungbeetle_sim::Placement;
+use dungbeetle_sim::geometry::bounds;
 use dungbeetle_task::replay::Replay;
 use dungbeetle_task::task::Task;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster};
@@ -12,7 +13,9 @@ use resvg::usvg::roxmltree::{Document, Node};
 use resvg::usvg::{Options, Resolvers, Tree};
 
 use super::canvas::Canvas;
-use super::scene::{View, bodies, scenery, stage, trails, whole};
+use super::scene::{bodies, stage, trails};
+use super::scenery::{scenery, whole};
+use super::view::View;
 
 /// The rows of a glyph that lie above the baseline.
 const GLYPH_ASCENT: i32 = 12;
@@ -107,10 +110,11 @@ fn colours(pixels: &Pixmap) -> impl Iterator<Item = [u8; 3]> {
 
 /// Returns the whole world at one moment: its height and width, and its pixels row by row.
 pub fn rgb_frame(task: &Task, placement: &Placement) -> ([usize; 2], Vec<u8>) {
-    let view = View::fit(whole(&task.world), FRAME_PIXELS);
+    // All frames of an environment have one size, whatever their scene.
+    let view = View::fit(bounds(task.worlds.iter().flat_map(whole)), FRAME_PIXELS);
     let pixels = layer(
         &view,
-        &(scenery(&task.world, &view) + &bodies(task, placement, 1.0, &view)),
+        &(scenery(task.world_of(placement), &view) + &bodies(task, placement, 1.0, &view)),
         None,
     );
     (
@@ -125,14 +129,22 @@ pub fn gif(task: &Task, replays: &[Replay], out: &mut dyn Write) -> io::Result<(
         stage(task, replays.iter().flat_map(Replay::placements)),
         FRAME_PIXELS,
     );
-    let background = layer(&view, &scenery(&task.world, &view), None);
+    let background_of = |replay: &Replay| {
+        layer(
+            &view,
+            &scenery(task.world_of(&replay.frames[0].placement), &view),
+            None,
+        )
+    };
+    let backgrounds: Vec<_> = replays.iter().map(background_of).collect();
+    let background = &backgrounds[0];
     let length = replays
         .iter()
         .map(|replay| replay.frames.len())
         .max()
         .unwrap_or(1);
     let picture = |step: usize| {
-        let panel = |replay: &Replay| {
+        let panel = |(replay, background): (&Replay, &Pixmap)| {
             let shown = (step + 1).min(replay.frames.len());
             layer(
                 &view,
@@ -143,7 +155,8 @@ pub fn gif(task: &Task, replays: &[Replay], out: &mut dyn Write) -> io::Result<(
         };
         let panels: Vec<Vec<_>> = replays
             .iter()
-            .map(|replay| colours(&panel(replay)).collect())
+            .zip(&backgrounds)
+            .map(|pair| colours(&panel(pair)).collect())
             .collect();
         let rows = (0..background.height() as usize)
             .flat_map(|row| panels.iter().map(move |panel| (panel, row)));

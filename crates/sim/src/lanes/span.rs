@@ -4,9 +4,11 @@
 //! registers enough, a pass takes several vectors through that chain side by side, so that the
 //! processor always has something to do.
 
+use std::ops::Range;
+
 use fearless_simd::{ExtractToken, Level, Simd};
 
-use super::count::VECTORS;
+use super::count::{VECTOR, VECTORS};
 
 /// One or more neighbouring SIMD vectors of lanes, and their instruction set. Lane code is generic
 /// over this, and [`each_span!`](crate::each_span) calls it.
@@ -18,6 +20,12 @@ pub trait Span: Copy + ExtractToken {
 
     /// Returns the index of the span's first SIMD vector.
     fn first(self) -> usize;
+
+    /// Returns the lanes that the span covers.
+    #[inline(always)]
+    fn lanes(self) -> Range<usize> {
+        self.first() * VECTOR..(self.first() + Self::VECTORS) * VECTOR
+    }
 }
 
 #[doc(hidden)]

@@ -6,8 +6,11 @@
 //! ```
 //!
 //! The robot makes half of the turn, moves in a straight line, and makes the other half.
+//!
+//! A motor with a time constant τ approaches its command c by `τ dv/dt = c - v`. That is solved
+//! exactly over the step, and the wheel runs at its mean speed.
 
-use crate::lanes::{Floats, Span, Vec2, bound, keep};
+use crate::lanes::{Floats, Lanes, Span, Vec2, bound, keep};
 use crate::noise::{Noise, stream};
 use crate::robot::Robot;
 use crate::state::{State, Wheels};
@@ -15,6 +18,34 @@ use crate::variation::DrawnVariation;
 
 /// Up to this angle, [`Vec2::at_small_angle`] is as exact as an `f32`.
 const SMALL_RADIANS: f64 = 0.3;
+
+/// Adding and subtracting this ends a decay at 0, and not in slow subnormal numbers.
+const FLUSH_TO_ZERO: f32 = 1e-9;
+
+/// The shares of a motor's distance from its command that are left.
+#[derive(Clone, Copy, Debug)]
+struct Lag {
+    at_end_of_step: f32,
+    on_average: f32,
+}
+
+impl Lag {
+    fn new(time_constants_per_step: f64) -> Self {
+        Self {
+            at_end_of_step: libm::exp(-time_constants_per_step) as f32,
+            on_average: (-libm::expm1(-time_constants_per_step) / time_constants_per_step) as f32,
+        }
+    }
+
+    /// Moves a motor's speed toward a command, and returns its mean over the step.
+    #[inline(always)]
+    fn follow<S: Span>(self, span: S, command: Floats<S>, motor: &mut Lanes) -> Floats<S> {
+        let distance = motor.load(span) - command;
+        let at_end = command + distance * self.at_end_of_step;
+        motor.store(span, (at_end + FLUSH_TO_ZERO) - FLUSH_TO_ZERO);
+        command + distance * self.on_average
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct DifferentialDrive {
@@ -29,6 +60,7 @@ pub(crate) struct DifferentialDrive {
     travel_noise: f32,
     turn_noise: f32,
     halts_on_contact: bool,
+    lag: Option<Lag>,
 }
 
 impl DifferentialDrive {
@@ -53,6 +85,7 @@ impl DifferentialDrive {
             travel_noise: (robot.noise * robot.travel_noise) as f32,
             turn_noise: (robot.noise * robot.turn_noise) as f32,
             halts_on_contact: robot.halts_on_contact,
+            lag: (robot.lag_ms > 0.0).then(|| Lag::new(step_ms / robot.lag_ms)),
         }
     }
 
@@ -101,8 +134,18 @@ impl DifferentialDrive {
         state.wheels.right.store(span, right);
         if let Some(drawn) = drawn {
             let late = drawn.delayed.load(span).simd_gt(0.0);
-            left = late.select(last_left, left) * drawn.wheel_gains.left.load(span);
-            right = late.select(last_right, right) * drawn.wheel_gains.right.load(span);
+            left = late.select(last_left, left);
+            right = late.select(last_right, right);
+        }
+        if let Some(lag) = self.lag {
+            left = lag.follow(span, left, &mut state.motors.left);
+            right = lag.follow(span, right, &mut state.motors.right);
+            state.mean_speeds.left.store(span, left);
+            state.mean_speeds.right.store(span, right);
+        }
+        if let Some(drawn) = drawn {
+            left *= drawn.wheel_gains.left.load(span);
+            right *= drawn.wheel_gains.right.load(span);
         }
         if self.halts_on_contact {
             let free = state.bumped.load(span).simd_eq(0.0);

@@ -19,16 +19,27 @@ pub enum Sense {
     Laser,
     Bumper,
     Compass,
+    Ground,
+    Variable,
 }
 
 impl Sense {
+    /// Returns the kinds that are real sensors, which is all but the variables.
+    pub fn physical() -> impl Iterator<Item = Self> {
+        Self::ALL
+            .into_iter()
+            .filter(|&sense| sense != Self::Variable)
+    }
+
     /// Every kind, in the order of the readings.
-    pub const ALL: [Sense; 5] = [
+    pub const ALL: [Sense; 7] = [
         Self::Infrared,
         Self::Light,
         Self::Laser,
         Self::Bumper,
         Self::Compass,
+        Self::Ground,
+        Self::Variable,
     ];
 
     /// The kind's name in formulas, column headings and exported C.
@@ -39,6 +50,8 @@ impl Sense {
             Self::Laser => "laser",
             Self::Bumper => "bumper",
             Self::Compass => "compass",
+            Self::Ground => "ground",
+            Self::Variable => "variable",
         }
     }
 }
@@ -52,9 +65,13 @@ pub enum Stimulus {
     Light,
     /// The goal. The reading is its component along the direction, and so may be negative.
     Goal,
+    /// Darkness of the floor.
+    Ground,
+    /// Nothing in the world. The reading may be any number.
+    Variable,
 }
 
-const MAX_SENSORS_OF_A_KIND: usize = 360;
+pub(super) const MAX_SENSORS_OF_A_KIND: usize = 360;
 /// Rounded coordinates may put a sensor that is meant for the rim this many radii from the centre.
 const MAX_MOUNT_RADII: f64 = 1.02;
 
@@ -82,9 +99,12 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// The reading's name in formulas and column headings, such as `ir2`.
-    pub fn name(&self) -> String {
-        format!("{}{}", self.sense.name(), self.index)
+    /// The reading's name in column headings, such as `ir2`.
+    pub fn name(&self, robot: &Robot) -> String {
+        match self.sense {
+            Sense::Variable => robot.variables[self.index].clone(),
+            sense => format!("{}{}", sense.name(), self.index),
+        }
     }
 
     /// The factor that makes `(reading - idle) * scale` run from 0 at `idle` to 1 at `full`.
@@ -134,7 +154,7 @@ pub(super) fn check_mounts(key: &str, channels: &[Channel], robot: &Robot) -> Ch
             -360.0..=360.0,
         )?;
         if !(0.0..=robot.radius * MAX_MOUNT_RADII).contains(&distance(channel.at, [0.0; 2])) {
-            let message = format!("sensor {} is outside the robot's body", channel.name());
+            let message = format!("sensor {} is outside the robot's body", channel.name(robot));
             let help = format!(
                 "put it within {} mm of the centre, or leave out `at`",
                 robot.radius

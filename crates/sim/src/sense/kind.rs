@@ -9,6 +9,7 @@ use crate::lanes::Span;
 use crate::neighbours::Neighbours;
 use crate::noise::Noise;
 use crate::robot::Robot;
+use crate::scenes::Grounds;
 use crate::state::State;
 use crate::variation::DrawnVariation;
 use crate::world::BoxShape;
@@ -45,6 +46,7 @@ pub(crate) struct Inputs<'a> {
     pub view: &'a View,
     pub near: &'a Neighbours,
     pub box_shape: Option<BoxShape>,
+    pub grounds: &'a Grounds,
     pub noise: &'a Noise,
     pub drawn: &'a DrawnVariation,
     /// Whether anything uses the readings of the light sensors.

@@ -9,11 +9,13 @@ mod channel;
 mod compass;
 mod curve;
 mod fan;
+mod ground;
 mod infrared;
 mod kind;
 mod laser;
 mod light;
 mod rays;
+mod variable;
 
 use std::ops::Range;
 
@@ -88,6 +90,8 @@ sensor_kinds! {
     Laser(laser::Lasers),
     Bumper(bumper::Bumpers),
     Compass(compass::Compass),
+    Ground(ground::GroundSensors),
+    Variable(variable::Variables),
 }
 
 impl Robot {

@@ -201,6 +201,7 @@ pub fn readings(
                     })
                     .into()
             }
+            Sense::Ground | Sense::Variable => unreachable!("these robots have none"),
             Sense::Compass => off_axis(centre, now.goal.map(f64::from)).cos(),
         }
     };

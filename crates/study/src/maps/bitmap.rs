@@ -22,7 +22,7 @@ pub(super) struct Bitmap {
 }
 
 impl Bitmap {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path, max_pixels: u64) -> Result<Self, Fault> {
         let unreadable =
             |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
         let mut file = BufReader::new(File::open(path).map_err(|cause| unreadable(&cause))?);
@@ -36,9 +36,9 @@ impl Bitmap {
         let is_lossy = reader.format() == Some(ImageFormat::Jpeg);
         let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
         let (width, height) = decoder.dimensions();
-        if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+        if !(1..=max_pixels).contains(&(u64::from(width) * u64::from(height))) {
             return Err(unreadable(&format!(
-                "it has {width} x {height} pixels, and the limit is {MAX_PIXELS} in all"
+                "it has {width} x {height} pixels, and the limit is {max_pixels} in all"
             )));
         }
         if decoder.total_bytes() > MAX_BYTES {

@@ -14,7 +14,7 @@ use std::path::Path;
 use dungbeetle_task::host;
 use dungbeetle_task::map::{Map, MapOptions};
 
-use self::bitmap::Bitmap;
+use self::bitmap::{Bitmap, MAX_PIXELS};
 use self::common::{Fault, to_micrometres};
 use crate::files;
 
@@ -60,11 +60,22 @@ pub fn load(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
     Ok(map)
 }
 
+/// Reads a picture of the floor. Returns the number of pixels in a row, and their shades.
+pub fn load_greys(path: &Path) -> Result<(usize, Vec<u8>), Fault> {
+    if !BITMAPS.contains(&host::extension(path).as_str()) {
+        return Err(format!("save it as one of .{}", BITMAPS.join(", .")));
+    }
+    let mut bitmap = Bitmap::open(path, host::MAX_GROUND_PIXELS as u64)?;
+    bitmap.pixels.apply_orientation(bitmap.orientation);
+    let columns = bitmap.pixels.width() as usize;
+    Ok((columns, dungbeetle_trace::greys(bitmap.pixels)))
+}
+
 fn load_bitmap(path: &Path, options: &MapOptions) -> Result<Map, Fault> {
     let scale = options
         .mm_per_unit
         .ok_or("a bitmap has no scale: add `mm_per_unit`, the side of a pixel in mm")?;
-    let bitmap = Bitmap::open(path)?;
+    let bitmap = Bitmap::open(path, MAX_PIXELS)?;
     Ok(Map {
         picture: Some(path.into()),
         ..dungbeetle_trace::trace(bitmap.pixels, bitmap.orientation, scale, options)?

@@ -8,7 +8,7 @@ use image::Rgba;
 use serde::Deserialize;
 use serde_saphyr::options::NonFiniteFloatPolicy;
 
-use super::bitmap::Bitmap;
+use super::bitmap::{Bitmap, MAX_PIXELS};
 use super::common::Fault;
 use dungbeetle_trace::Raster;
 use dungbeetle_trace::levels;
@@ -89,7 +89,7 @@ pub(super) fn parse(text: &str, folder: &Path) -> Result<Map, Fault> {
         }
     };
     let picture = find_image(&map.image, folder, &mut notes);
-    let bitmap = Bitmap::open(&picture)?;
+    let bitmap = Bitmap::open(&picture, MAX_PIXELS)?;
     let scatter = if bitmap.is_lossy { JPEG_SCATTER } else { 0 };
     // Whatever is not known to be free is kept out of, so `occupied_thresh` makes no difference.
     let is_free = |Rgba([red, green, blue, alpha]): Rgba<u8>| {

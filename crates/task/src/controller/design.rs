@@ -14,6 +14,7 @@ use super::program::{ProgramController, ProgramDesign};
 
 /// What a genome means on one robot.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a task has only one")]
 pub enum Design {
     /// A neural network.
     Network(NetworkDesign),

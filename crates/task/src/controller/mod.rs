@@ -14,4 +14,4 @@ pub use genome::{Genome, StoredController};
 pub(crate) use lanes::LaneControllers;
 pub use network_design::{Activation, Mirror, NetworkDesign, NetworkShape, mirror_images};
 pub use plugin::{Controller, PluginDesign};
-pub use program::{ProgramDesign, Thresholds, faces_front};
+pub use program::{MAX_PROGRAM_VARIABLES, ProgramDesign, Thresholds, faces_front};

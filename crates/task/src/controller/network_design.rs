@@ -105,9 +105,12 @@ pub struct NetworkDesign {
 
 /// Returns each input's twin on the robot's other side, with that twin's sign. The error is a
 /// sensor that has no twin.
-pub fn mirror_images(robot: &Robot, senses: &[Sense]) -> Result<Vec<(usize, f32)>, Channel> {
-    let channels = chosen_channels(robot, senses);
+pub fn mirror_images(robot: &Robot, names: &[String]) -> Result<Vec<(usize, f32)>, Channel> {
+    let channels = chosen_channels(robot, names);
     let image = |(index, (_, own)): (usize, &(usize, Channel))| {
+        if own.stimulus == Stimulus::Variable {
+            return Ok((index, 1.0));
+        }
         if own.stimulus == Stimulus::Goal {
             return Ok((index, if own.index == 0 { 1.0 } else { -1.0 }));
         }
@@ -150,12 +153,11 @@ fn neighbours(ring: &[(usize, Channel)]) -> Vec<[usize; 2]> {
 }
 
 impl NetworkDesign {
-    /// Connects a network to these kinds of the robot's sensors. A mirrored shape needs a robot for
+    /// Connects a network to the inputs with these names. A mirrored shape needs a robot for
     /// which [`mirror_images`] succeeds.
-    pub fn new(robot: &Robot, senses: &[Sense], shape: NetworkShape) -> Self {
-        let channels = chosen_channels(robot, senses);
-        let images =
-            mirror_images(robot, senses).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
+    pub fn new(robot: &Robot, names: &[String], shape: NetworkShape) -> Self {
+        let channels = chosen_channels(robot, names);
+        let images = mirror_images(robot, names).unwrap_or_else(|_| vec![(0, 1.0); channels.len()]);
         let input = |(&(channel, sensor), (twin, sign)): (&(usize, Channel), (usize, f32))| {
             let scale = sensor.scale();
             Input {
@@ -167,14 +169,21 @@ impl NetworkDesign {
         };
         let inputs: Vec<_> = channels.iter().zip(images).map(input).collect();
 
-        let edges = if shape.edges && senses.contains(&Sense::Infrared) {
+        let edges = if shape.edges
+            && channels
+                .iter()
+                .any(|(_, channel)| channel.sense == Sense::Infrared)
+        {
             // The infra-red sensors come first.
             neighbours(&channels[..robot.ir.len()])
         } else {
             Vec::new()
         };
 
-        let mut input_names: Vec<_> = channels.iter().map(|(_, channel)| channel.name()).collect();
+        let mut input_names: Vec<_> = channels
+            .iter()
+            .map(|(_, channel)| channel.name(robot))
+            .collect();
         if shape.reads_wheels {
             input_names.extend(["left", "right"].map(String::from));
         }

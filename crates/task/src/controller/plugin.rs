@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use dungbeetle_sim::lanes::lanes_in;
-use dungbeetle_sim::{Channel, LANES, Robot, Sense, State, Wheels};
+use dungbeetle_sim::{Channel, LANES, Robot, State, Wheels};
 
 use super::genome::Genome;
 use super::lanes::LaneControllers;
@@ -53,14 +53,14 @@ impl fmt::Debug for PluginDesign {
 }
 
 impl PluginDesign {
-    /// Connects the controller to these kinds of the robot's sensors.
+    /// Connects the controller to the inputs with these names.
     pub fn new(
         name: &str,
         controller: Arc<dyn Controller>,
         robot: &Robot,
-        senses: &[Sense],
+        names: &[String],
     ) -> Self {
-        let inputs = chosen_channels(robot, senses);
+        let inputs = chosen_channels(robot, names);
         Self {
             name: name.into(),
             genes: controller.genes(inputs.len()),

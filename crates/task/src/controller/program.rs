@@ -12,7 +12,16 @@ use super::lanes::LaneControllers;
 use super::sensors::chosen_channels;
 
 /// There is a condition for each [`Stimulus`] and side, such as `if-light-left`.
-const STIMULI: [&str; 3] = ["", "light-", "goal-"];
+const STIMULI: [&str; 4] = ["", "light-", "goal-", "dark-"];
+/// The conditions that come before the actions among the primitives, as stored programs number
+/// them.
+const LEADING_CONDITIONS: usize = 12;
+/// The conditions on variables take the rest of a situation's 32 bits.
+const FIRST_VARIABLE_BIT: usize = STIMULI.len() * SIDES.len();
+/// The most variables that a program can test.
+pub const MAX_PROGRAM_VARIABLES: usize = u32::BITS as usize - FIRST_VARIABLE_BIT;
+/// The condition of a variable holds when its value is above this.
+const VARIABLE_THRESHOLD: f32 = 0.5;
 const SIDES: [&str; 4] = ["front", "right", "left", "back"];
 
 /// An index into `SIDES`.
@@ -56,8 +65,8 @@ pub struct Test {
 /// The programming language on one robot.
 #[derive(Clone, Debug)]
 pub struct ProgramDesign {
-    /// The primitives, which have the same names and order for every robot. A condition without
-    /// sensors is never true, nor evolved.
+    /// The primitives, which but for the variables' have the same names and order for every robot.
+    /// A condition without sensors is never true, nor evolved.
     pub language: Language,
     /// The tests that turn readings into conditions.
     pub tests: Vec<Test>,
@@ -90,12 +99,15 @@ pub struct Thresholds {
     pub near_mm: Option<f64>,
     /// A share of a light sensor's strongest signal.
     pub bright: f64,
+    /// The shade below which the floor is dark.
+    pub dark: f64,
 }
 
-/// Returns the tests of these kinds of the robot's sensors.
-fn sensor_tests(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Vec<Test> {
+/// Returns the tests of the inputs with these names.
+fn sensor_tests(robot: &Robot, names: &[String], thresholds: Thresholds) -> Vec<Test> {
     let mut tests = Vec::new();
-    for (channel, sensor) in chosen_channels(robot, senses) {
+    let mut variable_bit = FIRST_VARIABLE_BIT;
+    for (channel, sensor) in chosen_channels(robot, names) {
         // The test passes once the reading has gone `share` of the way from `idle` to `full`.
         let mut add = |direction: f64, [idle, full]: [f64; 2], share: f64| {
             let sign = (full - idle).signum();
@@ -118,6 +130,16 @@ fn sensor_tests(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Vec<
                 add(direction, range, share);
             }
             Stimulus::Light => add(direction, range, thresholds.bright),
+            Stimulus::Ground => add(direction, range, 1.0 - thresholds.dark),
+            Stimulus::Variable => {
+                tests.push(Test {
+                    channel,
+                    sign: 1.0,
+                    threshold: VARIABLE_THRESHOLD,
+                    mask: 1 << variable_bit,
+                });
+                variable_bit += 1;
+            }
             Stimulus::Goal => {
                 add(direction, [0.0, 1.0], GOAL_SHARE);
                 add(direction + 180.0, [0.0, -1.0], GOAL_SHARE);
@@ -135,17 +157,30 @@ fn laser_share(robot: &Robot, laser: &Channel, gap: f64) -> f64 {
 }
 
 impl ProgramDesign {
-    /// Builds the language for these kinds of the robot's sensors.
-    pub fn new(robot: &Robot, senses: &[Sense], thresholds: Thresholds) -> Self {
-        let tests = sensor_tests(robot, senses, thresholds);
-        let conditions: Vec<_> = STIMULI
+    /// Builds the language for the inputs with these names.
+    pub fn new(robot: &Robot, names: &[String], thresholds: Thresholds) -> Self {
+        let tests = sensor_tests(robot, names, thresholds);
+        let mut conditions: Vec<_> = STIMULI
             .iter()
             .flat_map(|stimulus| SIDES.map(|side| format!("if-{stimulus}{side}")))
             .collect();
-        let mut language = Language::reactive(&conditions, &ACTIONS.map(|(name, _)| name));
+        let variables = robot
+            .variables
+            .iter()
+            .filter(|variable| names.contains(variable));
+        conditions.extend(variables.map(|variable| format!("if-{variable}")));
+        let mut language = Language::reactive(
+            &conditions[..LEADING_CONDITIONS],
+            &ACTIONS.map(|(name, _)| name),
+        );
         language
             .primitives
             .push(Primitive::new("wheels", Role::Terminal { constants: 2 }));
+        for (name, bit) in conditions.iter().zip(0..).skip(LEADING_CONDITIONS) {
+            language
+                .primitives
+                .push(Primitive::new(name, Role::Condition { bit }));
+        }
         for primitive in &mut language.primitives {
             if let Role::Condition { bit } = primitive.role {
                 primitive.evolved = tests.iter().any(|test| test.mask == 1 << bit);

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use winnow::ascii::{digit1, float};
 use winnow::combinator::{
-    Infix, Prefix, alt, cut_err, delimited, expression, opt, peek, preceded, separated, terminated,
+    Infix, Prefix, alt, cut_err, delimited, expression, opt, peek, preceded, separated,
+    separated_pair, terminated,
 };
 use winnow::error::{ContextError, ErrMode, StrContext};
 use winnow::token::{one_of, take_while};
@@ -18,7 +19,7 @@ use super::error::FormulaError;
 const MAX_BRACKETS: usize = 64;
 const MAX_OPERATORS: usize = 1000;
 
-const KEYWORDS: [&str; 3] = ["and", "or", "not"];
+pub(super) const KEYWORDS: [&str; 3] = ["and", "or", "not"];
 
 // How tightly each kind of operator binds.
 const OR: i64 = 1;
@@ -45,6 +46,9 @@ pub(super) enum Form {
     Name(String, Option<usize>),
     Call(String, Vec<Expression>),
     Bracketed(Box<Expression>),
+    /// A place, written as its x and its y.
+    Place(Box<[Expression; 2]>),
+    Power(Box<[Expression; 2]>),
     Negated(Box<Expression>),
     Not(Box<Expression>),
     Binary(Binary, Box<[Expression; 2]>),
@@ -60,8 +64,8 @@ pub(super) fn parse(text: &str) -> Result<Expression, FormulaError> {
 
 fn check_depth(text: &str) -> Result<(), FormulaError> {
     let mut depth = 0usize;
-    for (place, bracket) in text.match_indices(['(', ')']) {
-        depth = if bracket == "(" {
+    for (place, bracket) in text.match_indices(['(', ')', '[', ']']) {
+        depth = if matches!(bracket, "(" | "[") {
             depth + 1
         } else {
             depth.saturating_sub(1)
@@ -165,8 +169,11 @@ fn operand(input: &mut Input) -> ModalResult<Expression> {
     });
     let bracketed =
         delimited('(', formula, closing(')', "`)`")).map(|inner| Form::Bracketed(inner.into()));
-    let form =
-        alt((number, named, bracketed)).context(StrContext::Label("a number, a name or `(`"));
+    let coordinates = separated_pair(formula, closing(',', "`,` and the place's y"), formula);
+    let place =
+        delimited('[', coordinates, closing(']', "`]`")).map(|(x, y)| Form::Place([x, y].into()));
+    let form = alt((number, named, bracketed, place))
+        .context(StrContext::Label("a number, a name or `(`"));
     delimited(
         space,
         form.with_span()
@@ -216,7 +223,12 @@ fn formula(input: &mut Input) -> ModalResult<Expression> {
         '>'.value(infix!(Left COMPARISON Greater)),
     ));
     let arithmetic = alt((
-        alt(("^", "**")).value(infix!(Right POWER Power)),
+        alt(("^", "**")).value(Infix::Right(POWER, |_, a: Expression, b: Expression| {
+            Ok(Expression {
+                span: a.span.start..b.span.end,
+                form: Form::Power([a, b].into()),
+            })
+        })),
         '+'.value(infix!(Left SUM Add)),
         '-'.value(infix!(Left SUM Subtract)),
         '*'.value(infix!(Left PRODUCT Multiply)),

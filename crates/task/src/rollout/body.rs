@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use dungbeetle_sim::{LANES, Placement, Simulator, State, Wheels};
+use dungbeetle_sim::{LANES, Lanes, Placement, Simulator, State, Wheels};
 
 /// What a controller senses through and drives.
 pub trait Body {
@@ -26,6 +26,9 @@ pub trait Body {
 
     /// Returns the current state of every lane.
     fn state(&self) -> &State;
+
+    /// Returns the readings, of which the formulas set those that are variables.
+    fn readings_mut(&mut self) -> &mut [Lanes];
 }
 
 impl Body for Simulator {
@@ -53,5 +56,9 @@ impl Body for Simulator {
 
     fn state(&self) -> &State {
         self.state()
+    }
+
+    fn readings_mut(&mut self) -> &mut [Lanes] {
+        self.readings_mut()
     }
 }

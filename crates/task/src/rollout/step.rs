@@ -22,5 +22,18 @@ pub(crate) fn step<B: Body>(
     if senses {
         body.sense()?;
     }
-    Ok(evaluator.advance(formulas, body.state()))
+    let ended = evaluator.advance(formulas, body.state());
+    evaluator.show_variables(formulas, body.readings_mut());
+    Ok(ended)
+}
+
+/// Gives the formulas the start of an episode in these lanes, whose readings must be up to date.
+pub(crate) fn begin(
+    body: &mut impl Body,
+    formulas: &Formulas,
+    evaluator: &mut Evaluator,
+    lanes: u64,
+) {
+    evaluator.begin(formulas, body.state(), lanes);
+    evaluator.show_variables(formulas, body.readings_mut());
 }

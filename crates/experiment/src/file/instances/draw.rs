@@ -95,7 +95,7 @@ impl<'a> Drawer<'a> {
         let mut fault = None;
         for attempt in 0..attempts {
             for &(part, zone) in parts {
-                poses[part as usize] = zone.draw(seed, part, attempt);
+                poses[part as usize] = zone.draw(seed, part as u64, attempt);
             }
             fault = self.obstruction(parts, poses);
             if fault.is_none() {
@@ -121,7 +121,7 @@ impl<'a> Drawer<'a> {
             .product();
         if hit_chance < MIN_HIT_CHANCE {
             for &(part, zone) in parts {
-                poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, 0);
+                poses[part as usize] = zone.clipped(home.bounds).draw(seed, part as u64, 0);
             }
         } else {
             self.draw_clear(seed, parts, poses);
@@ -135,7 +135,8 @@ impl<'a> Drawer<'a> {
                 .or_else(|| outside_home(home, parts, poses))?;
             for &(part, zone) in parts {
                 if part == fault.part || fault.why == ON_THE_ROBOT {
-                    poses[part as usize] = zone.clipped(home.bounds).draw(seed, part, attempt);
+                    poses[part as usize] =
+                        zone.clipped(home.bounds).draw(seed, part as u64, attempt);
                 }
             }
             // Being clear but out of reach tells the user more than the last wall that was hit.

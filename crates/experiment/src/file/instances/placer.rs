@@ -1,101 +1,129 @@
-//! From the `[[instances]]` entries to named instances, each with its placement.
+//! Names and places the instances of the entries that have one layout.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use dungbeetle_sim::geometry::Point;
-use dungbeetle_sim::{Interval, World};
+use dungbeetle_sim::{Clearance, Interval, Placement, World};
 
 use super::draw::{Drawer, StartCheck};
 use super::home::Homes;
+use super::layout::{Layout, bodies};
 use super::spec::{InstanceSpec, Place, Ranges};
 use super::zone::{Part, Zone, Zones};
-use crate::file::invalid::{Checked, Invalid, at_most, check_name};
-use crate::file::world::{Inside, check_point};
-use dungbeetle_task::instance::{Instance, Split};
+use crate::file::invalid::{Checked, Invalid, check_name};
+use crate::file::world::check_point;
+use dungbeetle_task::instance::Instance;
 
-const MAX_INSTANCES: usize = 100_000;
-
-/// Places the instances of one task.
-pub(crate) struct Placer<'a> {
-    start_check: StartCheck,
-    world: &'a World,
-    inside: Option<Inside>,
-    robot_radius: f64,
-    free_bounds: [Point; 2],
+/// What holds for all the instances of a task.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub start_check: StartCheck,
+    pub robot_radius: f64,
     /// What reads the goal, if anything does.
-    goal_reader: Option<&'a str>,
+    pub goal_reader: Option<&'static str>,
+}
+
+/// The instances so far.
+#[derive(Default)]
+pub(crate) struct Placed {
+    pub instances: Vec<Instance>,
+    /// The world of each scene.
+    pub worlds: Vec<World>,
+    /// What the user should know of where the instances lie.
+    pub notes: Vec<String>,
+    names: Names,
+}
+
+pub(super) struct Placer<'a> {
+    rules: Rules,
+    layout: &'a Layout,
+    free_bounds: [Point; 2],
+    drawer: Drawer<'a>,
+    homes: Homes<'a>,
+    /// The obstacles, if the layout has fixtures to draw.
+    clearance: Option<Clearance<'a>>,
+    /// The scene that its instances share if it has none, once there is an instance.
+    shared_scene: Option<u32>,
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(
-        world: &'a World,
-        inside: Option<Inside>,
-        robot_radius: f64,
-        goal_reader: Option<&'a str>,
-        start_check: StartCheck,
-    ) -> Self {
-        Self {
-            world,
-            inside,
-            robot_radius,
-            free_bounds: world.free_bounds(),
-            goal_reader,
-            start_check,
-        }
-    }
-
-    /// Returns the instances, and notes for the user on where they lie.
-    pub fn resolve(&self, specs: &[InstanceSpec]) -> Checked<(Vec<Instance>, Vec<String>)> {
-        let total = specs.iter().fold(0usize, |total, spec| {
-            total.saturating_add(spec.count.unwrap_or(1))
-        });
-        at_most("instances", total, MAX_INSTANCES, "instances")?;
-        let mut instances = Vec::new();
-        let mut names = Names::default();
-        let drawer = Drawer::new(self.world, self.robot_radius, self.start_check);
-        let mut homes = Homes::new(self.world, self.inside, self.robot_radius);
-        if self.start_check == StartCheck::Checked {
+    pub fn new(layout: &'a Layout, rules: Rules) -> Checked<Self> {
+        let mut homes = Homes::new(&layout.bare, layout.inside, rules.robot_radius);
+        if rules.start_check == StartCheck::Checked {
             homes.check_inside()?;
         }
-        for (index, spec) in specs.iter().enumerate() {
-            let key = format!("instances.{index}");
-            let zones = self.zones(&key, spec)?;
-            let home = match homes.of(&key, &zones) {
-                Err(_) if self.start_check == StartCheck::Unchecked => None,
-                home => home?,
-            };
-            for _ in 0..spec.count.unwrap_or(1) {
-                let name = names.assign(&format!("{key}.name"), index, spec)?;
-                let placement = drawer.place(&key, &name, &zones, home.as_ref())?;
-                instances.push(Instance {
-                    placement,
-                    name,
-                    split: spec.split,
-                });
-            }
+        Ok(Self {
+            rules,
+            layout,
+            free_bounds: layout.bare.free_bounds(),
+            drawer: Drawer::new(&layout.bare, rules.robot_radius, rules.start_check),
+            homes,
+            clearance: layout.varies().then(|| layout.clearance()),
+            shared_scene: None,
+        })
+    }
+
+    /// Adds the instances of the entry at `index`.
+    pub fn place(&mut self, index: usize, spec: &InstanceSpec, placed: &mut Placed) -> Checked {
+        let key = format!("instances.{index}");
+        let zones = self.zones(&key, spec)?;
+        let home = match self.homes.of(&key, &zones) {
+            Err(_) if self.rules.start_check == StartCheck::Unchecked => None,
+            home => home?,
+        };
+        for _ in 0..spec.count.unwrap_or(1) {
+            let name = placed.names.assign(&format!("{key}.name"), index, spec)?;
+            let mut placement = self.drawer.place(&key, &name, &zones, home.as_ref())?;
+            placement.scene = self.scene(&name, &placement, &zones, &mut placed.worlds)?;
+            placed.instances.push(Instance {
+                placement,
+                name,
+                split: spec.split,
+            });
         }
-        if instances
-            .iter()
-            .all(|instance| instance.split != Split::Train)
-        {
-            return Err(Invalid::new(
-                "instances",
-                "there is no training instance",
-                "add `[[instances]]` with `robot = [x, y, heading]`, or with `count = 10`",
-            ));
-        }
-        Ok((instances, homes.notes()))
+        Ok(())
+    }
+
+    pub fn notes(self) -> Vec<String> {
+        self.homes.notes()
+    }
+
+    /// Returns an instance's scene, and adds its world if that is a new one.
+    fn scene(
+        &mut self,
+        name: &str,
+        placement: &Placement,
+        zones: &Zones,
+        worlds: &mut Vec<World>,
+    ) -> Checked<u32> {
+        let mut add = |world: World| {
+            worlds.push(world);
+            worlds.len() as u32 - 1
+        };
+        let Some(clearance) = &self.clearance else {
+            return Ok(*self
+                .shared_scene
+                .get_or_insert_with(|| add(self.layout.whole.clone())));
+        };
+        let has_goal = zones[Part::Goal as usize].is_some();
+        let bodies = bodies(
+            placement,
+            &self.layout.bare,
+            self.rules.robot_radius,
+            has_goal,
+        );
+        self.layout.draw(name, clearance, &bodies).map(add)
     }
 
     fn zones(&self, key: &str, spec: &InstanceSpec) -> Checked<Zones> {
-        if spec.box_start.is_some() && self.world.box_shape.is_none() {
+        if spec.box_start.is_some() && self.layout.bare.box_shape.is_none() {
             return Err(Invalid::new(
                 &format!("{key}.box"),
                 "the world has no box",
                 "add `box = { radius = 20 }` to [world]",
             ));
         }
-        let box_user = self.world.box_shape.map(|_| "a world with a box");
+        let box_user = self.layout.bare.box_shape.map(|_| "a world with a box");
         let zone = |part: Part, place: &Option<Place>, needed_by: Option<&str>| {
             let key = format!("{key}.{}", part.name());
             let ranges = match (place, needed_by) {
@@ -109,7 +137,7 @@ impl<'a> Placer<'a> {
         Ok([
             zone(Part::Robot, &spec.robot, Some("every episode"))?,
             zone(Part::Box, &spec.box_start, box_user)?,
-            zone(Part::Goal, &spec.goal, self.goal_reader)?,
+            zone(Part::Goal, &spec.goal, self.rules.goal_reader)?,
         ])
     }
 

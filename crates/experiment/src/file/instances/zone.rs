@@ -87,10 +87,10 @@ impl Zone {
             .product()
     }
 
-    /// Draws a pose, which depends on nothing but the arguments.
-    pub fn draw(&self, seed: u64, part: Part, attempt: u64) -> Pose {
-        let share =
-            |axis: usize| unit_interval(derive_seed(seed, &[part as u64, attempt, axis as u64]));
+    /// Draws a pose, which depends on nothing but the arguments. Each thing that an instance draws
+    /// has a `stream` of its own.
+    pub fn draw(&self, seed: u64, stream: u64, attempt: u64) -> Pose {
+        let share = |axis: usize| unit_interval(derive_seed(seed, &[stream, attempt, axis as u64]));
         let [x, y, heading] = [0, 1, 2].map(|axis| self.0[axis].at(share(axis)));
         Pose::new([x, y], heading)
     }

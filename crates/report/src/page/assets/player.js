@@ -26,7 +26,8 @@
   }
 
   function draw() {
-    const { frames, goal } = episode();
+    const { frames, goal, scene } = episode();
+    element("scenery").setAttribute("href", `#stage-${scene}`);
     scrub.max = frames.length - 1;
     const past = frames.slice(0, scrub.valueAsNumber + 1);
     const now = past.at(-1);

@@ -1,20 +1,26 @@
 //! The `[world]` section.
 
-use std::path::Path;
+mod limits;
+mod map;
+mod paint;
+mod spot;
+
+use std::sync::Arc;
 
 use dungbeetle_sim::geometry::Point;
-use dungbeetle_sim::{BoxShape, Outline, Post, World};
+use dungbeetle_sim::{BoxShape, GroundPicture, Outline, Post, World};
+use dungbeetle_task::map::Map;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::limits::{MAX_COORDINATE_MM, check_point};
+use self::limits::{MAX_SEGMENTS, check_length, check_points};
+pub(super) use self::map::MapSpec;
+pub(super) use self::paint::{GroundSpec, PatchSpec};
+pub(super) use self::spot::{Area, Spot};
 use super::invalid::{Checked, Invalid, at_most, within};
 use super::values::OrFalse;
-use dungbeetle_task::host::Host;
-use dungbeetle_task::map::{Map, MapOptions};
 
-/// Farther out, an `f32` is too coarse for the limit on overlaps.
-pub const MAX_COORDINATE_MM: f64 = 500_000.0;
-const MAX_SEGMENTS: usize = 200_000;
 const MAX_POSTS: usize = 100_000;
 const MAX_LIGHTS: usize = 100_000;
 const DEFAULT_FRICTION: f64 = 0.3;
@@ -23,7 +29,8 @@ const DEFAULT_FRICTION: f64 = 0.3;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorldSpec {
-    /// Width and height in mm, enclosed by walls. A map brings its own.
+    /// Width and height in mm, enclosed by walls. A map brings its own, and by default a `ground`
+    /// picture does too.
     pub size: Option<Point>,
     /// The coordinates of the bottom left corner. By default both are 0. A map brings its own.
     pub origin: Option<Point>,
@@ -42,6 +49,12 @@ pub struct WorldSpec {
     /// Lamps. They hang above the arena, so nothing hits them or shades them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lights: Vec<LightSpec>,
+    /// Paint on the floor, which is white. A later patch covers an earlier one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub patches: Vec<PatchSpec>,
+    /// A picture that lies under the patches, from the world's bottom left corner. `false` removes
+    /// an inherited one.
+    pub ground: Option<OrFalse<GroundSpec>>,
     /// Closed outlines of the free space; one inside another is a hole. A bitmap is stored in this
     /// form.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,8 +95,8 @@ pub struct OutlineSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PostSpec {
-    /// [x, y] in mm.
-    pub at: Point,
+    /// [x, y] in mm, or ranges from which each instance draws its own.
+    pub at: Spot,
     /// In mm.
     pub radius: f64,
     /// By default the world's.
@@ -93,8 +106,8 @@ pub struct PostSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LightSpec {
-    /// [x, y] in mm.
-    pub at: Point,
+    /// [x, y] in mm, or ranges from which each instance draws its own.
+    pub at: Spot,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -106,81 +119,38 @@ pub struct BoxSpec {
     pub side: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct MapSpec {
-    /// A picture, an .svg, a ROS map's .yaml, a maze's .txt, a MovingAI .map or a .world; relative
-    /// to this file.
-    pub file: String,
-    /// The side of a pixel or of a MovingAI cell, which must be given. Other formats have a scale
-    /// of their own.
-    pub mm_per_unit: Option<f64>,
-    /// `true` for a picture with light walls on a dark floor.
-    pub negate: Option<bool>,
-    /// A pixel is floor if its red, green and blue all reach this, from 1 to 255. By default it
-    /// suits the picture.
-    pub threshold: Option<u32>,
-}
-
-pub(super) fn check_point(key: &str, point: Point) -> Checked<Point> {
-    for value in point {
-        within(key, value, -MAX_COORDINATE_MM..=MAX_COORDINATE_MM)?;
-    }
-    Ok(point)
-}
-
-fn check_points(key: &str, points: &[Point], fewest: usize) -> Checked<Vec<Point>> {
-    if points.len() < fewest || points.iter().all(|point| *point == points[0]) {
-        return Err(Invalid::new(
-            key,
-            format!("`{key}` needs at least {fewest} different points"),
-            "add points, each as [x, y]",
-        ));
-    }
-    points
-        .iter()
-        .map(|&point| check_point(key, point))
-        .collect()
-}
-
 impl WorldSpec {
-    /// Replaces `map` by its geometry, so that what is stored needs no other file. Returns the rest
-    /// of the map.
-    pub(super) fn import_map(
-        &mut self,
-        host: &dyn Host,
-        folder: &Path,
-        robot_radius: f64,
-    ) -> Checked<Option<Map>> {
-        let Some(OrFalse::Value(spec)) = self.map.take() else {
-            return Ok(None);
-        };
-        let mut map = spec.load(host, folder, robot_radius)?;
+    /// Fills in the defaults, and drops what `false` has removed.
+    pub(super) fn fill_in(&mut self) {
+        self.friction.get_or_insert(DEFAULT_FRICTION);
+        self.ground.take_if(|ground| ground.value().is_none());
+    }
+
+    /// Takes over a map's geometry, so that what is stored needs no other file.
+    pub(super) fn adopt(&mut self, map: &Map) {
         self.origin = Some(map.origin);
         self.size = Some(map.size);
-        self.floor = std::mem::take(&mut map.floor);
-        self.walls.extend(map.walls.iter().map(|wall| OutlineSpec {
-            points: wall.into(),
-            friction: None,
-        }));
-        self.lights
-            .extend(map.lights.iter().map(|&at| LightSpec { at }));
-        Ok(Some(map))
+        self.floor = map.floor.clone();
+        self.walls.extend(walls_of(map));
+        self.lights.extend(lights_of(map));
     }
 
-    /// Checks the section, fills in its defaults, and builds the world.
-    pub(super) fn resolve(&mut self) -> Checked<World> {
-        let size = self.size.ok_or_else(|| {
-            Invalid::new(
-                "world",
-                "the world has no size",
-                "add `size = [1000, 1000]`, or a `map`",
-            )
-        })?;
+    /// Checks the section, and builds the world with this picture on its floor.
+    pub(super) fn resolve(&self, ground: Option<Arc<GroundPicture>>) -> Checked<World> {
+        let size = self
+            .size
+            .or(ground.as_deref().map(GroundPicture::size))
+            .ok_or_else(|| {
+                Invalid::new(
+                    "world",
+                    "the world has no size",
+                    "add `size = [1000, 1000]`, or a `map`",
+                )
+            })?;
         for side in size {
             within("world.size", side, 1.0..=MAX_COORDINATE_MM)?;
         }
-        let default_friction = *self.friction.get_or_insert(DEFAULT_FRICTION);
+        let default_friction = self.friction.unwrap_or(DEFAULT_FRICTION);
         if let Some(Inside::At(point)) = self.inside {
             check_point("world.inside", point)?;
         }
@@ -201,8 +171,11 @@ impl WorldSpec {
             lights: self
                 .lights
                 .iter()
-                .map(|light| check_point("world.lights", light.at))
+                .enumerate()
+                .map(|(index, light)| light.at.check(&format!("world.lights.{index}.at")))
                 .collect::<Checked<_>>()?,
+            patches: paint::patches(&self.patches)?,
+            ground,
             box_shape: self
                 .box_spec
                 .as_ref()
@@ -218,6 +191,17 @@ impl WorldSpec {
         )?;
         Ok(world)
     }
+}
+
+pub(super) fn walls_of(map: &Map) -> impl Iterator<Item = OutlineSpec> {
+    map.walls.iter().map(|wall| OutlineSpec {
+        points: wall.into(),
+        friction: None,
+    })
+}
+
+pub(super) fn lights_of(map: &Map) -> impl Iterator<Item = LightSpec> {
+    map.lights.iter().map(|&at| LightSpec { at: Spot::At(at) })
 }
 
 fn check_friction(key: &str, friction: f64) -> Checked<f64> {
@@ -245,53 +229,13 @@ fn posts(specs: &[PostSpec], default_friction: f64) -> Checked<Vec<Post>> {
     let mut posts = Vec::new();
     for (index, spec) in specs.iter().enumerate() {
         let key = format!("world.posts.{index}");
-        let radii = 0.1..=MAX_COORDINATE_MM;
         posts.push(Post {
-            at: check_point(&format!("{key}.at"), spec.at)?,
-            radius: within(&format!("{key}.radius"), spec.radius, radii)?,
+            at: spec.at.check(&format!("{key}.at"))?,
+            radius: check_length(&format!("{key}.radius"), spec.radius)?,
             friction: check_friction(&key, spec.friction.unwrap_or(default_friction))?,
         });
     }
     Ok(posts)
-}
-
-impl MapSpec {
-    /// Reads the map, and checks that a world can hold it.
-    fn load(&self, host: &dyn Host, folder: &Path, robot_radius: f64) -> Checked<Map> {
-        if let Some(scale) = self.mm_per_unit {
-            within("world.map.mm_per_unit", scale, 0.01..=10_000.0)?;
-        }
-        if let Some(level) = self.threshold {
-            within("world.map.threshold", level, 1..=255)?;
-        }
-        let options = MapOptions {
-            mm_per_unit: self.mm_per_unit,
-            negate: self.negate,
-            threshold: self.threshold.map(|level| level as u8),
-            robot_radius,
-        };
-        let file = &self.file;
-        let unusable =
-            |why: String| Invalid::new("world.map", format!("cannot use the map `{file}`"), why);
-        let path = folder.join(file.replace('\\', "/"));
-        let map = host.load_map(&path, &options).map_err(unusable)?;
-        let segments = map.walls.len() + map.floor.iter().map(Vec::len).sum::<usize>();
-        at_most("world.map", segments, MAX_SEGMENTS, "wall segments")?;
-        let fits = |axis: usize| {
-            let origin = map.origin[axis];
-            let size = map.size[axis];
-            let farthest = origin.abs().max(origin + size);
-            (1.0..=MAX_COORDINATE_MM).contains(&size) && farthest <= MAX_COORDINATE_MM
-        };
-        if !fits(0) || !fits(1) {
-            return Err(unusable(format!(
-                "it is {:?} mm from {:?}, and must lie within {MAX_COORDINATE_MM} mm of the \
-                 origin. Check its scale",
-                map.size, map.origin
-            )));
-        }
-        Ok(map)
-    }
 }
 
 impl BoxSpec {
