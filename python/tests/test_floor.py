@@ -57,7 +57,8 @@ def assert_agrees(shade_at, steps, origin, size):
     def within(nudge):
         moved = places + nudge
         x, y = (
-            np.clip(part, low, low + side - 1e-9) for part, low, side in zip((moved.real, moved.imag), origin, size)
+            np.clip(part, low, low + side - 1e-9)
+            for part, low, side in zip((moved.real, moved.imag), origin, size, strict=True)
         )
         return shade_at(x + 1j * y)
 

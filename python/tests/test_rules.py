@@ -52,7 +52,7 @@ def test_each_function_agrees_with_numpy():
         "sum(shade(robot))": np.where(on_patch, 0.25, 1)[1:].sum(),
         "shade([200, 200]) + shade([10, 10]) + distance(patch, [203, 204])": 6.25,
         "x(if(step > 3, robot, [0, 0]))": x[-1],
-        "coverage(100)": len(set(zip(x // 100, y // 100))) / 24,
+        "coverage(100)": len(set(zip(x // 100, y // 100, strict=True))) / 24,
     }
     for formula, value in expected.items():
         write("e.toml", experiment(f'fitness = "{formula}"'))

@@ -104,7 +104,7 @@ fitness = "-distance(robot, light)"
 
 def test_a_run_over_several_maps_is_stored_and_drawn():
     os.mkdir("maps")
-    for name, columns in zip("abc", [30, 50, 70]):
+    for name, columns in zip("abc", [30, 50, 70], strict=True):
         room(f"maps/{name}.png", columns)
     cli("check", write("maps/e.toml", MAPS), "--preview", "preview.png")
     cli("run", "maps/e.toml", *SMALL, "--set", "search.infuse=[train-3]", "--out", "first")
