@@ -207,7 +207,10 @@ int main(void) {
         ("light-pushing", ["controller.kind=network", "controller.activation=tanh", "controller.hidden=5"]),
         ("maze", ["robot.halts_on_contact=false", "robot.compass=true", "episode.until=false", "world.friction=0"]),
         ("hard-maze", ["controller.hidden=[6, 3, 5]", "controller.inputs=['laser', 'wheels']", "episode.until=false"]),
-        ("obstacle-avoidance", ["controller={ kind = 'ctrnn', hidden = [3, 2], inputs = ['ir', 'wheels'] }"]),
+        (
+            "obstacle-avoidance",
+            ["controller={ kind = 'ctrnn', hidden = [3, 2], inputs = ['ir', 'wheels'] }", "robot.whole_speeds=false"],
+        ),
         ("hard-maze", ["search.method=neat", "search.population=6", "episode.until=false"]),
         ("light-pushing", ["controller={ kind = 'ctrnn', cascade = true, mirror = false, hidden = 3 }"]),
     ],
