@@ -158,6 +158,7 @@ def test_a_hand_written_program_follows_the_line():
     [
         ({"world.patches": [{"at": [0, 0]}]}, "a disc, a polygon or a line"),
         ({"world.patches": [{"at": [0, 0], "radius": 5, "shade": 255}]}, "shade"),
+        ({"world.patches": [{"at": [5000, 0], "radius": 5}]}, "outside the world"),
         ({"world.patches": [{"line": [[0, 0]], "width": 5}]}, "at least 2"),
         ({"world.patches": [{"at": [0, 0], "radius": 5}] * 10_001}, "limit"),
         ({"world.ground": {"file": "none.png", "mm_per_unit": 1}}, "cannot read"),

@@ -81,6 +81,26 @@ inputs = ["even"]"""
     assert steps["left"][:4].tolist() == [1, 2, 1, 2]
 
 
+def test_coverage_counts_the_cells_that_one_step_crosses():
+    def covered(steps):
+        text = experiment('fitness = "coverage(10)"').replace("120, 150, 40", "125, 155, 0")
+        timing = ["--set", f"episode.steps={steps}", "--set", f"episode.step_ms={5000 / steps}"]
+        return cli_json("eval", write("p.prog", "forward"), "--experiment", write("e.toml", text), *timing)["fitness"]
+
+    assert covered(4) == covered(100)
+
+
+def test_a_variable_that_is_not_a_number_shows_in_the_fitness():
+    task = dungbeetle.Task("homing", {"episode.variables.battery.next": "0 / 0"})
+    assert not np.isfinite(task.evaluate(np.zeros((1, task.genome_size)))).any()
+
+
+def test_a_file_changes_one_inherited_variable_and_keeps_the_rest():
+    text = 'extends = "homing"\n[episode.variables]\nbattery = { start = 0.5 }\nage = { next = "age + 1" }'
+    steps = episode(text + '\n[controller]\nkind = "program"', "(wheels 0 0)", "--instance", "train-1")
+    assert [steps[name][5] for name in ["battery", "age", "returns"]] == pytest.approx([0.4, 5, 0])
+
+
 def test_lagging_wheels_follow_the_exponential():
     steps = episode(experiment('fitness = "0"', "lag_ms = 700").replace("150, 40", "150, 0"), "(wheels 2 2)")
     seconds = steps["step"][:40] * 0.3
@@ -123,7 +143,7 @@ def test_an_environment_observes_variables_and_its_rewards_add_up():
 @pytest.mark.parametrize(
     ("variables", "words"),
     [
-        ("left = { start = 1 }", "already has a meaning"),
+        ("left = { start = 1 }", "is a word of"),
         ('"a b" = { start = 1 }', "cannot be the name"),
         ('a = { start = "b" }\nb = {}', "cannot read a variable"),
         ('a = { next = "a + batery" }\nbattery = {}', "battery"),

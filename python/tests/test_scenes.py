@@ -152,3 +152,9 @@ def test_too_many_worlds_are_refused():
     walls = [{"points": [[index % 2, index / 10] for index in range(1000)]}]
     with pytest.raises(ValueError, match="in the worlds of all instances"):
         dungbeetle.Task("t-maze", {"instances.0.count": 3000, "world.walls": walls})
+
+
+@pytest.mark.parametrize("lights", [[], [{"at": [9, 9]}]])
+def test_a_key_of_the_world_that_every_instance_replaces_is_refused(lights):
+    with pytest.raises(ValueError, match="`world.lights` would have no effect"):
+        dungbeetle.Task("t-maze", {"world.lights": lights})

@@ -47,7 +47,10 @@ pub struct EpisodeSpec {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table, as in { start = \"0\", next = \"...\" }"
+)]
 pub struct VariableSpec {
     /// A formula for its value when an episode begins. By default it is 0.
     pub start: Option<Formula>,
@@ -169,7 +172,7 @@ fn check_variable_name(name: &str) -> Checked<String> {
         )
     } else if is_reserved(name) {
         (
-            format!("`{name}` already has a meaning"),
+            format!("`{name}` is a word of formulas, programs or replays"),
             "give the variable another name".into(),
         )
     } else {

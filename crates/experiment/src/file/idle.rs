@@ -25,6 +25,21 @@ const NOISE_TERMS: &[&str] = &[
     "robot.ground_noise",
 ];
 
+/// The keys of the world that an instance can replace.
+const KEYS_OF_INSTANCES: &[&str] = &[
+    "world.lights",
+    "world.posts",
+    "world.patches",
+    "world.ground",
+    "world.map",
+    "world.walls",
+    "world.blocks",
+    "world.floor",
+    "world.size",
+    "world.origin",
+    "world.inside",
+];
+
 /// Keys of the GA, and the operators that use them.
 const OPERATOR_KEYS: [(&[&str], &[Operator]); 5] = [
     (&["search.weight_chance"], &[Operator::BiasedWeightMutation]),
@@ -186,6 +201,15 @@ pub(super) fn idle_in_task(
             "without `world.map`, which brings its own",
         );
     }
+    for keys in KEYS_OF_INSTANCES
+        .chunks(1)
+        .filter(|keys| all_instances_replace(given, keys[0]))
+    {
+        add(
+            keys,
+            "by the instances that do not replace it, and here all of them do",
+        );
+    }
     if !draws_starts {
         add(&["world.inside"], "if a start is drawn at random");
     }
@@ -238,4 +262,14 @@ pub(super) fn idle_in_task(
         add(&["controller.primitives"], "by a search");
     }
     idle
+}
+
+/// Whether every instance, as it was written, replaces a key of the world.
+fn all_instances_replace(given: &Table, key: &str) -> bool {
+    let name = key.trim_start_matches("world.");
+    let comes_with_map = ["size", "origin", "floor"].contains(&name);
+    let replaces =
+        |entry: &Value| entry.get(name).is_some() || comes_with_map && entry.get("map").is_some();
+    let entries = given.get("instances").and_then(Value::as_array);
+    entries.is_some_and(|entries| !entries.is_empty() && entries.iter().all(replaces))
 }

@@ -25,7 +25,8 @@ pub(super) fn keys_of_section<'a>(name: &str, section: &'a Value) -> Vec<(String
     }
 }
 
-/// Merges sections key by key. A key's value is replaced whole.
+/// Merges sections key by key. A key's value is replaced whole, except that each variable is like a
+/// section.
 pub(super) fn merge(base: &mut Table, overlay: &Table) {
     // The names in an inherited `infuse` belong to the instances that are being replaced.
     if overlay.contains_key("instances")
@@ -38,10 +39,30 @@ pub(super) fn merge(base: &mut Table, overlay: &Table) {
             if name == "robot" {
                 make_way(section, keys);
             }
-            section.extend(keys.clone());
+            for (key, value) in keys {
+                match section.get_mut(key) {
+                    Some(variables) if name == "episode" && key == "variables" => {
+                        merge_deeply(variables, value)
+                    }
+                    _ => {
+                        section.insert(key.clone(), value.clone());
+                    }
+                }
+            }
         } else {
             base.insert(name.clone(), value.clone());
         }
+    }
+}
+
+fn merge_deeply(base: &mut Value, overlay: &Value) {
+    match (base, overlay) {
+        (Value::Table(base), Value::Table(overlay)) => {
+            for (key, value) in overlay {
+                merge_deeply(base.entry(key).or_insert_with(|| value.clone()), value);
+            }
+        }
+        (base, _) => *base = overlay.clone(),
     }
 }
 

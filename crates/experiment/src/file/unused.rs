@@ -188,6 +188,9 @@ impl Unused {
     pub fn users(&self, key: &str, value: &Value) -> Option<&'static str> {
         let asks_for_nothing = if key == "episode.reset" {
             value.as_bool() == Some(true)
+        } else if key.starts_with("world.") && key != "world.floor" {
+            // Emptying it would leave the instances' own things in place.
+            false
         } else {
             is_off(value)
         };

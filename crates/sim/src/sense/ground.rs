@@ -7,13 +7,16 @@
 
 use std::ops::Range;
 
+use fearless_simd_macros::simd;
+
 use super::channel::{Channel, MAX_SENSORS_OF_A_KIND, Sense, Stimulus};
 use super::kind::{Inputs, SensorKind};
 use crate::check::{Checked, InvalidValue, at_most, within};
 use crate::geometry::{Point, distance, narrow};
 use crate::lanes::{Points, Span, Vec2};
-use crate::noise::stream;
+use crate::noise::{Noise, stream};
 use crate::robot::{GroundSensor, Robot};
+use crate::scenes::Grounds;
 use crate::state::State;
 
 /// Line followers often carry their sensors on a boom, of up to this many radii.
@@ -92,16 +95,28 @@ impl SensorKind for GroundSensors {
 
     #[inline(always)]
     fn read<S: Span>(&self, span: S, inputs: Inputs, state: &mut State) {
+        if !self.places.is_empty() {
+            self.read_apart(span, inputs.grounds, inputs.noise, state);
+        }
+    }
+}
+
+impl GroundSensors {
+    /// Inlined, this code would slow down the other sensors even of a robot that has none of these.
+    #[inline(never)]
+    fn read_apart<S: Span>(&self, span: S, grounds: &Grounds, noise: &Noise, state: &mut State) {
+        self.read_all(span, grounds, noise, state);
+    }
+
+    #[simd]
+    fn read_all<S: Span>(&self, span: S, grounds: &Grounds, noise: &Noise, state: &mut State) {
         for (index, (place, channel)) in self.places.iter().zip(self.channels.clone()).enumerate() {
             let offset = Vec2::splat(span, place).turned(state.heading.load(span));
             let mut points = Points::default();
             points.store(span, state.position.load(span) + offset);
-            let mut reading = inputs
-                .grounds
-                .shades(span, &state.scenes, &points)
-                .load(span);
+            let mut reading = grounds.shades(span, &state.scenes, &points).load(span);
             if self.noise > 0.0 {
-                let [draw, _] = inputs.noise.pair(span, stream::GROUND + index as u32);
+                let [draw, _] = noise.pair(span, stream::GROUND + index as u32);
                 reading = (reading + draw * self.noise).max(0.0).min(1.0);
             }
             state.readings[channel].store(span, reading);

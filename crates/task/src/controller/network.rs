@@ -171,9 +171,12 @@ impl<'a> NetworkController<'a> {
         for node in node..layer.nodes.end {
             self.compute_nodes::<S, PASSES, 1>(span, layer, node, used_values);
         }
-        let values = &mut self.values[PASSES * layer.nodes.start..PASSES * layer.nodes.end];
-        for (value, next) in values.iter_mut().zip(&self.next) {
-            value.store(span, next.load(span));
+        let (values, _) = self.values.as_chunks_mut::<PASSES>();
+        let (next, _) = self.next.as_chunks::<PASSES>();
+        for (values, next) in values[layer.nodes.clone()].iter_mut().zip(next) {
+            for pass in 0..PASSES {
+                values[pass].store(span, next[pass].load(span));
+            }
         }
     }
 
@@ -189,18 +192,15 @@ impl<'a> NetworkController<'a> {
         let (values, _) = self.values.as_chunks::<PASSES>();
         let rows = Rows::starting_at(first, layer, &self.weights);
         let sources = &values[layer.sources.start..layer.sources.end.min(used_values)];
-        let mut sums = weighted_sums::<S, PASSES, NODES>(span, rows, sources);
+        let sums = weighted_sums::<S, PASSES, NODES>(span, rows, sources);
+        let (next, _) =
+            self.next[PASSES * (first - layer.nodes.start)..][..PASSES * NODES].as_chunks_mut();
+        let activation = self.design.shape.activation;
         if layer.is_leaky {
-            leak(
-                span,
-                rows,
-                &mut sums,
-                &mut self.potentials[PASSES * first..],
-            );
-        }
-        let next = &mut self.next[PASSES * (first - layer.nodes.start)..][..PASSES * NODES];
-        for (&sum, value) in sums.as_flattened().iter().zip(next) {
-            value.store(span, activate(span, self.design.shape.activation, sum));
+            let potentials = leak(span, rows, sums, &mut self.potentials[PASSES * first..]);
+            activate(span, activation, potentials, next);
+        } else {
+            activate(span, activation, sums, next);
         }
     }
 
@@ -243,31 +243,49 @@ fn weighted_sums<S: Span, const PASSES: usize, const NODES: usize>(
     sums
 }
 
-/// One Euler step of τ dy/dt = sum - y. Each sum is replaced by its node's new potential y.
+/// One Euler step of τ dy/dt = sum - y. Returns each node's new potential y.
 #[inline(always)]
 fn leak<S: Span, const PASSES: usize, const NODES: usize>(
     span: S,
     rows: Rows,
-    sums: &mut [[Floats<S>; PASSES]; NODES],
+    mut sums: [[Floats<S>; PASSES]; NODES],
     potentials: &mut [Lanes],
-) {
-    for (node, sums) in sums.iter_mut().enumerate() {
+) -> [[Floats<S>; PASSES]; NODES] {
+    let potentials = &mut potentials[..PASSES * NODES];
+    for node in 0..NODES {
         let rate = rows.weights[node * rows.length + rows.bias + 1].load(span);
-        for (sum, potential) in sums.iter_mut().zip(&mut potentials[PASSES * node..]) {
+        for pass in 0..PASSES {
+            let potential = &mut potentials[PASSES * node + pass];
             let last = potential.load(span);
-            *sum = flush_to_zero::<S>(last + rate * (*sum - last));
-            potential.store(span, *sum);
+            sums[node][pass] = flush_to_zero::<S>(last + rate * (sums[node][pass] - last));
+            potential.store(span, sums[node][pass]);
         }
     }
+    sums
 }
 
 #[inline(always)]
-fn activate<S: Span>(span: S, activation: Activation, sum: Floats<S>) -> Floats<S> {
-    flush_to_zero::<S>(match activation {
-        Activation::Tanh => tanh(span, sum),
-        Activation::Relu => sum.max(0.0).min(LIMIT),
-        Activation::Linear => sum.max(-LIMIT).min(LIMIT),
-    })
+fn activate<S: Span, const PASSES: usize, const NODES: usize>(
+    span: S,
+    activation: Activation,
+    sums: [[Floats<S>; PASSES]; NODES],
+    values: &mut [[Lanes; PASSES]],
+) {
+    let lowest = if activation == Activation::Relu {
+        0.0
+    } else {
+        -LIMIT
+    };
+    let pairs = sums.as_flattened().iter().zip(values.as_flattened_mut());
+    if activation == Activation::Tanh {
+        for (&sum, value) in pairs {
+            value.store(span, flush_to_zero::<S>(tanh(span, sum)));
+        }
+    } else {
+        for (&sum, value) in pairs {
+            value.store(span, flush_to_zero::<S>(sum.max(lowest).min(LIMIT)));
+        }
+    }
 }
 
 #[inline(always)]

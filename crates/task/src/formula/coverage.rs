@@ -70,6 +70,8 @@ pub(super) struct Visits {
     lanes_by_cell: Vec<u32>,
     /// Each lane's cells, so that a new episode need not clear the whole grid.
     cells_by_lane: [Vec<usize>; LANES],
+    /// Where each robot was after its last step.
+    last: [[f32; 2]; LANES],
     pub counts: Lanes,
 }
 
@@ -79,6 +81,7 @@ impl Visits {
             grid,
             lanes_by_cell: vec![0; grid.cells()],
             cells_by_lane: Default::default(),
+            last: [[0.0; 2]; LANES],
             counts: Lanes::default(),
         }
     }
@@ -88,10 +91,25 @@ impl Visits {
         for cell in self.cells_by_lane[lane].drain(..) {
             self.lanes_by_cell[cell] &= !(1 << lane);
         }
-        self.visit(lane, point);
+        self.last[lane] = point;
+        self.mark(lane, point);
     }
 
+    /// Takes a robot's place after a step. A step that is longer than a cell also visits the cells
+    /// on its way.
     pub fn visit(&mut self, lane: usize, point: [f32; 2]) {
+        let from = std::mem::replace(&mut self.last[lane], point);
+        let way = [point[0] - from[0], point[1] - from[1]];
+        let cells = way[0].abs().max(way[1].abs()) / self.grid.cell_mm as f32;
+        let parts = (cells as usize).min(self.grid.cells()) + 1;
+        for part in 1..parts {
+            let share = part as f32 / parts as f32;
+            self.mark(lane, [0, 1].map(|axis| from[axis] + share * way[axis]));
+        }
+        self.mark(lane, point);
+    }
+
+    fn mark(&mut self, lane: usize, point: [f32; 2]) {
         let cell = self.grid.cell_at(point);
         if self.lanes_by_cell[cell] >> lane & 1 == 0 {
             self.lanes_by_cell[cell] |= 1 << lane;

@@ -55,7 +55,7 @@ pub(super) const FUNCTIONS: [(&str, &str); 25] = [
     ("coverage", "coverage(50)"),
 ];
 /// Names that mean something in `controller.inputs`, in a program or in a replay's columns.
-const TAKEN_ELSEWHERE: [&str; 6] = ["wheels", "side", "back", "box_x", "box_y", "box_heading"];
+const TAKEN_ELSEWHERE: [&str; 5] = ["wheels", "back", "box_x", "box_y", "box_heading"];
 
 fn built_in_names() -> impl Iterator<Item = &'static str> {
     let fixtures = FIXTURES.map(|(name, ..)| name);

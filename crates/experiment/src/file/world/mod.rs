@@ -183,6 +183,7 @@ impl WorldSpec {
                 .map(BoxSpec::shape)
                 .transpose()?,
         };
+        paint::check_within(&self.patches, &world)?;
         at_most(
             "world",
             world.segments().count(),

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use dungbeetle_sim::geometry::Point;
-use dungbeetle_sim::{GroundPicture, Patch, PatchShape};
+use dungbeetle_sim::geometry::{Point, bounds};
+use dungbeetle_sim::{GroundPicture, Patch, PatchShape, World};
 use dungbeetle_task::host::{Host, MAX_GROUND_PIXELS};
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
@@ -67,6 +67,28 @@ pub(super) fn patches(specs: &[PatchSpec]) -> Checked<Vec<Patch>> {
     let corners = patches.iter().map(|patch| patch.shape.points().len()).sum();
     at_most("world.patches", corners, MAX_CORNERS, "corners of patches")?;
     Ok(patches)
+}
+
+/// Refuses a patch that lies wholly to one side of the world.
+pub(super) fn check_within(specs: &[PatchSpec], world: &World) -> Checked {
+    for (index, (spec, patch)) in specs.iter().zip(&world.patches).enumerate() {
+        let [low, high] = bounds(patch.shape.points().iter().copied());
+        let margin = spec.radius.unwrap_or(0.0) + spec.width.unwrap_or(0.0) / 2.0;
+        let is_beside = |axis: usize| {
+            high[axis] + margin < world.origin[axis]
+                || low[axis] - margin > world.origin[axis] + world.size[axis]
+        };
+        let is_drawn = matches!(spec.at, Some(Spot::Within(_)));
+        if !is_drawn && (is_beside(0) || is_beside(1)) {
+            let help = "move it, or check that its numbers are millimetres";
+            return Err(Invalid::new(
+                &format!("world.patches.{index}"),
+                "this patch lies outside the world",
+                help,
+            ));
+        }
+    }
+    Ok(())
 }
 
 impl PatchSpec {

@@ -73,7 +73,17 @@ impl<'a> Compiler<'a> {
 
     /// Compiles the fitness. Call it before any measure, as the fitness must be the first output.
     pub fn fitness(&mut self, text: &str) -> Compiled<()> {
-        self.output(Phase::End, text)
+        let mut fitness = self.number(Phase::End, &parse(text)?)?;
+        // A comparison would hide that a variable is not a number, so the fitness shows it.
+        for slot in 0..self.names.robot.variables.len() {
+            let value = self.builder.emit(Phase::End, Operation::Recall(slot));
+            let is_number = self.builder.binary(Phase::End, Binary::Equal, value, value);
+            fitness = self
+                .builder
+                .emit(Phase::End, Operation::Select(is_number, fitness, value));
+        }
+        self.builder.formulas.at_end.outputs.push(fitness);
+        Ok(())
     }
 
     /// Compiles the end condition.
