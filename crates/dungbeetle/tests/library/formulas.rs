@@ -110,7 +110,7 @@ fn a_broken_formula_is_refused_with_a_remedy() {
         ("x(goal)", "has no `goal`"),
         ("start(mean(left))", "cannot stand inside"),
         ("1 < left < 3", "cannot be chained"),
-        ("max(left)", "does not run over the steps"),
+        ("max(left)", "use highest or lowest"),
         (&nested, "limit is 64"),
         (&long, "limit is 1000"),
     ];
