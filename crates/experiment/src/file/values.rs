@@ -103,3 +103,23 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for OrFalse<T> {
         }
     }
 }
+
+/// Reads a value that is either a list or a table. Unlike a derived reader, it names a misspelt key
+/// in the table.
+pub(super) fn list_or_table<
+    'de,
+    D: Deserializer<'de>,
+    List: DeserializeOwned,
+    Keys: DeserializeOwned,
+    T,
+>(
+    deserializer: D,
+    from_list: fn(List) -> T,
+    from_table: fn(Keys) -> T,
+) -> Result<T, D::Error> {
+    let value = match toml::Value::deserialize(deserializer)? {
+        table @ toml::Value::Table(_) => table.try_into().map(from_table),
+        list => list.try_into().map(from_list),
+    };
+    value.map_err(|error| D::Error::custom(error.message()))
+}

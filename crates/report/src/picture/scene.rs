@@ -1,14 +1,12 @@
 //! What moves in the world, seen from above.
 
-use std::collections::BTreeSet;
-
 use dungbeetle_sim::geometry::{Point, bounds};
 use dungbeetle_sim::{BoxShape, Placement, Pose};
 use dungbeetle_task::replay::Replay;
 use dungbeetle_task::task::{Task, evenly};
 
 use super::canvas::{Canvas, INK, MUTED, shortened};
-use super::scenery::{sceneries, whole};
+use super::scenery::{sceneries, scenes_of, whole};
 use super::view::{View, circle, path};
 use crate::numbers;
 
@@ -114,10 +112,7 @@ pub fn trails(task: &Task, replay: &Replay, frames: usize) -> String {
 /// Returns the rectangle to show: the whole world, unless all the action is in a small part of it.
 pub fn stage(task: &Task, placements: impl Iterator<Item = Placement>) -> [Point; 2] {
     let placements: Vec<_> = placements.collect();
-    let scenes: BTreeSet<_> = placements
-        .iter()
-        .map(|placement| placement.scene as usize)
-        .collect();
+    let scenes = scenes_of(placements.iter().copied());
     let worlds = || scenes.iter().map(|&scene| &task.worlds[scene]);
     let points = placements.iter().flat_map(|placement| {
         [

@@ -71,6 +71,13 @@ pub fn scenery(world: &World, view: &View) -> String {
     shapes + "</g>"
 }
 
+/// Returns the scenes that these placements lie in.
+pub fn scenes_of(placements: impl Iterator<Item = Placement>) -> BTreeSet<usize> {
+    placements
+        .map(|placement| placement.scene as usize)
+        .collect()
+}
+
 /// Draws each scene that these placements lie in once, as a group whose id is like `NAME-0`. Each
 /// picture of a page needs another name.
 pub fn sceneries(
@@ -79,9 +86,7 @@ pub fn sceneries(
     placements: impl Iterator<Item = Placement>,
     view: &View,
 ) -> String {
-    let scenes: BTreeSet<_> = placements
-        .map(|placement| placement.scene as usize)
-        .collect();
+    let scenes = scenes_of(placements);
     let group = |scene: usize| {
         format!(
             r#"<g id="{name}-{scene}">{}</g>"#,
@@ -96,10 +101,11 @@ pub fn sceneries(
 
 /// Returns a world with only what those of all these instances have in common.
 pub fn common_world(task: &Task, instances: &[usize]) -> World {
-    let scenes: BTreeSet<_> = instances
-        .iter()
-        .map(|&index| task.instances[index].placement.scene as usize)
-        .collect();
+    let scenes = scenes_of(
+        instances
+            .iter()
+            .map(|&index| task.instances[index].placement),
+    );
     let worlds: Vec<_> = scenes
         .into_iter()
         .map(|scene| &task.worlds[scene])

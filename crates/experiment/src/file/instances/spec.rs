@@ -3,11 +3,10 @@
 use dungbeetle_sim::Interval;
 use dungbeetle_sim::geometry::Point;
 use schemars::JsonSchema;
-use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::file::invalid::Invalid;
-use crate::file::values::{Name, OrFalse};
+use crate::file::values::{Name, OrFalse, list_or_table};
 use crate::file::world::{
     GroundSpec, Inside, LightSpec, MapSpec, OutlineSpec, PatchSpec, PostSpec, WorldSpec,
 };
@@ -135,13 +134,8 @@ pub struct Ranges {
     pub heading: Option<Interval>,
 }
 
-// By hand, so that a misspelt key in the ranges is named.
 impl<'de> Deserialize<'de> for Place {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let place = match toml::Value::deserialize(deserializer)? {
-            table @ toml::Value::Table(_) => table.try_into().map(Self::Within),
-            list => list.try_into().map(Self::At),
-        };
-        place.map_err(|error| D::Error::custom(error.message()))
+        list_or_table(deserializer, Self::At, Self::Within)
     }
 }

@@ -3,11 +3,11 @@
 use dungbeetle_sim::Interval;
 use dungbeetle_sim::geometry::Point;
 use schemars::JsonSchema;
-use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::limits::check_point;
 use crate::file::invalid::Checked;
+use crate::file::values::list_or_table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
@@ -25,14 +25,9 @@ pub struct Area {
     pub y: Option<Interval>,
 }
 
-// By hand, so that a misspelt key in the ranges is named.
 impl<'de> Deserialize<'de> for Spot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let spot = match toml::Value::deserialize(deserializer)? {
-            table @ toml::Value::Table(_) => table.try_into().map(Self::Within),
-            list => list.try_into().map(Self::At),
-        };
-        spot.map_err(|error| D::Error::custom(error.message()))
+        list_or_table(deserializer, Self::At, Self::Within)
     }
 }
 
